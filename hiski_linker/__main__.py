@@ -1,0 +1,3 @@
+from hiski_linker.cli.app import main
+
+main()

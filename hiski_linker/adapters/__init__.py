@@ -1,0 +1,1 @@
+"""Each adapter states one job as a problem for the solver, and reads its solution."""

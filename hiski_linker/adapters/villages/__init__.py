@@ -1,0 +1,1 @@
+"""Villages, with their farms, parishes and regions, linked to a gazetteer."""

@@ -1,0 +1,1 @@
+"""The public calls. They join files, the store and the adapters."""

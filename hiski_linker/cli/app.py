@@ -1,0 +1,43 @@
+"""The `hiski-linker` command. Its modules import the library only when a command runs."""
+
+import sys
+
+import typer
+
+from hiski_linker.cli import (
+    decide,
+    experiment,
+    explain,
+    export,
+    link,
+    parishes,
+    photos,
+    report,
+    review,
+    solve,
+    users,
+)
+from hiski_linker.errors import LinkerError
+
+locate = typer.Typer(help="Locate parishes, social-network users or photos.", no_args_is_help=True)
+for module in (parishes, users, photos):
+    locate.add_typer(module.commands)
+
+app = typer.Typer(
+    help="Link the villages of archival records to a gazetteer, and say how sure each link is.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for module in (link, explain, decide, review, report, export, solve):
+    app.add_typer(module.commands)
+app.add_typer(locate, name="locate")
+app.add_typer(experiment.commands, name="experiment")
+
+
+def main() -> None:
+    try:
+        app()
+    except LinkerError as error:
+        sys.exit(f"Error: {error}")

@@ -1,0 +1,1 @@
+"""Names: normalising, candidate search and the spelling model."""
