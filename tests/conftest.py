@@ -1,0 +1,88 @@
+"""Fixtures for the whole suite."""
+
+import os
+import shutil
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NoReturn
+
+import pytest
+from hypothesis import settings
+
+from fixtures import postgres
+
+ROOT = Path(__file__).parent.parent
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+def missing(what: str) -> NoReturn:
+    """Skip the test, except in CI, where a skipped check would pass for a green one."""
+    if os.environ.get("CI") == "true":
+        pytest.fail(f"CI needs {what}", pytrace=False)
+    pytest.skip(f"needs {what}")
+
+
+@pytest.fixture(scope="session")
+def shared_data() -> Path:
+    """The folder of real data sets, which are not ours to ship."""
+    folder = Path(os.environ.get("HISKI_LINKER_DATA", ROOT.parent / "shared" / "data"))
+    if not folder.is_dir():
+        missing(f"the real data sets in {folder}, or in the folder that HISKI_LINKER_DATA names")
+    return folder
+
+
+@pytest.fixture
+def postgres_url() -> Iterator[str]:
+    """The URL of a fresh, empty PostgreSQL database."""
+    if not postgres.is_running():
+        missing("PostgreSQL: run .ci/postgres, or set HISKI_LINKER_TEST_POSTGRES to a server's URL")
+    with postgres.empty_database() as url:
+        yield url
+
+
+@pytest.fixture(scope="session")
+def chromium() -> str:
+    """The path of the system's Chromium."""
+    return shutil.which("chromium") or missing("chromium on the PATH")
+
+
+@pytest.fixture
+def example(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    """A copy of fixtures/example that the test may change."""
+    folder = tmp_path_factory.mktemp("example")
+    return shutil.copytree(ROOT / "fixtures" / "example", folder, dirs_exist_ok=True)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    code: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def run(
+    capsys: pytest.CaptureFixture[str], monkeypatch: pytest.MonkeyPatch
+) -> Callable[..., Outcome]:
+    """Call `hiski-linker` in this process. What would be a traceback fails the test."""
+    from hiski_linker.cli.app import main
+
+    def call(*arguments: object) -> Outcome:
+        monkeypatch.setattr(sys, "argv", ["hiski-linker", *map(str, arguments)])
+        capsys.readouterr()
+        code = 0
+        try:
+            main()
+        except SystemExit as stop:
+            if isinstance(stop.code, str):  # the interpreter prints this and exits with 1
+                print(stop.code, file=sys.stderr)
+                code = 1
+            else:
+                code = stop.code or 0
+        return Outcome(code, *capsys.readouterr())
+
+    return call
