@@ -1,0 +1,6 @@
+"""The general solver: linked items choose among candidate locations. Arrays only."""
+
+from hiski_linker.solver.iterate import solve
+from hiski_linker.solver.problem import Candidates, Edges, Problem, Solution
+
+__all__ = ["Candidates", "Edges", "Problem", "Solution", "solve"]

@@ -1,0 +1,56 @@
+"""Ragged arrays: runs of values that share a group number, sorted by it."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
+
+
+def offsets_of(group: Ints, groups: int) -> Ints:
+    """Where each group's run starts, and where the last ends."""
+    return np.concatenate([[0], np.cumsum(np.bincount(group, minlength=groups))])
+
+
+def expand(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
+    """For ranges laid end to end: the range that each position belongs to, and its value."""
+    owner = np.repeat(np.arange(len(counts)), counts)
+    return owner, np.arange(len(owner)) + (starts - np.cumsum(counts) + counts)[owner]
+
+
+def group_sum(group: Ints, values: Floats, groups: int) -> Floats:
+    return np.bincount(group, values, minlength=groups).astype(float, copy=False)
+
+
+def group_max(group: Ints, values: Floats, groups: int) -> Floats:
+    """The greatest value of each group, or -inf for an empty one."""
+    greatest = np.full(groups, -np.inf, values.dtype)
+    np.maximum.at(greatest, group, values)
+    return greatest
+
+
+def group_argmax(group: Ints, values: Floats, groups: int) -> Ints:
+    """The position of each group's first greatest value, or -1 for an empty group."""
+    winners = np.flatnonzero(values == group_max(group, values, groups)[group])
+    first = np.full(groups, len(group))
+    np.minimum.at(first, group[winners], winners)
+    return np.where(first < len(group), first, -1)
+
+
+def group_softmax(group: Ints, log_values: Floats, groups: int) -> Floats:
+    values = np.exp(log_values - group_max(group, log_values, groups)[group])
+    return values / group_sum(group, values, groups)[group]
+
+
+def group_rank(group: Ints, values: Floats) -> Ints:
+    """Each value's place in its group, greatest first from 0. Ties keep their order."""
+    # One sort of packed integers is several times quicker than np.lexsort.
+    bits = (-values).astype(np.float32).view(np.int32).astype(np.int64)
+    ordered = np.where(bits < 0, ~bits, bits + (1 << 31))
+    order = np.argsort(group.astype(np.int64) << 32 | ordered, kind="stable")
+    rank = np.empty(len(group), np.int64)
+    rank[order] = np.arange(len(group)) - offsets_of(group, 0)[group[order]]
+    return rank

@@ -1,0 +1,122 @@
+"""The potentials of all edges, laid out in dense blocks.
+
+Of an edge's two ends, the one with more candidates is wide and the other narrow. A block holds
+edges of about one width: a row for each narrow candidate, and a column for each wide one.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from hiski_linker.solver.arrays import Floats, Ints, expand
+from hiski_linker.solver.problem import Edges, Problem
+
+BLOCK_PAIRS = 1 << 17  # a few arrays of this size fit the processor's cache
+WIDTH_STEP = 8  # wider ends are padded to a multiple of this, so that blocks are few
+
+
+@dataclass(frozen=True)
+class Block:
+    edges: Ints  # (edges,)
+    source_is_wide: bool
+    wide: Ints  # (wide items, width) candidates, padded with one past the last
+    wide_of_edge: Ints  # (edges,) rows of `wide`, ascending
+    narrow: Ints  # (rows,) candidates
+    edge_of_row: Ints  # (rows,) positions in `edges`, ascending
+    potential: Floats  # (rows, width)
+
+    @cached_property
+    def starts(self) -> Ints:
+        return np.searchsorted(self.edge_of_row, np.arange(len(self.edges) + 1))
+
+    def to_wide(self, narrow_belief: Floats) -> Floats:
+        """(rows,) beliefs give (edges, width) sums: the Σ of Eq. 1."""
+        rows = len(self.narrow)
+        sums = csr_array((narrow_belief, np.arange(rows), self.starts), (len(self.edges), rows))
+        return sums @ self.potential
+
+    def to_narrow(self, wide_belief: Floats) -> Floats:
+        """(edges, width) beliefs give (rows,) sums."""
+        return np.einsum("rw,rw->r", self.potential, wide_belief[self.edge_of_row])
+
+    def sum_by_wide_item(self, values: Floats, power: Floats) -> Floats:
+        """(edges, width) values, each times its edge's power, give (wide items, width) sums."""
+        edges, items = len(self.edges), len(self.wide)
+        starts = np.searchsorted(self.wide_of_edge, np.arange(items + 1))
+        return csr_array((power, np.arange(edges), starts), (items, edges)) @ values
+
+
+def blocks(problem: Problem, edges: Edges) -> Iterator[Block]:
+    offsets = problem.candidates.offsets
+    sizes = np.diff(offsets)
+    source_is_wide = sizes[edges.source] > sizes[edges.target]
+    wide = np.where(source_is_wide, edges.source, edges.target)
+    narrow = np.where(source_is_wide, edges.target, edges.source)
+    width = np.where(sizes > WIDTH_STEP, -(-sizes // WIDTH_STEP) * WIDTH_STEP, sizes)[wide]
+    kind = 2 * width + source_is_wide
+    live = np.flatnonzero(sizes[narrow] > 0)
+    order = live[np.argsort(kind[live] * len(sizes) + wide[live], kind="stable")]
+    chunk = np.cumsum((sizes[narrow] * width)[order]) // BLOCK_PAIRS
+    cuts = np.flatnonzero(np.diff(kind[order]) | np.diff(chunk)) + 1
+    potentials = _Potentials(problem, edges)
+    for chosen in np.split(order, cuts) if len(order) else ():
+        items, wide_of_edge = np.unique(wide[chosen], return_inverse=True)
+        columns = np.arange(width[chosen[0]])
+        padded = np.where(columns < sizes[items, None], offsets[items, None] + columns, offsets[-1])
+        edge_of_row, rows = expand(offsets[narrow[chosen]], sizes[narrow[chosen]])
+        potential = potentials.between(rows, padded, wide_of_edge[edge_of_row], chosen[edge_of_row])
+        flipped = bool(source_is_wide[chosen[0]])
+        yield Block(chosen, flipped, padded, wide_of_edge, rows, edge_of_row, potential)
+
+
+class _Potentials:
+    """One edge type's per-candidate values, in single precision and with a slot for padding."""
+
+    def __init__(self, problem: Problem, edges: Edges) -> None:
+        points = problem.candidates.points
+        self.edges, self.metric = edges, problem.metric
+        self.is_none = np.append(np.isnan(points[:, 0]), False)
+        self.axes = [_padded(axis) for axis in np.nan_to_num(problem.metric.embed(points)).T]
+        self.reach = None if edges.reach is None else _padded(1 / edges.reach)
+        self.weight = None if edges.weight is None else _padded(edges.weight)
+        ones = np.ones(len(points))
+        self.none_weight = _padded(ones if edges.none_weight is None else edges.none_weight)
+
+    def between(self, rows: Ints, wide: Ints, wide_of_row: Ints, edge_of_row: Ints) -> Floats:
+        located = np.flatnonzero(~self.is_none[rows])
+        if len(located) == len(rows):
+            potential = self._located(rows, wide, wide_of_row, edge_of_row)
+        else:
+            potential = self.none_weight[wide][wide_of_row]
+            potential *= self.none_weight[rows, None]
+            potential[located] = self._located(
+                rows[located], wide, wide_of_row[located], edge_of_row[located]
+            )
+        item, column = np.nonzero(self.is_none[wide])
+        first = np.searchsorted(wide_of_row, item)
+        which, row = expand(first, np.searchsorted(wide_of_row, item, "right") - first)
+        none = wide[item, column][which]
+        potential[row, column[which]] = self.none_weight[none] * self.none_weight[rows[row]]
+        return potential
+
+    def _located(self, rows: Ints, wide: Ints, wide_of_row: Ints, edge_of_row: Ints) -> Floats:
+        distance = self.metric.length(
+            [axis[wide][wide_of_row] - axis[rows, None] for axis in self.axes]
+        )
+        if self.edges.scale is not None:
+            distance /= self.edges.scale[edge_of_row, None].astype(np.float32)
+        if self.reach is not None:
+            distance *= self.reach[wide][wide_of_row]
+            distance *= self.reach[rows, None]
+        potential = self.edges.kernel(distance).astype(np.float32, copy=False)
+        if self.weight is not None:
+            potential *= self.weight[wide][wide_of_row]
+            potential *= self.weight[rows, None]
+        return potential
+
+
+def _padded(values: Floats) -> Floats:
+    return np.append(values, 1).astype(np.float32)
