@@ -1,0 +1,1 @@
+"""Tables and gazetteers in, and exports out."""

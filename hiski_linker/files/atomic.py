@@ -1,0 +1,76 @@
+"""Outputs appear whole or not at all, and never in the place of an input."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from hiski_linker.errors import InputError, LinkerError
+from hiski_linker.files.sources import Source, is_path, split_part
+
+PathLike = str | os.PathLike[str]
+
+
+def _real(path: PathLike) -> Path:
+    return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111
+
+
+def check_distinct(path: PathLike, others: Iterable[Source]) -> None:
+    """Refuse to write `path` if it is one of `others`, under whatever name. Frames pass."""
+    target = _real(path)
+    for other in (_real(split_part(other)[0]) for other in others if is_path(other)):
+        try:
+            same = target.samefile(other)
+        except OSError:
+            same = target == other
+        if same:
+            raise InputError(
+                f"{path} is also an input or another output of this run, and would be "
+                "overwritten. Choose another name for the output."
+            )
+
+
+def check_writable(path: PathLike, inputs: Iterable[Source] = ()) -> None:
+    """Raise now, before the work, if `path` cannot be written or is one of `inputs`."""
+    check_distinct(path, inputs)
+    target = _real(path)
+    with _writing(path):
+        if not target.parent.is_dir():
+            raise InputError(f"{path}: there is no folder {target.parent}. Create it first.")
+        if target.exists() and not target.is_file():
+            raise InputError(f"{path} is a folder or a device. Name a file to write.")
+        if target.exists() and not os.access(target, os.W_OK):
+            raise InputError(f"{path} is read-only. Choose another name for the output.")
+        tempfile.TemporaryFile(dir=target.parent).close()
+
+
+@contextmanager
+def atomic_path(path: PathLike) -> Iterator[Path]:
+    """Yield a scratch path with the same file name, which replaces `path` if all goes well."""
+    check_writable(path)
+    target = _real(path)
+    # A folder of its own also holds the journals and scratch files of whatever writes there.
+    with (
+        _writing(path),
+        tempfile.TemporaryDirectory(".part", ".hiski-linker-", target.parent) as folder,
+    ):
+        scratch = Path(folder, Path(path).name)
+        yield scratch
+        with scratch.open("r+b") as written:
+            os.fsync(written.fileno())
+        if target.exists():
+            shutil.copymode(target, scratch)
+        scratch.replace(target)
+
+
+@contextmanager
+def _writing(path: PathLike) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise LinkerError(
+            f"{path} cannot be written: {error.strerror or error}. Any earlier file is unchanged. "
+            "Check that the folder is writable and has room, and that no program holds the file."
+        ) from error

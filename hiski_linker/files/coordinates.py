@@ -1,0 +1,110 @@
+"""Points from a table's columns, in WGS 84. Metres are never read as degrees."""
+
+from typing import Any
+
+import polars as pl
+
+from hiski_linker.errors import InputError
+from hiski_linker.extras import require
+from hiski_linker.files import headers
+from hiski_linker.files.table import Table, plain_number
+
+# A grid is often used somewhat outside its stated area: Finland's for ceded Karelia.
+AREA_MARGIN_DEGREES = 5
+_NUMBER = r"(\d+(?:\.\d+)?)"
+_ANGLE = (
+    rf"^([NSEW-]?)\s*{_NUMBER}\s*(?:[°o]\s*(?:{_NUMBER}\s*['′’]\s*"
+    rf"""(?:{_NUMBER}\s*(?:["”]|['′’]{{2}})\s*)?)?)?([NSEW]?)$"""
+)
+_WKT_POINT = r"(?i)^(?:multi)?point\s*z?\s*\(+\s*([-+\d.e]+)\s+([-+\d.e]+)"
+
+
+def find_points(table: Table, crs: str | None = None) -> pl.DataFrame | None:
+    """`lat` and `lon` from the columns with the usual headers, or None if there are none."""
+    for north, east in ((headers.LATITUDE, headers.LONGITUDE), (headers.NORTHING, headers.EASTING)):
+        lat, lon = table.find(north), table.find(east)
+        if lat and lon:
+            return read_points(table, lat, lon, crs)
+    if column := table.find(headers.WKT):
+        text = table.text(column)
+        x, y = text.str.extract_groups(_WKT_POINT).struct.unnest().cast(pl.Float64, strict=False)
+        wrong = (x.is_null() | y.is_null()) & ~text.str.contains("(?i)empty")
+        table.refuse(wrong, column, "is not a point. Write it like POINT (25.73 60.80).")
+        return to_degrees(table, y, x, (column, column), crs)
+    if table.find(headers.LATITUDE) or table.find(headers.LONGITUDE):
+        raise table.lacks("pair of coordinate columns", "Head them 'lat' and 'lon'.")
+    return None
+
+
+def read_points(table: Table, lat: str, lon: str, crs: str | None = None) -> pl.DataFrame:
+    """`lat` and `lon` for each row: both null where either is blank, or both are zero."""
+    return to_degrees(table, _angles(table, lat, "NS"), _angles(table, lon, "EW"), (lat, lon), crs)
+
+
+def to_degrees(
+    table: Table, y: pl.Series, x: pl.Series, columns: tuple[str, str], crs: str | None
+) -> pl.DataFrame:
+    blank = (y.is_null() | x.is_null() | ((y == 0) & (x == 0))).fill_null(True)
+    y, x = y.set(blank, None), x.set(blank, None)
+    # One --crs serves all of a run's tables, so those that are in degrees are left alone.
+    if crs and ((y.abs() > 90) | (x.abs() > 360)).any():
+        y, x = project(y, x, crs, table.name)
+    for values, column, limit in ((y, columns[0], 90), (x, columns[1], 180)):
+        table.refuse(
+            values.abs() > limit,
+            column,
+            f"is not between -{limit} and {limit} degrees. Correct it, or if the coordinates are "
+            "in metres, name their system, as in --crs EPSG:3067.",
+        )
+    return pl.DataFrame({"lat": y, "lon": x})
+
+
+def project(y: pl.Series, x: pl.Series, crs: str, name: str) -> tuple[pl.Series, pl.Series]:
+    """Northings and eastings in `crs` as latitudes and longitudes."""
+    pyproj = require("pyproj", "gis", f"Reading the projected coordinates of {name}")
+    try:
+        system = pyproj.CRS(crs)
+        transformer = pyproj.Transformer.from_crs(system, "EPSG:4326", always_xy=True)
+    except pyproj.exceptions.ProjError as error:
+        raise InputError(
+            f"{name}: the coordinate system {crs[:60]!r} is unknown. "
+            "Give its code, as in --crs EPSG:3067."
+        ) from error
+    lon, lat = transformer.transform(x.to_numpy(), y.to_numpy())
+    lat, lon = (pl.Series(values).fill_nan(None).round(7) for values in (lat, lon))
+    if system.is_projected and system.area_of_use and _mostly_outside(lat, lon, system.area_of_use):
+        raise InputError(
+            f"{name}: the points lie outside the area of {system.name}. Check the coordinate "
+            "system. If x is the northing, head the columns 'northing' and 'easting'."
+        )
+    return lat, lon
+
+
+def _mostly_outside(lat: pl.Series, lon: pl.Series, area: Any) -> bool:
+    margin = AREA_MARGIN_DEGREES
+    width = (area.east - area.west) % 360 or 360
+    inside = lat.is_between(area.south - margin, area.north + margin) & (
+        (lon - area.west + margin) % 360 <= width + 2 * margin
+    )
+    return 2 * inside.sum() < inside.count()
+
+
+def _angles(table: Table, column: str, hemispheres: str) -> pl.Series:
+    """Plain numbers, or degrees as atlases write them: 61.5° N or 61°30'15"N."""
+    if table.frame[column].dtype != pl.String:
+        return table.numbers(column)
+    text = table.text(column)
+    if not text.str.contains(r"[°ºNSEW]").any():
+        return table.numbers(column)
+    parts = plain_number(text).str.extract_groups(_ANGLE).struct.unnest()
+    before, degrees, minutes, seconds, after = parts
+    side = (before + after).str.strip_chars()
+    size = degrees.cast(pl.Float64, strict=False)
+    for part, divisor in ((minutes, 60), (seconds, 3600)):
+        size += part.cast(pl.Float64, strict=False).fill_null(0) / divisor
+    signs = {"": 1, "-": -1, hemispheres[0]: 1, hemispheres[1]: -1}
+    values = size * side.replace_strict(signs, default=None, return_dtype=pl.Float64)
+    values = values.fill_null(plain_number(text).cast(pl.Float64, strict=False))
+    wrong = text.is_not_null() & values.is_null()
+    table.refuse(wrong, column, "is not a coordinate. Write it like 61.25, or leave it blank.")
+    return values.fill_nan(None)

@@ -1,0 +1,135 @@
+"""CSV and its kin: finding the separator and the header, then handing the rest to Polars."""
+
+import codecs
+import csv
+import io
+import re
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import polars as pl
+
+from hiski_linker.errors import InputError
+from hiski_linker.files.headers import (
+    HEADER_ROWS,
+    count_known,
+    filled_width,
+    find_header,
+    unique_headers,
+)
+from hiski_linker.files.table import Table, from_grid
+
+SEPARATORS = ",;\t|"
+# Enough to hold a title block, the header and a hundred rows that confirm the separator.
+SAMPLE_BYTES, SAMPLE_ROWS = 2**18, HEADER_ROWS + 100
+
+
+@dataclass(frozen=True)
+class Layout:
+    separator: str
+    header: list[str]
+    rows_above: int  # the rows before the data, and the lines that they take up
+    lines_above: int
+    fit: tuple[float, ...]  # how well the separator explains the file: greater is better
+
+
+def read_delimited(data: bytes, name: str, known: Collection[str], names: Sequence[str]) -> Table:
+    """Read UTF-8 `data`. A file with no header takes `names`, if there are any."""
+    if b"\n" not in data[:SAMPLE_BYTES].rstrip():
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    sample = data[:SAMPLE_BYTES].decode("utf-8-sig", errors="replace")
+    if not sample.strip():
+        raise InputError(f"{name} is empty. Check that it is the right file.")
+    layouts = (_layout(sample, separator, known, names) for separator in SEPARATORS)
+    layout = max(layouts, key=lambda layout: layout.fit)
+    if len(names) > 1 and len(layout.header) == 1 and b" " in data:
+        spaced = re.sub(rb" +", b"\t", re.sub(rb"(?m)^ +| +(?=\r?$)", b"", data))
+        return read_delimited(spaced, name, known, names)
+    padded = f'{layout.separator} "' in sample and layout.header[-1].startswith(" ")
+    if not padded:
+        with suppress(pl.exceptions.PolarsError):
+            return _scan(data, name, layout)
+    return _scan(_tidy(data, name, layout, padded), name, replace(layout, lines_above=0))
+
+
+def _layout(sample: str, separator: str, known: Collection[str], names: Sequence[str]) -> Layout:
+    reader = csv.reader(io.StringIO(sample), delimiter=separator)
+    rows, lines = [], [0]
+    with suppress(csv.Error):
+        for row in islice(reader, SAMPLE_ROWS):
+            rows.append(row)
+            lines.append(reader.line_num)
+    rows = rows or [[""]]
+    at = find_header(rows, known)
+    header, body = rows[at] or [""], [row for row in rows[at + 1 :] if filled_width(row)]
+    matched = count_known(header, known)
+    fitting = sum(len(row) == len(header) for row in body) / len(body) if body else 1
+    fit = (matched, len(header) > 1 and fitting > 0.5, fitting, len(header))
+    if names and not matched:
+        at = next((at for at, row in enumerate(rows) if _is_data(row)), 0)
+        if not _heads_numbers(rows[at], rows[at + 1 : at + 2]):
+            at -= 1
+        width = max(map(len, rows[at + 1 :]), default=1) or 1
+        header = [*names, *[""] * width][:width]
+    return Layout(separator, header, at + 1, lines[min(at + 1, len(lines) - 1)], fit)
+
+
+def _is_data(row: list[str]) -> bool:
+    return filled_width(row) > 0 and not row[0].startswith(("#", "%"))
+
+
+def _heads_numbers(row: list[str], below: list[list[str]]) -> bool:
+    """Whether `row` is words above numbers, and so a header though none of the words is known."""
+    number = re.compile(r"\s*-?[\d.,]+\s*").fullmatch
+    return not any(map(number, row)) and any(number(cell) for row in below for cell in row)
+
+
+def _scan(data: bytes, name: str, layout: Layout) -> Table:
+    headers = unique_headers(layout.header)
+    grid = pl.scan_csv(
+        data,
+        has_header=False,
+        separator=layout.separator,
+        skip_lines=layout.lines_above,
+        schema=dict.fromkeys(headers, pl.String),
+        missing_columns="insert",
+        raise_if_empty=False,
+    )
+    unnamed = [new for new, old in zip(headers, layout.header, strict=True) if not old.strip()]
+    return replace(from_grid(name, grid, unnamed, layout.rows_above), separator=layout.separator)
+
+
+def _tidy(data: bytes, name: str, layout: Layout, padded: bool) -> bytes:
+    """Rewrite what Polars refuses (stray quotes, spare separators), or name the row at fault."""
+    lines = io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", newline="")
+    reader = csv.reader(
+        islice(lines, layout.lines_above, None),
+        delimiter=layout.separator,
+        skipinitialspace=padded,
+        strict=True,
+    )
+    tidied = io.BytesIO()
+    writer = csv.writer(codecs.getwriter("utf-8")(tidied), delimiter=layout.separator)
+    width, number = len(layout.header), layout.rows_above
+    try:
+        for row in reader:
+            number += 1
+            if len(row) > width and filled_width(row) > width:
+                raise InputError(
+                    f"{name}, row {number}: there are {filled_width(row)} cells, but {width} "
+                    f"headers. Put quotation marks around a cell that holds {layout.separator!r}, "
+                    "or give every column a header."
+                )
+            writer.writerow(row[:width])
+    except csv.Error as error:
+        raise InputError(
+            f"{name}, row {number + 1}: a quotation mark opens a cell and does not close it "
+            f"({error}). Remove the mark, or save the file again from a spreadsheet."
+        ) from error
+    except UnicodeDecodeError as error:
+        raise InputError(
+            f"{name}, after row {number}: the text is not UTF-8 throughout. Save it as UTF-8."
+        ) from error
+    return tidied.getvalue()

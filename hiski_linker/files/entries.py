@@ -1,0 +1,109 @@
+"""From a table of named points, whatever file it came from, to gazetteer entries."""
+
+import polars as pl
+
+from hiski_linker.adapters.villages.linkage import ENTRIES
+from hiski_linker.files import headers
+from hiski_linker.files.coordinates import find_points, project, to_degrees
+from hiski_linker.files.features import X, Y
+from hiski_linker.files.table import Table
+
+NAME = (*headers.NAME, *headers.VILLAGE)
+EXPECTED = (*headers.ID, *NAME, *headers.ALT_NAMES, *headers.TYPE, *headers.COORDINATES)
+
+
+def read_entries(table: Table, own_crs: str | None, crs: str | None) -> pl.DataFrame:
+    """An ENTRIES row for each row of `table`, as yet with any blanks and repeated ids."""
+    names = _as_lists(table, table.require(NAME))
+    identifier = table.find(headers.ID)
+    entries = _points(table, own_crs, crs).with_columns(
+        id=table.text(identifier),
+        name=names.list.first(),
+        type=_types(table),
+        alt_names=read_alt_names(table),
+    )
+    if (names.list.len() > 1).any():
+        entries = entries.with_columns(pl.col("alt_names").list.concat(names.list.slice(1)))
+    if identifier and headers.header_key(identifier) == "geonameid":
+        entries = entries.with_columns(id="gn:" + pl.col("id"))
+    if language := table.find(["language"]):
+        # Of a place's rows in the National Land Survey's register, the Finnish one names it.
+        entries = entries.with_columns(later=table.text(language).ne_missing("fin"))
+        return entries.select(*ENTRIES, "later")
+    return entries.select(*ENTRIES, later=False)
+
+
+def read_alt_names(table: Table) -> pl.Series:
+    """Names are parted by bars or semicolons. In GeoNames, or where neither occurs, by commas."""
+    column = table.find(headers.ALT_NAMES)
+    if column and table.frame[column].dtype == pl.List:
+        return _as_lists(table, column)
+    key, text = headers.header_key(column or ""), table.text(column)
+    by_commas = key == "alternatenames" or not text.str.contains("[|;]").any()
+    if key == "variants":  # LP-TSV's name@lang
+        text = text.str.replace_all(r"@[\w-]*", "")
+    marks = ["|", ";", ","] if by_commas else ["|", ";"]
+    return _without_blanks(text.str.replace_many(marks, ["|"]).str.split("|"))
+
+
+def _as_lists(table: Table, column: str) -> pl.Series:
+    if table.frame[column].dtype == pl.List(pl.String):
+        return _without_blanks(table.frame[column])
+    return table.text(column).reshape((table.height, 1)).arr.to_list()
+
+
+def _without_blanks(lists: pl.Series) -> pl.Series:
+    trimmed = lists.fill_null([]).list.eval(pl.element().str.strip_chars())
+    return trimmed.list.filter(pl.element() != "")
+
+
+def _points(table: Table, own_crs: str | None, crs: str | None) -> pl.DataFrame:
+    if X not in table.columns:
+        points = find_points(table, crs)
+        if points is None:
+            raise table.lacks(
+                "coordinates", "Head them 'lat' and 'lon', or 'easting' and 'northing' with --crs."
+            )
+        return points
+    y, x = table.numbers(Y), table.numbers(X)
+    if own_crs and not own_crs.endswith(("EPSG:4326", "EPSG::4326", "CRS84")):
+        y, x = project(y, x, own_crs, table.name)
+    return to_degrees(table, y, x, (Y, X), crs)
+
+
+def _types(table: Table) -> pl.Series:
+    column = table.find(headers.TYPE)
+    if column and table.frame[column].dtype == pl.List:
+        return _as_lists(table, column).list.first()
+    types, classes = table.text(column), table.text(table.find(["feature class"]))
+    return (classes + "." + types).fill_null(types).fill_null(classes)
+
+
+def settle_ids(entries: pl.DataFrame) -> pl.DataFrame:
+    """Make ids unique, whatever the order of the rows. One id at one point is one place."""
+    point = pl.format("{}@{},{}", "name", pl.col("lat").round(5), pl.col("lon").round(5))
+    if entries["id"].has_nulls():
+        entries = entries.with_columns(pl.col("id").fill_null(point))
+    repeated = entries["id"].is_duplicated()
+    names = pl.col("name").append(pl.col("alt_names").explode()).drop_nulls()
+    merged = (
+        entries.filter(repeated)
+        .sort("later", "name", "type", pl.col("alt_names").list.join("|"), nulls_last=True)
+        .group_by("id", "lat", "lon")
+        .agg(
+            pl.col("name").first(),
+            pl.col("type").drop_nulls().first(),
+            alt_names=names.unique(maintain_order=True).slice(1),
+        )
+        .select(*ENTRIES)
+    )
+    return number_repeats(pl.concat([entries.filter(~repeated).select(*ENTRIES), merged]))
+
+
+def number_repeats(entries: pl.DataFrame) -> pl.DataFrame:
+    """Entries in the order of their ids. Those that share one become id, id#2, id#3 and so on."""
+    while entries["id"].n_unique() < entries.height:
+        nth = pl.int_range(1, pl.len() + 1).over("id")
+        numbered = pl.when(nth > 1).then(pl.format("{}#{}", "id", nth)).otherwise("id")
+        entries = entries.sort("id", "name", "lat", "lon").with_columns(id=numbered)
+    return entries.sort("id")

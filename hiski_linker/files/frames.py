@@ -1,0 +1,47 @@
+"""Frames at the library's edge: pandas and Polars in, and the same kind out."""
+
+import sys
+from typing import Any
+
+import polars as pl
+
+from hiski_linker.errors import InputError
+from hiski_linker.files.headers import unique_headers
+from hiski_linker.files.sources import Source
+
+
+def is_pandas(source: Source) -> bool:
+    pandas = sys.modules.get("pandas")
+    return pandas is not None and isinstance(source, pandas.DataFrame)
+
+
+def to_polars(source: Source, name: str) -> pl.DataFrame:
+    if isinstance(source, pl.DataFrame | pl.LazyFrame):
+        return source.lazy().collect()
+    if not is_pandas(source):
+        raise InputError(
+            f"{name} must be a path, or a pandas or Polars frame, not {type(source).__name__}."
+        )
+    headers = unique_headers(map(str, source.columns))
+    return pl.DataFrame(
+        _from_pandas(source.iloc[:, index]).alias(header) for index, header in enumerate(headers)
+    )
+
+
+def _from_pandas(column: Any) -> pl.Series:
+    try:
+        return pl.from_pandas(column.rename(""))
+    except (ImportError, TypeError, ValueError, OverflowError, NotImplementedError):
+        # Mixed types, geometries, or no PyArrow.
+        cells = zip(column, column.isna(), strict=True)
+        return pl.Series([None if blank else str(cell) for cell, blank in cells], dtype=pl.String)
+
+
+def like(source: Source, frame: pl.DataFrame) -> Any:
+    """`frame` as the kind of frame that `source` is. A path gives Polars."""
+    if not is_pandas(source):
+        return frame
+    try:
+        return frame.to_pandas()
+    except ImportError:
+        return sys.modules["pandas"].DataFrame(frame.to_dict(as_series=False))

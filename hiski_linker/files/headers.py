@@ -1,0 +1,85 @@
+"""The usual column headers in English, Finnish and Swedish, and how a header row is found."""
+
+import re
+import unicodedata
+from collections.abc import Collection, Iterable, Sequence
+
+
+def words(text: str) -> tuple[str, ...]:
+    return tuple(word.strip() for word in text.split(","))
+
+
+# In each list, an earlier header is preferred to a later one.
+REGION = words(
+    "region, county, province, shire, lääni, maakunta, län, landskap, region name, county name"
+)
+PARISH = words(
+    "parish, parish name, seurakunta, srk, seurakunnan nimi, pitäjä, församling, socken, "
+    "församlingsnamn, sockennamn, hundred, municipality, kunta, kommun"
+)
+VILLAGE = words(
+    "village, village name, kylä, kylän nimi, by, bynamn, byns namn, hamlet, township, settlement"
+)
+FARM = words("farm, farm name, talo, talon nimi, gård, gårdsnamn, hemman, farmstead, house, tila")
+PLACE = words("place, place name, paikka, paikannimi, ort, ortnamn, plats, locality, location")
+PARISH_CODE = words(
+    "parish code, parish id, seurakuntakoodi, seurakunnan koodi, srk koodi, srk id, srk nro, "
+    "församlingskod, sockenkod"
+)
+ID = words("id, geonameid, place id, tunnus, tunniste, koodi, code, kod, identifier, uri")
+NAME = (*words("name, title, spelling, nimi, namn, toponym, name1, teksti, label"), *PLACE)
+ALT_NAMES = words(
+    "alt names, alt name, alternate names, alternate name, alternative names, other names, "
+    "variants, aliases, muut nimet, rinnakkaisnimet, vaihtoehtoiset nimet, andra namn, "
+    "alternativa namn, alternativnamn"
+)
+TYPE = words(
+    "feature code, place type, local type, type, types, feature type, kind, fclass, tyyppi, "
+    "paikkatyyppi, laji, typ, kategori, category"
+)
+LATITUDE = words("lat, latitude, leveysaste, leveys, latitud, breddgrad, lat dd, decimal latitude")
+LONGITUDE = words(
+    "lon, longitude, lng, long, pituusaste, pituus, longitud, längdgrad, lon dd, decimal longitude"
+)
+NORTHING = words("northing, y, n, north, pohjoinen, pohjoiskoordinaatti, nord, y coord, point y")
+EASTING = words("easting, x, e, east, itä, itäkoordinaatti, öst, x coord, point x")
+WKT = words("wkt, geometry, geom, geowkt, wkt geom, the geom")
+COORDINATES = (*LATITUDE, *LONGITUDE, *NORTHING, *EASTING, *WKT)
+
+# A title block longer than this is not a title.
+HEADER_ROWS = 50
+
+
+def header_key(header: str) -> str:
+    """A header less its case, accents, punctuation and any remark in brackets."""
+    plain = unicodedata.normalize("NFKD", header).casefold()
+    return re.sub(r"\(.*\)|\[.*\]|[\W_]", "", plain)
+
+
+def count_known(row: Iterable[str], known: Collection[str]) -> int:
+    return len({header_key(cell) for cell in row if len(cell) < 100}.intersection(known))
+
+
+def filled_width(row: Sequence[str]) -> int:
+    return max((index + 1 for index, cell in enumerate(row) if cell.strip()), default=0)
+
+
+def find_header(rows: Sequence[Sequence[str]], known: Collection[str]) -> int:
+    """The index of the row with most known headers. Failing that, the first of full width."""
+    widths = [filled_width(row) for row in rows]
+    usual = sorted(filter(None, widths))[sum(map(bool, widths)) // 2] if any(widths) else 0
+    return max(
+        range(min(len(rows), HEADER_ROWS)),
+        key=lambda index: (count_known(rows[index], known), min(widths[index], usual), -index),
+    )
+
+
+def unique_headers(cells: Iterable[str]) -> list[str]:
+    """The headers as written, except that blank and repeated ones get names of their own."""
+    headers: dict[str, None] = {}
+    for position, cell in enumerate(cells, 1):
+        header = cell if cell.strip() else f"column {position}"
+        while header in headers:
+            header += f" ({position})"
+        headers[header] = None
+    return list(headers)

@@ -1,0 +1,52 @@
+"""Any vector layer that GDAL reads, as a flat table."""
+
+import warnings
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from hiski_linker.errors import InputError
+from hiski_linker.extras import require
+from hiski_linker.files.features import X, Y
+from hiski_linker.files.sources import choose_part
+from hiski_linker.files.table import Table
+
+SUFFIXES = (".gpkg", ".shp", ".gml", ".xml", ".kml", ".kmz", ".gpx", ".fgb", ".tab", ".mif")
+SUFFIXES += (".gdb", ".sqlite", ".geojsonl", ".geojsons")  # type: ignore[assignment]
+
+
+def read_layer(path: Path, layer: str | None, member: str = "") -> tuple[Table, str | None]:
+    """One row for each feature, and the layer's coordinate system. `member` is in a zip."""
+    pyogrio, shapely, _ = (
+        require(module, "gis", f"Reading {path}") for module in ("pyogrio", "shapely", "pyarrow")
+    )
+    # GDAL would leave a .gfs file beside a GML file, and fetch any schema that the file names.
+    is_gml = Path(member or path).suffix.lower() in (".gml", ".xml")
+    options = {"WRITE_GFS": "NO", "DOWNLOAD_SCHEMA": "NO"} if is_gml else {}
+    address = f"/vsizip/{path.resolve()}/{member}" if member else str(path.resolve())
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            if not is_gml:
+                spatial = [name for name, geometry in pyogrio.list_layers(address) if geometry]
+                layer = choose_part(spatial, layer, path, "layer")
+            warnings.filterwarnings("error", "More than one layer")
+            about, features = pyogrio.read_arrow(address, layer=layer, **options)
+    except UserWarning as several:
+        raise InputError(
+            f'{path}: {str(several).split(". Specify")[0]}. Name one, as in "{path}#LAYER".'
+        ) from None
+    except (pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError) as error:
+        raise InputError(
+            f"{path} cannot be read as a map layer ({error}). Save it again as a GeoPackage."
+        ) from error
+    geometry = about["geometry_name"] or "wkb_geometry"
+    if geometry not in features.column_names:
+        raise InputError(f"{path} has no geometries. Save it as a layer of points, or as CSV.")
+    shapes = shapely.from_wkb(features[geometry].to_numpy(), on_invalid="ignore")
+    other = shapely.get_type_id(shapes) > 0
+    shapes[other] = shapely.point_on_surface(shapes[other])
+    x, y = np.asarray(shapely.bounds(shapes))[:, :2].T
+    frame = pl.DataFrame(features.drop_columns(geometry))
+    frame = frame.with_columns(pl.Series(X, x).fill_nan(None), pl.Series(Y, y).fill_nan(None))
+    return Table.of(frame, str(path)), about["crs"]

@@ -1,0 +1,79 @@
+"""The one reader of tables. A file's format is told by its content, not its name."""
+
+import io
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import polars as pl
+
+from hiski_linker.errors import InputError
+from hiski_linker.files.delimited import read_delimited
+from hiski_linker.files.frames import to_polars
+from hiski_linker.files.headers import header_key
+from hiski_linker.files.sources import (
+    Source,
+    is_path,
+    read_bytes,
+    split_part,
+    to_utf8,
+    unzip,
+    zip_members,
+)
+from hiski_linker.files.table import Table
+
+_PARQUET_MARK, _OLD_EXCEL_MARK = b"PAR1", b"\xd0\xcf\x11\xe0"
+_WORKBOOK_MEMBERS = {"[Content_Types].xml", "content.xml"}
+
+
+def read_table(
+    source: Source,
+    what: str = "the table",
+    *,
+    expect: Iterable[str] = (),
+    names: Sequence[str] = (),
+    encoding: str | None = None,
+) -> Table:
+    """Read a path or a frame. Messages call a frame `what`.
+
+    `expect` has the headers that the caller will look for: they tell the header row from a title.
+    If a text file has none of them, its columns take `names` in order, where those are given.
+    Such a file may have no header at all, and may be separated by spaces, as SNAP's are.
+    """
+    if not is_path(source):
+        return Table.of(to_polars(source, what), what)
+    path, part = split_part(source)
+    return parse_table(read_bytes(path), path, part, expect, names, encoding)
+
+
+def parse_table(
+    data: bytes,
+    path: Path,
+    part: str | None,
+    expect: Iterable[str],
+    names: Sequence[str] = (),
+    encoding: str | None = None,
+) -> Table:
+    known = {header_key(header) for header in (*expect, *names)} - {""}
+    members = zip_members(data, path)
+    if is_workbook(members) or data.startswith(_OLD_EXCEL_MARK):
+        from hiski_linker.files.workbooks import read_workbook
+
+        return read_workbook(data, path, part, known)
+    if members:
+        data = unzip(data, path, part)
+    elif part is not None:
+        raise InputError(f"{path} has no sheets. Leave out '#{part}'.")
+    if data.startswith(_PARQUET_MARK):
+        return _read_parquet(data, path)
+    return read_delimited(to_utf8(data, str(path), encoding), str(path), known, names)
+
+
+def is_workbook(members: list[str]) -> bool:
+    return not _WORKBOOK_MEMBERS.isdisjoint(members)
+
+
+def _read_parquet(data: bytes, path: Path) -> Table:
+    try:
+        return Table.of(pl.read_parquet(io.BytesIO(data)), str(path))
+    except (pl.exceptions.PolarsError, OSError) as error:
+        raise InputError(f"{path} is a damaged Parquet file ({error}). Save it again.") from error

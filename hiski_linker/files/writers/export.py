@@ -1,0 +1,52 @@
+"""What every writer is given."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+
+@dataclass(frozen=True)
+class Export:
+    rows: pl.LazyFrame
+    separator: str
+    verbatim: frozenset[str]
+    titles: tuple[str, ...]
+    source_title: str | None
+    source_year: int | None
+
+    @property
+    def schema(self) -> pl.Schema:
+        return self.rows.collect_schema()
+
+    def column(self, *names: str) -> pl.Expr:
+        """The first of `names` that the table has, or nulls."""
+        return next((pl.col(name) for name in names if name in self.schema), pl.lit(None))
+
+    @property
+    def lat(self) -> pl.Expr:
+        return self.column("geo_lat", "lat").cast(pl.Float64, strict=False).fill_nan(None)
+
+    @property
+    def lon(self) -> pl.Expr:
+        return self.column("geo_lon", "lon").cast(pl.Float64, strict=False).fill_nan(None)
+
+    def flat(self) -> pl.LazyFrame:
+        """The rows with lists, bytes and the like as text, for formats that have no such cells."""
+        return self.rows.select(_flat(name, dtype) for name, dtype in self.schema.items())
+
+
+def _flat(name: str, dtype: pl.DataType) -> pl.Expr:
+    cells = pl.col(name)
+    if dtype == pl.List(pl.String):
+        return cells.list.join("|")
+    if dtype.is_nested():
+        as_json = pl.struct(cells.alias("v")).struct.json_encode()
+        text = as_json.str.strip_prefix('{"v":').str.strip_suffix("}")
+        return pl.when(cells.is_not_null()).then(text).alias(name)
+    if dtype == pl.Binary:
+        return cells.bin.encode("hex")
+    if dtype in (pl.Duration, pl.Time):
+        return cells.dt.to_string()
+    if dtype in (pl.Categorical, pl.Enum, pl.Null, pl.Decimal):
+        return cells.cast(pl.String)
+    return cells
