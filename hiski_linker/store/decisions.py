@@ -41,6 +41,11 @@ def history(db: sa.Connection) -> pl.DataFrame:
     return log.with_columns(place_key(pl.col("level"))).with_columns(in_force=in_force)
 
 
+def shown(log: pl.DataFrame) -> pl.DataFrame:
+    """Rows of the history, less the store's own bookkeeping."""
+    return log.drop("place", "revision", "in_force", "undone_at")
+
+
 def add(db: sa.Connection, made: pl.DataFrame) -> list[int]:
     """Append decisions, and return the numbers that they get."""
     first = (db.scalar(sa.select(sa.func.max(decisions.c.decision_id))) or 0) + 1

@@ -1,7 +1,11 @@
-"""Gazetteers in the store. Each is known by its name, and a later one of that name replaces it."""
+"""Gazetteers in the store. Each is known by its name, and a later one of that name replaces it.
+
+The ones that the stored results rest on are always there, so that a parish can be solved again.
+"""
 
 import hashlib
 import io
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -10,6 +14,9 @@ import sqlalchemy as sa
 
 from hiski_linker.store.dialects import insert_frame
 from hiski_linker.store.schema import entries, gazetteers, read_frame
+
+_USED = gazetteers.c.position.is_not(None)
+_ORDER = (sa.case((_USED, 0), else_=1), gazetteers.c.position, gazetteers.c.gazetteer_id)
 
 
 class Gazetteer(Protocol):
@@ -30,49 +37,64 @@ class StoredGazetteer:
 
 
 def catalogue(db: sa.Connection) -> pl.DataFrame:
-    """Each gazetteer's id, name, credit, number of entries and checksum, oldest first."""
+    """All about each gazetteer but its entries."""
     columns = (column for column in gazetteers.columns if column.name != "parquet")
-    return read_frame(db, sa.select(*columns).order_by(gazetteers.c.gazetteer_id))
+    return read_frame(db, sa.select(*columns).order_by(*_ORDER))
 
 
-def load(db: sa.Connection) -> list[StoredGazetteer]:
-    rows = db.execute(sa.select(gazetteers).order_by(gazetteers.c.gazetteer_id))
+def load_kept(db: sa.Connection) -> list[StoredGazetteer]:
+    """The gazetteers for the next run."""
+    return _load(db, ~gazetteers.c.forgotten)
+
+
+def load_used(db: sa.Connection) -> list[StoredGazetteer]:
+    """The gazetteers of the latest run, in its order."""
+    return _load(db, _USED)
+
+
+def _load(db: sa.Connection, which: sa.ColumnElement[bool]) -> list[StoredGazetteer]:
     return [
         StoredGazetteer(row.name, row.credit, pl.read_parquet(row.parquet), row.sha256)
-        for row in rows
+        for row in db.execute(sa.select(gazetteers).where(which).order_by(*_ORDER))
     ]
 
 
-def save(db: sa.Connection, gazetteer: Gazetteer) -> None:
-    held = catalogue(db)
-    namesake = held.filter(pl.col("name") == gazetteer.name)
-    if isinstance(gazetteer, StoredGazetteer) and gazetteer.sha256 in namesake["sha256"]:
+def forget(db: sa.Connection, name: str) -> None:
+    db.execute(gazetteers.update().where(gazetteers.c.name == name), {"forgotten": True})
+
+
+def save_used(db: sa.Connection, used: Iterable[Gazetteer]) -> None:
+    db.execute(gazetteers.update(), {"position": None})
+    for position, gazetteer in enumerate(used):
+        _save(db, gazetteer)
+        this = gazetteers.c.name == gazetteer.name
+        db.execute(gazetteers.update().where(this), {"position": position})
+    _remove(db, gazetteers.c.forgotten & ~_USED)
+
+
+def _save(db: sa.Connection, gazetteer: Gazetteer) -> None:
+    this = gazetteers.c.name == gazetteer.name
+    held = db.scalar(sa.select(gazetteers.c.sha256).where(this))
+    if isinstance(gazetteer, StoredGazetteer) and gazetteer.sha256 == held:
         return
     copy = io.BytesIO()
     gazetteer.entries.rechunk().write_parquet(copy, compression="lz4", statistics=False)
     sha256 = hashlib.sha256(copy.getbuffer()).hexdigest()
-    if sha256 in namesake["sha256"]:
+    row = {"name": gazetteer.name, "credit": gazetteer.credit, "forgotten": False}
+    if sha256 == held:
+        db.execute(gazetteers.update().where(this), row)
         return
-    if namesake.height:
-        number = namesake["gazetteer_id"][0]
-        remove(db, number)
-    else:
-        number = max(held["gazetteer_id"], default=0) + 1
-    row = {
-        "gazetteer_id": number,
-        "name": gazetteer.name,
-        "credit": gazetteer.credit,
-        "entries": gazetteer.entries.height,
-        "sha256": sha256,
-        "parquet": copy.getvalue(),
-    }
-    db.execute(gazetteers.insert(), row)
+    _remove(db, this)
+    number = (db.scalar(sa.select(sa.func.max(gazetteers.c.gazetteer_id))) or 0) + 1
+    content = {"entries": gazetteer.entries.height, "sha256": sha256, "parquet": copy.getvalue()}
+    db.execute(gazetteers.insert(), {"gazetteer_id": number, **row, **content})
     rows = gazetteer.entries.with_columns(
         pl.col("alt_names").list.join("|").replace("", None), gazetteer_id=number
     )
     insert_frame(db, entries, rows)
 
 
-def remove(db: sa.Connection, gazetteer_id: int) -> None:
-    for table in (entries, gazetteers):
-        db.execute(table.delete().where(table.c.gazetteer_id == gazetteer_id))
+def _remove(db: sa.Connection, which: sa.ColumnElement[bool]) -> None:
+    for number in db.scalars(sa.select(gazetteers.c.gazetteer_id).where(which)).all():
+        for table in (entries, gazetteers):
+            db.execute(table.delete().where(table.c.gazetteer_id == number))

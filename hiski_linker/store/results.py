@@ -13,6 +13,10 @@ from hiski_linker.store.decisions import now
 from hiski_linker.store.dialects import insert_frame
 from hiski_linker.store.schema import candidates, parishes, read_frame, results, villages
 
+VILLAGE_ROWS = sa.select(
+    villages, *(column for column in results.columns if column.name != "village_id")
+).join_from(villages, results, results.c.village_id == villages.c.village_id)
+
 
 @dataclass(frozen=True)
 class Run:
@@ -56,10 +60,13 @@ def _villages_of(parish_id: int) -> sa.Select:
     return sa.select(villages.c.village_id).where(villages.c.parish_id == parish_id)
 
 
-def stamp(db: sa.Connection) -> tuple[str, int] | None:
-    """The run's id, and the revision of the decisions that its results take in."""
-    row = db.execute(sa.select(schema.run.c.run_id, schema.run.c.revision)).first()
-    return (row.run_id, row.revision) if row else None
+def run_id(db: sa.Connection) -> str:
+    return db.execute(sa.select(schema.run.c.run_id)).scalar_one()
+
+
+def revision(db: sa.Connection) -> int:
+    """The revision of the decisions that the results take in."""
+    return db.execute(sa.select(schema.run.c.revision)).scalar_one()
 
 
 def set_revision(db: sa.Connection, revision: int) -> None:
@@ -77,10 +84,7 @@ def load_names(db: sa.Connection) -> pl.DataFrame:
 
 
 def load_villages(db: sa.Connection, parish_id: int | None = None) -> pl.DataFrame:
-    outcome = (column for column in results.columns if column.name != "village_id")
-    query = sa.select(villages, *outcome).join(
-        results, results.c.village_id == villages.c.village_id
-    )
+    query = VILLAGE_ROWS
     if parish_id is not None:
         query = query.where(villages.c.parish_id == parish_id)
     return read_frame(db, query.order_by(villages.c.village_id))

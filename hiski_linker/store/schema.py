@@ -42,6 +42,8 @@ gazetteers = _table(
         "credit": pl.String,
         "entries": pl.Int64,
         "sha256": pl.String,
+        "position": pl.Int64,  # among those that the latest run used, or null
+        "forgotten": pl.Boolean,  # it stays only as long as the results rest on it
         # A copy of its entries: rows take seconds to load, and this a tenth of one.
         "parquet": pl.Binary,
     },
@@ -85,4 +87,4 @@ def read_frame(db: sa.Connection, query: sa.Select) -> pl.DataFrame:
     """The query's rows, typed as its columns are even when there are none."""
     schema = {column.name: _FRAME_TYPES[type(column.type)] for column in query.selected_columns}
     columns = list(zip(*db.execute(query).all(), strict=True))
-    return pl.DataFrame(columns or None, schema=schema, orient="col")
+    return pl.DataFrame(columns or None, schema=schema, orient="col").fill_nan(None)

@@ -72,7 +72,7 @@ class Store:
         if self.is_empty:
             return []
         with self.reading() as db:
-            return gazetteers.load(db)
+            return gazetteers.load_kept(db)
 
     def decisions(self) -> pl.DataFrame:
         """The decisions in force. `save_run` takes it that its results heed just these."""
@@ -87,18 +87,16 @@ class Store:
         used: Iterable[Gazetteer],
         linkage: Linkage,
         about: dict[str, Any],
-        then: Callable[[sa.Connection], object] | None = None,
+        then: Callable[[sa.Connection], object],
     ) -> None:
         """Add or replace the gazetteers and replace the results, keeping the decisions.
 
         `then` runs last in the same transaction, to apply decisions made during the run.
         """
         with self.writing() as db:
-            for gazetteer in used:
-                gazetteers.save(db, gazetteer)
+            gazetteers.save_used(db, used)
             results.replace_all(db, linkage, about, self._revision_read)
-            if then:
-                then(db)
+            then(db)
 
 
 @contextmanager

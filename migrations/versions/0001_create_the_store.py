@@ -15,6 +15,8 @@ def upgrade() -> None:
         sa.Column("credit", sa.Text),
         sa.Column("entries", sa.BigInteger),
         sa.Column("sha256", sa.Text),
+        sa.Column("position", sa.BigInteger),
+        sa.Column("forgotten", sa.Boolean),
         sa.Column("parquet", sa.LargeBinary),
     )
     op.create_table(
