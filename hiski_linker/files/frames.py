@@ -30,7 +30,7 @@ def to_polars(source: Source, name: str) -> pl.DataFrame:
 
 def _from_pandas(column: Any) -> pl.Series:
     try:
-        return pl.from_pandas(column.rename(""))
+        return pl.Series(pl.from_pandas(column.rename("")))
     except (ImportError, TypeError, ValueError, OverflowError, NotImplementedError):
         # Mixed types, geometries, or no PyArrow.
         cells = zip(column, column.isna(), strict=True)

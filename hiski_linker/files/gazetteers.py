@@ -120,7 +120,7 @@ def _open(path: Path, part: str | None, encoding: str | None) -> tuple[Table, st
     data = read_bytes(path)
     members = zip_members(data, path)
     if members and not is_workbook(members):
-        if maps := [name for name in members if name.lower().endswith(layers.SUFFIXES[:3])]:
+        if maps := [name for name in members if name.lower().endswith(layers.ZIPPED_SUFFIXES)]:
             return layers.read_layer(path, None, choose_part(maps, part, path, "layer"))
         data, part = unzip(data, path, part), None
     if geonames.is_dump(data):

@@ -2,11 +2,15 @@
 
 import os
 import re
+import zipfile
 from pathlib import Path
 
 import polars as pl
+from platformdirs import user_cache_path
 
 from hiski_linker.errors import InputError
+from hiski_linker.files.atomic import atomic_path
+from hiski_linker.files.headers import words
 from hiski_linker.files.table import Table, from_grid
 from hiski_linker.progress import Progress
 
@@ -16,8 +20,7 @@ URL = "https://download.geonames.org/export/dump/"
 # Long enough for a slow server to answer, short enough that being offline is soon plain.
 TIMEOUT_SECONDS = 20
 
-_COLUMNS = ("geonameid", "name", "ascii name", "alternatenames", "lat", "lon")
-_COLUMNS += ("feature class", "feature code")  # type: ignore[assignment]
+_COLUMNS = words("geonameid, name, ascii, alternatenames, lat, lon, feature class, feature code")
 _FIRST_LINE = re.compile(rb"(?:\xef\xbb\xbf)?\s*\d+(?:\t[^\t\r\n]*){3}(?:\t[-\d.,]*){2}\t[A-Z]?\t")
 
 
@@ -46,15 +49,13 @@ def read_dump(data: bytes, name: str) -> Table:
 
 def fetch(source: str, progress: Progress) -> Path:
     """The dump for `geonames:FI`, downloaded the first time and cached from then on."""
-    import pooch
-
     country = source[len(PREFIX) :].upper()
     if not re.fullmatch("[A-Z]{2}", country):
         raise InputError(
             f"{source}: give one two-letter country code, as in geonames:FI. "
             "Repeat --gazetteer for more countries."
         )
-    cache = Path(os.environ.get("HISKI_LINKER_CACHE") or pooch.os_cache("hiski-linker"))
+    cache = Path(os.environ.get("HISKI_LINKER_CACHE") or user_cache_path("hiski-linker"))
     path = cache / f"{country}.zip"
     if not path.exists():
         server = os.environ.get("HISKI_LINKER_GEONAMES_URL", URL).rstrip("/")
@@ -63,11 +64,7 @@ def fetch(source: str, progress: Progress) -> Path:
 
 
 def _download(url: str, path: Path, progress: Progress) -> None:
-    import zipfile
-
     import requests
-
-    from hiski_linker.files.atomic import atomic_path
 
     by_hand = f"Fetch {url} by hand, and pass that file to --gazetteer or save it as {path}."
     try:

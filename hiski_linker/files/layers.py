@@ -12,8 +12,19 @@ from hiski_linker.files.features import X, Y
 from hiski_linker.files.sources import choose_part
 from hiski_linker.files.table import Table
 
-SUFFIXES = (".gpkg", ".shp", ".gml", ".xml", ".kml", ".kmz", ".gpx", ".fgb", ".tab", ".mif")
-SUFFIXES += (".gdb", ".sqlite", ".geojsonl", ".geojsons")  # type: ignore[assignment]
+ZIPPED_SUFFIXES = (".gpkg", ".shp", ".gml", ".xml")
+SUFFIXES = (
+    *ZIPPED_SUFFIXES,
+    ".kml",
+    ".kmz",
+    ".gpx",
+    ".fgb",
+    ".tab",
+    ".mif",
+    ".gdb",
+    ".sqlite",
+    ".geojsonl",
+)
 
 
 def read_layer(path: Path, layer: str | None, member: str = "") -> tuple[Table, str | None]:

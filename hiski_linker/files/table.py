@@ -45,8 +45,9 @@ class Table:
         """The same source cut down to `rows`, which keep their ROW column."""
         return replace(self, rows=rows.lazy(), height=rows.height)
 
-    def find(self, usual: Sequence[str], given: str | None = None) -> str | None:
+    def find(self, usual: Sequence[str], given: str | None = None, option: str = "") -> str | None:
         """The column called `given`, which must exist, or else the first with a usual header."""
+        remedy = f", or name the right one with {option}" if option else ""
         if given in self.columns:
             return given
         for header in usual if given is None else [given]:
@@ -55,7 +56,7 @@ class Table:
             if len(found) > 1:
                 raise InputError(
                     f"{self.name}: the columns {' and '.join(map(repr, found))} could both be "
-                    f"{header!r}. Rename the one that is not."
+                    f"{header!r}. Rename the one that is not{remedy}."
                 )
             if found:
                 return found[0]
@@ -65,7 +66,7 @@ class Table:
 
     def require(self, usual: Sequence[str], given: str | None = None, option: str = "") -> str:
         """As `find`, but a missing column is an error that names `option` as the remedy."""
-        column = self.find(usual, given)
+        column = self.find(usual, given, option)
         if column is None:
             remedy = f", or name it with {option}" if option else ""
             raise self.lacks(f"{usual[0]} column", f"Head that column {usual[0]!r}{remedy}.")

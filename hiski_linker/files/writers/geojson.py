@@ -14,10 +14,10 @@ def write_geojson(export: Export, path: Path) -> None:
     write_collection(export.flat(), feature.struct.json_encode(), path)
 
 
-def point(export: Export, **members: pl.Expr) -> pl.Expr:
+def point(export: Export, *members: pl.Expr) -> pl.Expr:
     """A Point geometry, or null for a row that has none."""
     coordinates = pl.concat_list(export.lon, export.lat)
-    geometry = pl.struct(type=pl.lit("Point"), coordinates=coordinates, **members)
+    geometry = pl.struct(pl.lit("Point").alias("type"), coordinates.alias("coordinates"), *members)
     return pl.when(export.lat.is_not_null() & export.lon.is_not_null()).then(geometry)
 
 

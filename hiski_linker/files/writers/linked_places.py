@@ -26,7 +26,7 @@ def write_linked_places(export: Export, path: Path) -> None:
     citations = pl.concat_list(pl.struct(label=pl.lit(export.source_title), year=pl.lit(year)))
     link = pl.struct(type=pl.lit("closeMatch"), identifier=_match(export))
     # The format allows a null geometry but its JSON schema does not. An empty one suits both.
-    geometry = point(export, certainty=_certainty(export))
+    geometry = point(export, _certainty(export).alias("certainty"))
     members = {
         "@id": _json(f"urn:hiski-linker:{quote(str(export.source_title))}:" + _NUMBER.cast(str)),
         "type": pl.lit('"Feature"'),

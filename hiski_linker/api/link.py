@@ -1,0 +1,152 @@
+"""Link records to a gazetteer: check, read, link the distinct places, then write it all or none."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, Any, Unpack
+
+import polars as pl
+
+from hiski_linker.adapters.villages.link import link_places
+from hiski_linker.adapters.villages.linkage import PLACES, Linkage
+from hiski_linker.api.inputs import (
+    Inputs,
+    about,
+    check_settings,
+    gather,
+    gazetteer_notes,
+    read_model,
+)
+from hiski_linker.api.options import Options, Request
+from hiski_linker.api.result import Result
+from hiski_linker.errors import InputError
+from hiski_linker.files.atomic import atomic_path, check_distinct, check_writable
+from hiski_linker.files.exports import check_export
+from hiski_linker.files.gazetteers import Named, combine, read_gazetteers
+from hiski_linker.files.records import read_records
+from hiski_linker.files.sources import Source, is_path
+
+if TYPE_CHECKING:
+    from hiski_linker.store import Store
+
+
+def link(records: Source, gazetteer: Source = None, **options: Unpack[Options]) -> Result:
+    """Link the places in `records` to `gazetteer`. Each is a path or a frame, or a list of them.
+
+    The options are those of the `link` command, with underscores for hyphens, and `progress`.
+    Nothing is written unless `out`, `save_model` or `store` is given.
+    """
+    return _run(Request.of(records, gazetteer, options), of_parishes=False)
+
+
+def locate_parishes(
+    records: Source, gazetteer: Source = None, **options: Unpack[Options]
+) -> Result:
+    """As `link`, but the result's `table` has one row for each parish."""
+    return _run(Request.of(records, gazetteer, options), of_parishes=True)
+
+
+def _run(request: Request, *, of_parishes: bool) -> Result:
+    check_settings(request.settings, uses_model=bool(request.model or request.save_model))
+    with ExitStack() as stack:
+        store = None
+        if request.store is not None:
+            from hiski_linker.store import open_store
+
+            store = stack.enter_context(open_store(request.store))
+        protected = _check_outputs(request, store)
+        model = read_model(request.model)
+        inputs = _read_inputs(request, of_parishes)
+        gazetteers, notes = _read_gazetteers(request, store)
+        geo, linkage = _link(request, inputs, combine(gazetteers), store, model)
+        notes = inputs.notes + notes
+        result = Result(
+            linkage, inputs, geo, gazetteers, notes, request.records, protected, of_parishes
+        )
+        _write(request, result, store)
+    return result
+
+
+def _check_outputs(request: Request, store: "Store | None") -> list[Source]:
+    """Refuse outputs that cannot be written or that collide. Returns the files to protect."""
+    sources = (*request.records, *request.gazetteers, request.parishes, request.neighbours)
+    protected = [source for source in (*sources, request.model) if is_path(source)]
+    if store and store.location.path:
+        check_distinct(store.location.path, protected)
+        protected.append(store.location.path)
+    if request.save_model is not None:
+        check_writable(request.save_model, [*protected, request.out])
+    if request.out is not None:
+        check_export(request.out, protected, **request.citation)
+    return protected
+
+
+def _read_inputs(request: Request, of_parishes: bool) -> Inputs:
+    request.progress("Reading the records", 0, 0)
+    crs, encoding = request.crs, request.encoding
+    files = read_records(
+        request.records, request.columns, request.place_levels, crs=crs, encoding=encoding
+    )
+    if request.out is not None and not of_parishes:
+        check_export(request.out, rows=sum(file.table.height for file in files), **request.citation)
+    inputs = gather(files, request.parishes, request.neighbours, crs, encoding)
+    if of_parishes and not inputs.places["parish"].count():
+        raise files[0].table.lacks("parishes", "Name their column with --parish.")
+    return inputs
+
+
+def _read_gazetteers(request: Request, store: "Store | None") -> tuple[list[Named], list[str]]:
+    """The stored gazetteers and the given ones, which replace any stored ones of their names."""
+    given = read_gazetteers(
+        request.gazetteers, crs=request.crs, encoding=request.encoding, progress=request.progress
+    )
+    stored: Sequence[Named] = store.gazetteers() if store else []
+    by_name: dict[str, Named] = {gazetteer.name: gazetteer for gazetteer in [*stored, *given]}
+    if not by_name:
+        raise InputError(
+            f"There is no gazetteer{f' in {store.location.label} yet' if store else ''}. "
+            "Give a file with --gazetteer, or download one with --gazetteer geonames:FI."
+        )
+    return list(by_name.values()), gazetteer_notes(given)
+
+
+def _link(
+    request: Request,
+    inputs: Inputs,
+    entries: pl.DataFrame,
+    store: "Store | None",
+    model: dict[str, Any] | None,
+) -> tuple[pl.DataFrame, Linkage]:
+    keys = [name for name in PLACES if name != "records"]
+    places = inputs.places.group_by(keys).agg(pl.col("records").sum()).sort(keys).select(*PLACES)
+    geo, linkage = link_places(
+        places,
+        entries,
+        request.settings,
+        listed=inputs.listed,
+        neighbours=inputs.neighbours,
+        decisions=store.decisions() if store else None,
+        model=model,
+        progress=request.progress,
+    )
+    if inputs.finest == "farm":
+        geo = geo.with_columns(pl.col("geo_level").replace("village", "farm"))
+    geo = inputs.places.select(keys).join(
+        places.select(keys).hstack(geo), keys, "left", nulls_equal=True, maintain_order="left"
+    )
+    return geo.drop(keys), linkage
+
+
+def _write(request: Request, result: Result, store: "Store | None") -> None:
+    """The files are written first but put in place last, so a failure anywhere changes nothing."""
+    with ExitStack() as staged:
+        if request.out is not None:
+            request.progress("Writing the results", 0, 0)
+            staged.enter_context(result._staged(request.out, **request.citation))
+        if request.save_model is not None:
+            result._dump_model(staged.enter_context(atomic_path(request.save_model)))
+        if store:
+            from hiski_linker.api.catch_up import catch_up
+
+            request.progress("Saving to the store", 0, 0)
+            run = about(result.inputs, request.parishes)
+            store.save_run(result.gazetteers, result.linkage, run, then=catch_up)

@@ -1,0 +1,72 @@
+"""The options of `link` and `locate_parishes`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self, cast
+
+from hiski_linker.adapters.villages.linkage import Settings
+from hiski_linker.files.atomic import PathLike
+from hiski_linker.files.levels import PLACE_LEVELS, Columns
+from hiski_linker.files.sources import Source, as_list
+from hiski_linker.progress import Progress, silent
+
+
+class Options(Columns, total=False):
+    """The keywords that a caller may give. docs/library.md describes each."""
+
+    parishes: Source
+    neighbours: Source
+    method: str
+    max_edits: int | None
+    threshold: float
+    model: PathLike | dict[str, Any] | None
+    place_levels: Sequence[str] | None
+    crs: str | None
+    encoding: str | None
+    out: PathLike | None
+    save_model: PathLike | None
+    store: PathLike | None
+    source_title: str | None
+    source_year: int | None
+    progress: Progress
+
+
+@dataclass(frozen=True)
+class Request:
+    """The options sorted by what they are for, with their defaults."""
+
+    records: list[Source]
+    gazetteers: list[Source]
+    columns: Columns
+    settings: Settings
+    citation: dict[str, Any]
+    parishes: Source = None
+    neighbours: Source = None
+    model: Source = None
+    place_levels: Sequence[str] = PLACE_LEVELS
+    crs: str | None = None
+    encoding: str | None = None
+    out: PathLike | None = None
+    save_model: PathLike | None = None
+    store: PathLike | None = None
+    progress: Progress = silent
+
+    @classmethod
+    def of(cls, records: Source, gazetteer: Source, options: Options) -> Self:
+        if unknown := options.keys() - Options.__annotations__.keys():
+            raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+        given: dict[str, Any] = {key: value for key, value in options.items() if value is not None}
+
+        def take(names: Any) -> dict[str, Any]:
+            return {name: given.pop(name) for name in names if name in given}
+
+        if isinstance(levels := given.get("place_levels"), str):
+            given["place_levels"] = [level.strip() for level in levels.lower().split(",")]
+        return cls(
+            as_list(records),
+            as_list(gazetteer),
+            cast(Columns, take(Columns.__annotations__)),
+            Settings(**take(Settings.__annotations__)),
+            take(["source_title", "source_year"]),
+            **given,
+        )

@@ -1,0 +1,102 @@
+"""The closing summary of `link` and `locate parishes`, for a historian to read."""
+
+import re
+import shlex
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import polars as pl
+
+from hiski_linker.api.result import Result
+from hiski_linker.files.records import RecordFile
+
+# Enough to recognise a pattern. `locate parishes` lists them all.
+NAMES_SHOWN = 5
+STATUSES = {
+    "linked": "one gazetteer entry is likely to be the place",
+    "manual": "decided by a person, or a point that you gave",
+    "ambiguous": "probably in the gazetteer, but no one entry is likely enough",
+    "not_found": "probably not in the gazetteer, or the name is blank",
+}
+
+
+def summarise(result: Result, options: Mapping[str, Any], *, of_parishes: bool) -> str:
+    read = [line for file in result.inputs.files for line in _describe(file)]
+    read += [
+        f"Gazetteer {used.name}: {_count(used.entries.height, 'place')}."
+        + (f" Credit: {used.credit}." if used.credit else "")
+        for used in result.gazetteers
+    ]
+    sections = (
+        [*read, *result.notes],
+        _statuses(result, of_parishes),
+        _parishes(result),
+        _next_steps(options),
+    )
+    text = "\n\n".join(filter(None, map("\n".join, sections)))
+    # Names from a file must not steer the terminal.
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text)
+
+
+def _count(number: int, noun: str) -> str:
+    plural = "" if number == 1 else "es" if noun.endswith("sh") else "s"
+    return f"{number:,} {noun}{plural}"
+
+
+def _describe(file: RecordFile) -> Iterator[str]:
+    table, columns = file.table, file.columns
+    dropped = f" Dropped {_count(table.dropped, 'title or empty row')}." if table.dropped else ""
+    yield f"Read {_count(table.height, 'row')} from {table.name}.{dropped}"
+    roles = (f"{role.replace('_', ' ')} = {header!r}" for role, header in columns.items())
+    yield f"Columns: {', '.join(roles)}."
+    if not columns.keys() & {"village", "place", "farm"}:
+        yield "There is no village column, so parishes are linked. To name one, use --village."
+    elif not file.places["parish"].count() and "parish_code" not in columns:
+        yield "There are no parishes, which best tell namesakes apart. To name them, use --parish."
+
+
+def _statuses(result: Result, of_parishes: bool) -> Iterator[str]:
+    if of_parishes:
+        noun, places = "parish", result.linkage.parishes.drop_nulls("parish")
+    else:
+        noun, places = result.inputs.finest, result.linkage.villages
+    yield f"Of {_count(places.height, noun)}:"
+    for status, meaning in STATUSES.items():
+        found = places.filter(geo_status=status)
+        if found.height or status != "manual":
+            label = "placed" if of_parishes and status == "linked" else status.replace("_", " ")
+            share = found.height / max(places.height, 1)
+            rows = _count(int(found["records"].sum()), "row")
+            line = f"  {label:<9} {found.height:>7,} {share:>5.0%} {rows:>15}"
+            yield line if of_parishes else f"{line}   {meaning}"
+
+
+def _parishes(result: Result) -> Iterator[str]:
+    parishes = result.linkage.parishes.drop_nulls("parish")
+    doubts = {
+        "could not be placed, perhaps for lying outside the gazetteer": pl.col("geo_lat").is_null(),
+        "with villages far from the point in --parishes": pl.col("contradicted"),
+    }
+    if result.inputs.listed is not None:
+        doubts["not matched to a name in --parishes"] = pl.col("listed_as").is_null()
+    for doubt, condition in doubts.items():
+        names = parishes.filter(condition).sort("records", descending=True, maintain_order=True)
+        if names.height:
+            more = f" and {names.height - NAMES_SHOWN:,} more" if names.height > NAMES_SHOWN else ""
+            shown = ", ".join(names["parish"].head(NAMES_SHOWN))
+            yield f"{_count(names.height, 'parish')} {doubt}: {shown}{more}."
+
+
+def _next_steps(options: Mapping[str, Any]) -> Iterator[str]:
+    yield f"Wrote {options['out']}."
+    if options["save_model"]:
+        yield f"Saved the model as {options['save_model']}."
+    if options["store"] is None:
+        yield "Next, to check and correct the links: run this again with --store project.db"
+        yield "and then: hiski-linker review --store project.db"
+    else:
+        from hiski_linker.store.location import locate
+
+        store = shlex.quote(locate(options["store"]).label)
+        yield f"Next, check the doubtful links: hiski-linker review --store {store}"
+        yield "Then run this command again to bring your decisions into the table."

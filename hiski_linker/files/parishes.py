@@ -1,0 +1,94 @@
+"""The user's table of parishes, their neighbours, and the parish codes in the records."""
+
+import polars as pl
+
+from hiski_linker.adapters.villages.linkage import LISTED_PARISHES, NEIGHBOURS, POINT
+from hiski_linker.errors import InputError
+from hiski_linker.files import headers
+from hiski_linker.files.coordinates import find_points
+from hiski_linker.files.entries import read_alt_names
+from hiski_linker.files.sources import Source
+from hiski_linker.files.table import Table
+from hiski_linker.files.tables import read_table
+from hiski_linker.names.normalise import identity
+
+_NAME = ("name", *headers.PARISH, *headers.NAME)
+_ID = (*headers.PARISH_CODE, *headers.ID)
+_NEIGHBOUR = headers.words("neighbour, neighbor, naapuri, naapuriseurakunta, granne, to, target")
+
+
+def read_parishes(
+    source: Source, *, crs: str | None = None, encoding: str | None = None
+) -> tuple[pl.DataFrame, Table]:
+    """LISTED_PARISHES, and the table that they came from."""
+    expect = (*_NAME, *_ID, *headers.REGION, *headers.ALT_NAMES, *headers.COORDINATES)
+    table = read_table(source, "The table of parishes", expect=expect, encoding=encoding)
+    listed = pl.DataFrame(
+        {
+            "name": table.text(table.require(_NAME)),
+            "id": table.text(table.find(_ID)),
+            "region": table.text(table.find(headers.REGION)),
+            "alt_names": read_alt_names(table),
+        }
+    )
+    points = find_points(table, crs)
+    listed = listed.hstack(
+        pl.DataFrame(schema=POINT).clear(table.height) if points is None else points
+    )
+    listed = listed.drop_nulls("name").select(*LISTED_PARISHES)
+    if listed.is_empty():
+        raise InputError(f"{table.name} names no parish. Check that it is the right file.")
+    return listed.sort("name", "region", "id", "lat", "lon"), table
+
+
+def read_neighbours(source: Source, *, encoding: str | None = None) -> pl.DataFrame:
+    """NEIGHBOURS. The file needs no header."""
+    expect = (*headers.PARISH, *_NEIGHBOUR, "from", "source", "parish 1", "parish 2")
+    table = read_table(
+        source, "The table of neighbours", expect=expect, names=[*NEIGHBOURS], encoding=encoding
+    )
+    columns = table.columns
+    if len(columns) != 2:
+        columns = [table.require(headers.PARISH), table.require(_NEIGHBOUR)]
+    pairs = pl.DataFrame(dict(zip(NEIGHBOURS, map(table.text, columns), strict=True)))
+    return pairs.drop_nulls().unique().sort(*NEIGHBOURS)
+
+
+def apply_codes(
+    places: pl.DataFrame, listed: pl.DataFrame | None
+) -> tuple[pl.DataFrame, pl.DataFrame | None, bool]:
+    """Let parish codes say which parish is meant. Also returns whether they fit `listed`.
+
+    A parish keeps its written name, which becomes an alternate name of the listed parish that has
+    its code. Namesakes are told apart as "Pyhäjärvi #0421", and a blank name gives way to the code.
+    """
+    code, name = _plain("parish_code"), identity(pl.col("parish"))
+    pairs = places.select(code=code, name=name).drop_nulls().unique()
+    known = pl.DataFrame(schema=pairs.schema)
+    if listed is not None:
+        known = listed.select(code=_plain("id"), name=identity(pl.col("name"))).drop_nulls()
+    comparable = pairs.join(known, on="name", how="semi")
+    agreeing = comparable.join(known, on=["name", "code"], how="semi")
+    fit = 2 * agreeing.height >= comparable.height
+    codes = pl.concat([pairs, known] if fit else [pairs]).unique()
+    namesakes = codes.filter(pl.col("name").is_duplicated())["name"]
+    parish = (
+        pl.when(name.is_in(namesakes.implode()) & code.is_not_null())
+        .then(pl.format("{} #{}", "parish", code))
+        .otherwise("parish")
+    )
+    places = places.with_columns(parish=pl.coalesce(parish, "parish_code"))
+    if listed is not None and fit:
+        written = places.group_by(code=code).agg(written=pl.col("parish").unique().sort())
+        listed = (
+            listed.with_columns(code=_plain("id"))
+            .join(written, on="code", how="left", maintain_order="left")
+            .with_columns(pl.col("alt_names").list.concat(pl.col("written").fill_null([])))
+            .select(*LISTED_PARISHES)
+        )
+    return places, listed, fit
+
+
+def _plain(column: str) -> pl.Expr:
+    """0366 is 366."""
+    return pl.col(column).str.replace(r"^0+(\d)", "${1}")
