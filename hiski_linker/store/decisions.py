@@ -15,8 +15,13 @@ from hiski_linker.store.dialects import insert_frame
 from hiski_linker.store.schema import decisions, read_frame
 
 
+def timestamp(time: datetime) -> str:
+    """Times are text that sorts rightly, and that spreadsheets and databases leave alone."""
+    return time.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
 def now() -> str:
-    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    return timestamp(datetime.now(UTC))
 
 
 def place_key(level: pl.Expr) -> pl.Expr:

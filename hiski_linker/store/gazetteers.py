@@ -1,4 +1,4 @@
-"""Gazetteers in the store. Each is known by its name, and a later one of that name replaces it.
+"""Gazetteers in the store. A new one joins them, unless it is a later edition of one of them.
 
 The ones that the stored results rest on are always there, so that a parish can be solved again.
 """
@@ -14,6 +14,9 @@ import sqlalchemy as sa
 
 from hiski_linker.store.dialects import insert_frame
 from hiski_linker.store.schema import entries, gazetteers, read_frame
+
+# A copy with corrections keeps nearly all of the old entries. Two real sources never agree so well.
+SAME_ENTRIES_SHARE = 0.9
 
 _USED = gazetteers.c.position.is_not(None)
 _ORDER = (sa.case((_USED, 0), else_=1), gazetteers.c.position, gazetteers.c.gazetteer_id)
@@ -34,6 +37,15 @@ class StoredGazetteer:
     credit: str | None
     entries: pl.DataFrame
     sha256: str = ""
+
+
+def replaces(new: Gazetteer, old: Gazetteer) -> bool:
+    """Whether `new` is a later edition of `old`: it has its name, or nearly all of its entries."""
+    return new.name == old.name or any(
+        old.entries.select(same).join(new.entries, on=same, how="semi").height
+        >= SAME_ENTRIES_SHARE * old.entries.height
+        for same in (["id", "name"], ["name", "lat", "lon"])
+    )
 
 
 def catalogue(db: sa.Connection) -> pl.DataFrame:

@@ -43,6 +43,8 @@ def locate(store: str | os.PathLike[str]) -> Location:
         return _file(text)
     url = _parse(text)
     if url.get_backend_name() == "sqlite":
+        if url.query:
+            raise StoreError("A SQLite store takes no options. Give just the file's path.")
         return _file(url.database or "")
     shown = URL.create(url.drivername, url.username, None, url.host, url.port, url.database)
     return Location(url, shown.render_as_string())
@@ -54,7 +56,8 @@ def _parse(text: str) -> URL:
     except (ArgumentError, ValueError):
         raise StoreError(_BAD_URL) from None
     # After a bare @ in a password, the rest of it is read as the host and so on.
-    if text.count("@") > 1 + (url.username or "").count("@") and url.password:
+    extra_at = text.count("@") > 1 + (url.username or "").count("@")
+    if url.password and (extra_at or "password=" in url.password):
         raise StoreError(_BAD_URL)
     # libpq and hosting services also write postgres://, which SQLAlchemy does not know.
     return url.set(drivername="postgresql") if url.drivername == "postgres" else url

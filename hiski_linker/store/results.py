@@ -2,6 +2,8 @@
 
 import uuid
 from dataclasses import asdict, dataclass
+from importlib.metadata import version
+from platform import python_version
 from typing import Any
 
 import polars as pl
@@ -12,6 +14,9 @@ from hiski_linker.store import schema
 from hiski_linker.store.decisions import now
 from hiski_linker.store.dialects import insert_frame
 from hiski_linker.store.schema import candidates, parishes, read_frame, results, villages
+
+# What a result depends on, and so what a citation of the run names.
+SOFTWARE = ("hiski-linker", "NumPy", "SciPy", "Polars", "RapidFuzz")
 
 VILLAGE_ROWS = sa.select(
     villages, *(column for column in results.columns if column.name != "village_id")
@@ -24,6 +29,7 @@ class Run:
     finished_at: str
     settings: Settings
     about: dict[str, Any]
+    versions: dict[str, str]
     model: dict[str, Any]
 
 
@@ -36,6 +42,7 @@ def replace_all(db: sa.Connection, linkage: Linkage, about: dict[str, Any], revi
         "revision": revision,
         "settings": asdict(linkage.settings),
         "about": about,
+        "versions": {name: version(name) for name in SOFTWARE} | {"Python": python_version()},
         "model": linkage.model,
     }
     db.execute(schema.run.insert(), row)
@@ -75,7 +82,8 @@ def set_revision(db: sa.Connection, revision: int) -> None:
 
 def load_run(db: sa.Connection) -> Run:
     row = db.execute(sa.select(schema.run)).one()
-    return Run(row.run_id, row.finished_at, Settings(**row.settings), row.about, row.model)
+    settings = Settings(**row.settings)
+    return Run(row.run_id, row.finished_at, settings, row.about, row.versions, row.model)
 
 
 def load_names(db: sa.Connection) -> pl.DataFrame:

@@ -55,7 +55,7 @@ entries = _table("entries", {"gazetteer_id": pl.Int64, **ENTRIES, "alt_names": p
 run = _table(
     "run",
     {"run_id": pl.String, "finished_at": pl.String, "revision": pl.Int64},
-    *(sa.Column(name, sa.JSON) for name in ("settings", "about", "model")),
+    *(sa.Column(name, sa.JSON) for name in ("settings", "about", "versions", "model")),
 )
 """One row. Its results take in every change to the decisions up to `revision`."""
 

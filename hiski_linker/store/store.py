@@ -1,7 +1,7 @@
 """An open store. Every change is one transaction, and nothing is created before the first."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
@@ -20,6 +20,8 @@ class Store:
         self.location = locate(location)
         self._engine = dialects.make_engine(self.location)
         self._revision_read = 0
+        self.replaced: dict[str, str] = {}
+        """The names of the stored gazetteers that this run replaces, and of their successors."""
         self.is_empty = self._upgrade_if_old() is None
 
     def _upgrade_if_old(self) -> str | None:
@@ -68,11 +70,16 @@ class Store:
             # Not chained: a traceback would print the driver's words unfiltered.
             raise faults.describe(self.location, cause, connected=connected) from None
 
-    def gazetteers(self) -> list[StoredGazetteer]:
+    def gazetteers(self, given: Sequence[Gazetteer] = ()) -> list[StoredGazetteer]:
+        """The stored gazetteers, less those that a `given` one replaces: see `replaced`."""
         if self.is_empty:
             return []
         with self.reading() as db:
-            return gazetteers.load_kept(db)
+            kept = gazetteers.load_kept(db)
+        self.replaced = {
+            old.name: new.name for old in kept for new in given if gazetteers.replaces(new, old)
+        }
+        return [old for old in kept if old.name not in self.replaced]
 
     def decisions(self) -> pl.DataFrame:
         """The decisions in force. `save_run` takes it that its results heed just these."""
@@ -94,6 +101,8 @@ class Store:
         `then` runs last in the same transaction, to apply decisions made during the run.
         """
         with self.writing() as db:
+            for name in self.replaced:
+                gazetteers.forget(db, name)
             gazetteers.save_used(db, used)
             results.replace_all(db, linkage, about, self._revision_read)
             then(db)

@@ -36,6 +36,7 @@ def upgrade() -> None:
         sa.Column("revision", sa.BigInteger),
         sa.Column("settings", sa.JSON),
         sa.Column("about", sa.JSON),
+        sa.Column("versions", sa.JSON),
         sa.Column("model", sa.JSON),
     )
     op.create_table(

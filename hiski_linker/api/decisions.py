@@ -1,0 +1,105 @@
+"""What a person can decide about a place, checked and put in the form that the store keeps."""
+
+import getpass
+from typing import Any
+
+import polars as pl
+
+from hiski_linker.adapters.villages.linkage import DECISIONS
+from hiski_linker.api.stored_run import label
+from hiski_linker.errors import InputError
+from hiski_linker.store.decisions import now
+
+VERDICTS = ("accept", "reject", "absent", "place")
+
+SIGNED: dict[str, Any] = {**DECISIONS, **dict.fromkeys(("note", "author", "decided_at"), pl.String)}
+
+# What an Excel cell holds, so that every decision can be exported.
+MAX_NOTE_LETTERS = 32_767
+
+Row = dict[str, Any]
+
+
+def verdict_of(
+    entries: pl.DataFrame,
+    accept: str | None,
+    reject: str | None,
+    absent: bool,
+    point: tuple[float, float] | None,
+) -> Row:
+    if sum((accept is not None, reject is not None, absent, point is not None)) != 1:
+        raise InputError("Give exactly one of --accept ID, --reject ID, --absent and --point.")
+    if point is not None:
+        return {"verdict": "place", **checked_point(*point)}
+    if absent:
+        return {"verdict": "absent"}
+    verdict, entry_id = ("reject", reject) if accept is None else ("accept", accept)
+    return {"verdict": verdict, **entry_by_id(entries, str(entry_id))}
+
+
+def undoable(history: pl.DataFrame, decision_id: int | None) -> pl.DataFrame:
+    """The decision of that number, or else all that were made by the latest action."""
+    standing = history.filter(pl.col("undone_at").is_null())
+    if standing.is_empty():
+        raise InputError("There is no decision to undo.")
+    if decision_id is None:
+        return standing.filter(pl.col("revision") == pl.col("revision").max())
+    if decision_id not in standing["decision_id"].to_list():
+        raise InputError(
+            f"Decision {decision_id} does not exist, or is undone already. "
+            "`decide --list` shows the decisions in force."
+        )
+    return standing.filter(decision_id=decision_id)
+
+
+def entry_by_id(entries: pl.DataFrame, entry_id: str) -> Row:
+    """What a decision keeps of an entry: enough to stand without the gazetteer."""
+    found = entries.filter(pl.col("id") == entry_id.strip())
+    if found.is_empty():
+        raise InputError(
+            f"The gazetteer has no entry with the id {entry_id!r}. "
+            "`explain` lists the ids of a village's candidates."
+        )
+    return found.select("lat", "lon", entry_id="id", entry_name="name").row(0, named=True)
+
+
+def checked_point(lat: float, lon: float) -> Row:
+    if not (-90 <= lat <= 90 and -180 <= lon <= 180):
+        raise InputError(
+            f"{lat}, {lon} is not a point on the Earth. Give the latitude (-90 to 90) and then "
+            "the longitude (-180 to 180), in degrees."
+        )
+    return {"lat": float(lat), "lon": float(lon)}
+
+
+def signature(note: str | None, author: str | None, decided_at: str | None = None) -> Row:
+    if len(note or "") > MAX_NOTE_LETTERS:
+        raise InputError(f"The note is longer than {MAX_NOTE_LETTERS:,} letters. Shorten it.")
+    return {"note": note or None, "author": author or login(), "decided_at": decided_at or now()}
+
+
+def login() -> str | None:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        return None
+
+
+def verdict_text(decision: Row) -> str:
+    entry = decision["entry_name"]
+    if decision["entry_id"]:
+        entry = f"{entry} ({decision['entry_id']})"
+    if decision["verdict"] == "place":
+        return f"placed by hand at {decision['lat']:.5f}, {decision['lon']:.5f}"
+    texts = {"accept": f"is {entry}", "reject": f"is not {entry}"}
+    return texts.get(decision["verdict"], "not in the gazetteer")
+
+
+def decision_text(decision: Row) -> str:
+    """One line, such as "Decision 3: Niemi, Orimattila: is Niemi (g12). anna, 2026-01-31 ..."."""
+    signed = ", ".join(filter(None, (decision["author"], decision["decided_at"])))
+    note = f": {decision['note']}" if decision["note"] else ""
+    return (
+        f"Decision {decision['decision_id']}: {label(decision)}: {verdict_text(decision)}. "
+        f"{signed}{note}"
+    )

@@ -1,0 +1,122 @@
+"""The parts of a stored run that no decision changes, read once, and finding a place in them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import polars as pl
+import sqlalchemy as sa
+from rapidfuzz import fuzz, process
+
+from hiski_linker.adapters.villages.linkage import NAMES
+from hiski_linker.api.search import EntrySearch
+from hiski_linker.errors import InputError
+from hiski_linker.files.gazetteers import combine
+from hiski_linker.names.normalise import identity
+from hiski_linker.store import gazetteers, results
+
+# Enough to choose from, in a message that still fits a screen.
+NAMES_SHOWN = 8
+
+Names = Mapping[str, str | None]
+
+
+@dataclass(frozen=True)
+class Place:
+    """A village, or a parish when `village_id` is None, named as the records name it."""
+
+    names: dict[str, str | None]
+    parish_id: int
+    village_id: int | None
+
+    @property
+    def level(self) -> str:
+        return "parish" if self.village_id is None else "village"
+
+
+def named(village: str | None, parish: str | None, region: str | None, key: str | None) -> Names:
+    return {"region": region, "parish": parish, "village": village, "key": key}
+
+
+def label(names: Names) -> str:
+    """Such as "Niemi [2], Orimattila, Uusimaa"."""
+    village = " ".join(filter(None, (names["village"], names["key"] and f"[{names['key']}]")))
+    return ", ".join(filter(None, (village, names["parish"], names["region"]))) or "(no name)"
+
+
+def _identities(frame: pl.DataFrame) -> pl.DataFrame:
+    return frame.with_columns(identity(pl.col(name)).alias(f"plain_{name}") for name in NAMES)
+
+
+class StoredRun:
+    def __init__(self, db: sa.Connection) -> None:
+        self.run = results.load_run(db)
+        self._names = _identities(results.load_names(db))
+        self._search: EntrySearch | None = None
+
+    def search(self, db: sa.Connection) -> EntrySearch:
+        if self._search is None:
+            self._search = EntrySearch(combine(gazetteers.load_used(db)))
+        return self._search
+
+    def entries(self, db: sa.Connection) -> pl.DataFrame:
+        return self.search(db).entries
+
+    def parishes_of(self, decided: pl.DataFrame) -> list[int]:
+        """The parishes in which these decisions fall."""
+        touched = self._names.join(
+            _identities(decided), on=["plain_region", "plain_parish"], how="semi"
+        )
+        return touched["parish_id"].unique().sort().to_list()
+
+    def matches(self, names: Names) -> list[Place]:
+        """The places so named. None matches any name, and "" a blank. No village means a parish."""
+        given = {name: text for name, text in names.items() if text is not None}
+        rows = self._names.filter(
+            pl.lit(True),
+            *(pl.col(f"plain_{name}") == identity(pl.lit(text)) for name, text in given.items()),
+        )
+        if "village" not in given:
+            blank = {name: pl.lit(None) for name in ("village", "key", "village_id")}
+            rows = rows.unique("parish_id", keep="first", maintain_order=True).with_columns(**blank)
+        return [
+            Place({name: row[name] for name in NAMES}, row["parish_id"], row["village_id"])
+            for row in rows.iter_rows(named=True)
+        ]
+
+    def find(self, names: Names) -> Place:
+        """The one place so named, or an error that says how to name it."""
+        if names["village"] is None and names["parish"] is None:
+            raise InputError("Name a village, or a parish with --parish.")
+        found = self.matches(names)
+        if len(found) > 1:
+            raise InputError(several(names, found, 'with --{}, or "" for a blank'))
+        if not found:
+            raise InputError(self._none(names))
+        return found[0]
+
+    def _none(self, names: Names) -> str:
+        level = "parish" if names["village"] is None else "village"
+        message = f"The store has no {level} {label(names)}. Name it as the records do."
+        written = self._names[level].drop_nulls().unique().sort().to_list()
+        like = process.extractOne(
+            names[level], written, scorer=fuzz.ratio, processor=str.lower, score_cutoff=60
+        )
+        if not like:
+            return message
+        nearest = self.matches({level: like[0]})
+        return f"{message} The nearest in spelling: {_listed(nearest)}."
+
+
+def several(names: Names, found: list[Place], how: str) -> str:
+    """Tell the user which level parts these places, and `how` to give it."""
+    differ = [name for name in NAMES if len({place.names[name] for place in found}) > 1]
+    needed = next((name for name in ("parish", "region", "key") if name in differ), "parish")
+    return (
+        f"{len(found)} places are called {label(names)}: {_listed(found)}. "
+        f"Say which by giving its {needed} {how.format(needed)}."
+    )
+
+
+def _listed(places: list[Place]) -> str:
+    shown = "; ".join(label(place.names) for place in places[:NAMES_SHOWN])
+    return shown + ("; and others" if len(places) > NAMES_SHOWN else "")

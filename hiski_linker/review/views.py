@@ -1,0 +1,43 @@
+"""The library's answers as the JSON that the page draws."""
+
+from typing import Any
+
+import polars as pl
+
+from hiski_linker.api.decisions import verdict_text
+from hiski_linker.api.doubts import parishes_by_doubt
+from hiski_linker.api.explanation import Explanation
+from hiski_linker.api.explanation_text import WITNESSES_SHOWN, pooled
+
+Json = dict[str, Any]
+
+_OUTCOME = ("records", "geo_status", "geo_probability", "geo_id", "geo_name")
+
+
+def villages(rows: pl.DataFrame) -> list[Json]:
+    names = pl.col("village", "parish", "region", "key").fill_null("")
+    point = ("geo_level", "geo_lat", "geo_lon")
+    return rows.select(names, *_OUTCOME, *point, "absent_probability", "witness").to_dicts()
+
+
+def parishes(rows: pl.DataFrame) -> list[Json]:
+    names = pl.col("parish", "region").fill_null("")
+    return parishes_by_doubt(rows).select(names, *_OUTCOME, "villages", "doubt").to_dicts()
+
+
+def explanation(explained: Explanation) -> Json:
+    evidence = pl.col("spelling", "geography")
+    candidates = explained.candidates.with_columns(pl.when(evidence.is_finite()).then(evidence))
+    ranked, village = candidates.to_dicts(), explained.village
+    return {
+        "village": village,
+        "parish": explained.parish,
+        "candidates": ranked,
+        "pooled": bool(village and pooled(ranked, village)),
+        "parish_villages": villages(explained.parish_villages),
+        "witnesses": villages(explained.witnesses.head(WITNESSES_SHOWN)),
+        "decisions": [
+            {**decision, "text": verdict_text(decision)}
+            for decision in explained.decisions.iter_rows(named=True)
+        ],
+    }
