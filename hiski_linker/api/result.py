@@ -97,6 +97,7 @@ class Result:
             path,
             separator=files[0].table.separator,
             verbatim=() if self._of_parishes else own,
+            headers={} if self._of_parishes else files[0].table.headers,
             titles=["parish"] if self._of_parishes else titles,
             source_title=source_title,
             source_year=source_year,

@@ -24,6 +24,7 @@ from hiski_linker.files.table import Table, from_grid
 SEPARATORS = ",;\t|"
 # Enough to hold a title block, the header and a hundred rows that confirm the separator.
 SAMPLE_BYTES, SAMPLE_ROWS = 2**18, HEADER_ROWS + 100
+_LITERAL_QUOTE = re.compile(r'(?m)(?:^|\t)"(?!(?:[^"\n]|"")*+"(?:\t|\r?$))')
 
 
 @dataclass(frozen=True)
@@ -47,11 +48,26 @@ def read_delimited(data: bytes, name: str, known: Collection[str], names: Sequen
     if len(names) > 1 and len(layout.header) == 1 and b" " in data:
         spaced = re.sub(rb" +", b"\t", re.sub(rb"(?m)^ +| +(?=\r?$)", b"", data))
         return read_delimited(spaced, name, known, names)
+    return _parse(data, name, layout, sample)
+
+
+def _parse(data: bytes, name: str, layout: Layout, sample: str) -> Table:
     padded = f'{layout.separator} "' in sample and layout.header[-1].startswith(" ")
     if not padded:
-        with suppress(pl.exceptions.PolarsError):
-            return _scan(data, name, layout)
+        # Much TSV, and all LP-TSV, has no quoting: a quotation mark there is an ordinary letter.
+        literal = layout.separator == "\t" and _LITERAL_QUOTE.search(sample.rpartition("\n")[0])
+        if not literal:
+            with suppress(pl.exceptions.PolarsError):
+                return _scan(data, name, layout)
+        if layout.separator == "\t" and _has_a_row_to_a_line(data, layout):
+            with suppress(pl.exceptions.PolarsError):
+                return _scan(data, name, layout, quote=None)
     return _scan(_tidy(data, name, layout, padded), name, replace(layout, lines_above=0))
+
+
+def _has_a_row_to_a_line(data: bytes, layout: Layout) -> bool:
+    lines = islice(io.BytesIO(data), layout.lines_above, None)
+    return all(line.count(b"\t") == len(layout.header) - 1 for line in lines if line.strip())
 
 
 def _layout(sample: str, separator: str, known: Collection[str], names: Sequence[str]) -> Layout:
@@ -86,19 +102,19 @@ def _heads_numbers(row: list[str], below: list[list[str]]) -> bool:
     return not any(map(number, row)) and any(number(cell) for row in below for cell in row)
 
 
-def _scan(data: bytes, name: str, layout: Layout) -> Table:
+def _scan(data: bytes, name: str, layout: Layout, quote: str | None = '"') -> Table:
     headers = unique_headers(layout.header)
     grid = pl.scan_csv(
         data,
         has_header=False,
         separator=layout.separator,
+        quote_char=quote,
         skip_lines=layout.lines_above,
         schema=dict.fromkeys(headers, pl.String),
         missing_columns="insert",
         raise_if_empty=False,
     )
-    unnamed = [new for new, old in zip(headers, layout.header, strict=True) if not old.strip()]
-    return replace(from_grid(name, grid, unnamed, layout.rows_above), separator=layout.separator)
+    return replace(from_grid(name, grid, headers, layout.rows_above), separator=layout.separator)
 
 
 def _tidy(data: bytes, name: str, layout: Layout, padded: bool) -> bytes:

@@ -1,6 +1,6 @@
 """Write a table in the format that the file's extension names."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -71,6 +71,7 @@ def staged_table(
     *,
     separator: str = ",",
     verbatim: Iterable[str] = (),
+    headers: Mapping[str, str] | None = None,
     titles: Sequence[str] = TITLES,
     source_title: str | None = None,
     source_year: int | None = None,
@@ -79,12 +80,21 @@ def staged_table(
 
     The point is `geo_lat` and `geo_lon`, or else `lat` and `lon`. In CSV, text is kept from opening
     as a formula, except in the `verbatim` columns: the user's own. Linked Places takes a row's
-    title from the first of the `titles` columns that is filled.
+    title from the first of the `titles` columns that is filled. `headers` gives a column another
+    header in a spreadsheet.
     """
     rows = frame.lazy()
     height = rows.select(pl.len()).collect().item() if str(path).lower().endswith(".xlsx") else 0
     writer = check_export(path, rows=height, source_title=source_title, source_year=source_year)
-    export = Export(rows, separator, frozenset(verbatim), tuple(titles), source_title, source_year)
+    export = Export(
+        rows,
+        separator,
+        frozenset(verbatim),
+        headers or {},
+        tuple(titles),
+        source_title,
+        source_year,
+    )
     with atomic_path(path) as scratch:
         try:
             writer(export, scratch)

@@ -44,7 +44,7 @@ def read_dump(data: bytes, name: str) -> Table:
         )
     except pl.exceptions.PolarsError as error:
         raise InputError(f"{name} is a damaged GeoNames dump. Download it again.") from error
-    return from_grid(name, grid.lazy(), (), 0)
+    return from_grid(name, grid.lazy(), {}, 0)
 
 
 def fetch(source: str, progress: Progress) -> Path:

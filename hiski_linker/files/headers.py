@@ -74,12 +74,16 @@ def find_header(rows: Sequence[Sequence[str]], known: Collection[str]) -> int:
     )
 
 
-def unique_headers(cells: Iterable[str]) -> list[str]:
-    """The headers as written, except that blank and repeated ones get names of their own."""
-    headers: dict[str, None] = {}
+def unique_headers(cells: Iterable[str]) -> dict[str, str]:
+    """A column name for each header, and the header as written. Nearly always they are the same.
+
+    They differ for a blank or repeated header, and for one that Polars would take for a pattern,
+    such as the genealogist's * for "born".
+    """
+    headers: dict[str, str] = {}
     for position, cell in enumerate(cells, 1):
-        header = cell if cell.strip() else f"column {position}"
-        while header in headers:
-            header += f" ({position})"
-        headers[header] = None
-    return list(headers)
+        name = cell if cell.strip() else f"column {position}"
+        while name in headers or re.fullmatch(r"\*|\^.*\$", name, re.DOTALL):
+            name += f" ({position})"
+        headers[name] = cell
+    return headers

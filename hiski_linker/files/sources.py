@@ -3,6 +3,7 @@
 import gzip
 import io
 import os
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -24,6 +25,8 @@ ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
     *("cp1250", "cp1251", "cp1252", "mac-roman", "cp850"),
 )
+# On a few rows the guess can be a toss-up. These bytes alone are nonsense in the other encodings.
+_NORDIC = bytes(range(128)) + "äöåÄÖÅéü’–\xa0".encode("cp1252")
 ZIP_MARK, GZIP_MARK = b"PK\x03\x04", b"\x1f\x8b"
 
 
@@ -129,10 +132,11 @@ def to_utf8(data: bytes, name: str, encoding: str | None = None) -> bytes:
     found = chardet.detect(data, include_encodings=ENCODINGS, max_bytes=len(data) + 1)["encoding"]
     if found and found.lower() == "utf-8":
         return data
-    if not (found and found.lower().startswith("utf")):
-        found = encoding or found
     if found is None:
         raise InputError(f"{name} is not a table. Save it as CSV, Excel or Parquet.")
+    if not found.lower().startswith("utf"):
+        _check_unmixed(data, name)
+        found = encoding or (found if data.translate(None, _NORDIC) else "cp1252")
     try:
         return data.decode(found).encode()
     except LookupError:
@@ -143,3 +147,14 @@ def to_utf8(data: bytes, name: str, encoding: str | None = None) -> bytes:
             f"{name}, line {line}: the text is not {found}. "
             "Name its encoding with --encoding, or save the file as UTF-8."
         ) from error
+
+
+def _check_unmixed(data: bytes, name: str) -> None:
+    """Rows pasted from a UTF-8 file would have each ä turned into Ã¤."""
+    if re.search(rb"\xc3[\xa4\xa5\xb6]", data):
+        text = data.decode(errors="replace")
+        line = text.count("\n", 0, text.find("\ufffd")) + 1
+        raise InputError(
+            f"{name}, line {line}: the file is partly UTF-8, but this line is not. "
+            "Retype its accented letters, or give the two parts as separate files."
+        )

@@ -1,6 +1,6 @@
 """A table that has been read, and that can say where in its file a cell is at fault."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -8,7 +8,7 @@ from typing import Self
 import polars as pl
 
 from hiski_linker.errors import InputError
-from hiski_linker.files.headers import header_key
+from hiski_linker.files.headers import header_key, unique_headers
 
 ROW = "\0row"
 """The column of row numbers, as a spreadsheet shows them. No file has a header like it."""
@@ -24,13 +24,16 @@ class Table:
     name: str
     rows: pl.LazyFrame
     height: int
+    headers: Mapping[str, str]  # each column's header as written
     separator: str = ","
     dropped: int = 0  # title rows and wholly empty rows
     notes: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, frame: pl.DataFrame, name: str) -> Self:
-        return cls(name, frame.lazy().with_row_index(ROW, 1), frame.height)
+        headers = unique_headers(frame.columns)
+        named = frame.rename(dict(zip(frame.columns, headers, strict=True)))
+        return cls(name, named.lazy().with_row_index(ROW, 1), frame.height, headers)
 
     @cached_property
     def columns(self) -> list[str]:
@@ -124,8 +127,9 @@ def plain_number(cells: pl.Series) -> pl.Series:
     )
 
 
-def from_grid(name: str, grid: pl.LazyFrame, unnamed: Sequence[str], header_row: int) -> Table:
-    """The table below `header_row` of a file, less its empty rows and empty `unnamed` columns."""
+def from_grid(name: str, grid: pl.LazyFrame, headers: Mapping[str, str], header_row: int) -> Table:
+    """The table below `header_row` of a file, less its empty rows and empty unnamed columns."""
+    unnamed = [column for column, header in headers.items() if not header.strip()]
     filled = {
         column: pl.col(column).str.contains(r"\S").fill_null(False)
         if dtype == pl.String
@@ -146,4 +150,4 @@ def from_grid(name: str, grid: pl.LazyFrame, unnamed: Sequence[str], header_row:
     if height < total:
         rows = rows.filter(has_cells)
     rows = rows.drop(column for column, kept in zip(unnamed, used, strict=True) if not kept)
-    return Table(name, rows, height, dropped=max(header_row - 1, 0) + total - height)
+    return Table(name, rows, height, headers, dropped=max(header_row - 1, 0) + total - height)

@@ -1,5 +1,6 @@
 """Excel and OpenDocument workbooks."""
 
+import logging
 from collections.abc import Collection
 from dataclasses import replace
 from datetime import time
@@ -19,31 +20,40 @@ from hiski_linker.files.headers import (
 from hiski_linker.files.sources import choose_part
 from hiski_linker.files.table import Table, from_grid
 
+# With no handler, Python would print the library's remarks on empty columns.
+logging.getLogger("fastexcel").addHandler(logging.NullHandler())
+
 
 def read_workbook(data: bytes, path: Path, sheet: str | None, known: Collection[str]) -> Table:
     try:
         book = fastexcel.read_excel(data)
         if sheet is not None:
             choose_part(book.sheet_names, sheet, path, "sheet")
-        tops = {name: _top_rows(book, name) for name in ([sheet] if sheet else book.sheet_names)}
-        tops = {name: rows for name, rows in tops.items() if any(map(filled_width, rows))}
+        texts = {name: _as_text(book, name) for name in ([sheet] if sheet else book.sheet_names)}
+        tops = {name: _top_rows(text) for name, text in texts.items() if text.height}
         chosen = choose_part(_data_sheets(tops, known), sheet, path, "sheet")
-        name = f"{path}#{chosen}" if len(book.sheet_names) > 1 else str(path)
-        table = _read_sheet(book, chosen, name, tops.pop(chosen), known)
+        top = tops.pop(chosen)
+        at = find_header(top, known)
+        typed = book.load_sheet(chosen, header_row=None, skip_rows=at + 1, schema_sample_rows=None)
+        columns = map(_as_shown, typed.to_polars(), texts[chosen].slice(at + 1))
     except fastexcel.FastExcelError as error:
         raise InputError(
             f"{path} cannot be read as a workbook ({str(error).splitlines()[0]}). "
             "Remove any password, and save it again as .xlsx or CSV."
         ) from error
+    headers = unique_headers(top[at])
+    grid = pl.LazyFrame(dict(zip(headers, columns, strict=True)))
+    name = f"{path}#{chosen}" if len(book.sheet_names) > 1 else str(path)
     notes = (f"{path}: sheet {other!r} has none of the headers and was not read." for other in tops)
-    return replace(table, notes=tuple(notes))
+    return replace(from_grid(name, grid, headers, at + 1), notes=tuple(notes))
 
 
-def _top_rows(book: fastexcel.ExcelReader, sheet: str) -> list[list[str]]:
-    top = book.load_sheet(
-        sheet, header_row=None, skip_rows=0, n_rows=2 * HEADER_ROWS, dtypes="string"
-    )
-    return [[cell or "" for cell in row] for row in top.to_polars().rows()]
+def _as_text(book: fastexcel.ExcelReader, sheet: str) -> pl.DataFrame:
+    return book.load_sheet(sheet, header_row=None, skip_rows=0, dtypes="string").to_polars()
+
+
+def _top_rows(text: pl.DataFrame) -> list[list[str]]:
+    return [[cell or "" for cell in row] for row in text.head(2 * HEADER_ROWS).rows()]
 
 
 def _data_sheets(tops: dict[str, list[list[str]]], known: Collection[str]) -> list[str]:
@@ -54,25 +64,15 @@ def _data_sheets(tops: dict[str, list[list[str]]], known: Collection[str]) -> li
     return [name for name in tops if widths[name] in data_widths]
 
 
-def _read_sheet(
-    book: fastexcel.ExcelReader, sheet: str, name: str, top: list[list[str]], known: Collection[str]
-) -> Table:
-    at = find_header(top, known)
-    headers = unique_headers(top[at])
-    cells = book.load_sheet(
-        sheet, header_row=None, skip_rows=at + 1, schema_sample_rows=None
-    ).to_polars()
-    grid = pl.DataFrame(
-        _as_shown(column).alias(header) for column, header in zip(cells, headers, strict=True)
-    )
-    unnamed = [new for new, old in zip(headers, top[at], strict=True) if not old.strip()]
-    return from_grid(name, grid.lazy(), unnamed, at + 1)
-
-
-def _as_shown(column: pl.Series) -> pl.Series:
-    """A workbook stores 1750 as 1750.0, and a day as its midnight."""
+def _as_shown(column: pl.Series, text: pl.Series) -> pl.Series:
+    """A workbook stores 1750 as 1750.0, and a day as its midnight. A mixed column becomes text."""
+    # Among numbers, the library reads words like "n/a" as blanks.
+    if column.dtype in (pl.String, pl.Null) or column.null_count() > text.null_count():
+        return text.str.replace(r"^(\d{4}-\d\d-\d\d) 00:00:00$", "${1}")
     if column.dtype.is_float() and ((column == column.round()) & (column.abs() < 2**53)).all():
         return column.cast(pl.Int64)
     if column.dtype == pl.Datetime and (column.dt.time() == time()).all():
         return column.dt.date()
-    return column.cast(pl.String) if column.dtype == pl.Null else column
+    if column.dtype == pl.Datetime and (column.dt.year() < 1900).all():
+        return column.dt.time()  # a time of day is stored as a moment on day zero
+    return column

@@ -30,7 +30,7 @@ def write_excel(export: Export, path: Path) -> None:
     sheet.freeze_panes(1, 0)
     sheet.autofilter(0, 0, frame.height, frame.width - 1)
     sheet.set_row(0, None, book.add_format({"bold": True}))
-    for index, name in enumerate(frame.columns):
+    for index, name in enumerate(export.header_row):
         sheet.set_column(index, index, min(max(len(name) + 4, 14), 40))
         _cell_writer(book, sheet, pl.String())(0, index, name)
     writers = [_cell_writer(book, sheet, dtype) for dtype in frame.dtypes]

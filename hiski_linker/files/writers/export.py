@@ -1,5 +1,6 @@
 """What every writer is given."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import polars as pl
@@ -10,6 +11,7 @@ class Export:
     rows: pl.LazyFrame
     separator: str
     verbatim: frozenset[str]
+    headers: Mapping[str, str]
     titles: tuple[str, ...]
     source_title: str | None
     source_year: int | None
@@ -17,6 +19,11 @@ class Export:
     @property
     def schema(self) -> pl.Schema:
         return self.rows.collect_schema()
+
+    @property
+    def header_row(self) -> list[str]:
+        """For spreadsheets, which allow the blank and repeated headers that the user wrote."""
+        return [self.headers.get(name, name) for name in self.schema]
 
     def column(self, *names: str) -> pl.Expr:
         """The first of `names` that the table has, or nulls."""

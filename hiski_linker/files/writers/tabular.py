@@ -15,15 +15,19 @@ def write_csv(export: Export, path: Path) -> None:
         for name, dtype in rows.collect_schema().items()
         if dtype == pl.String and name not in export.verbatim
     ]
-    rows.with_columns(defuse(pl.col(name)).alias(name) for name in added).sink_csv(
-        path,
-        include_bom=True,
-        separator=export.separator,
-        decimal_comma=export.separator == ";",
-        float_scientific=False,
-        compression="gzip" if path.suffix.lower() == ".gz" else "uncompressed",
-        check_extension=False,
-    )
+    rows = rows.with_columns(defuse(pl.col(name)).alias(name) for name in added)
+    header = pl.LazyFrame([[name or None for name in export.header_row]], orient="row")
+    with path.open("wb", buffering=0) as file:
+        for part in (header, rows):
+            part.sink_csv(
+                file,
+                include_bom=part is header,
+                include_header=False,
+                separator=export.separator,
+                decimal_comma=export.separator == ";",
+                float_scientific=False,
+                compression="gzip" if path.suffix.lower() == ".gz" else "uncompressed",
+            )
 
 
 def write_tsv(export: Export, path: Path) -> None:
