@@ -1,6 +1,6 @@
 """Everything that a run reads, checked before any linking starts."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ from hiski_linker.adapters.villages.linkage import METHODS, PLACES, Settings
 from hiski_linker.adapters.villages.model import check_model
 from hiski_linker.errors import InputError
 from hiski_linker.files.features import parse_json
-from hiski_linker.files.gazetteers import Gazetteer
+from hiski_linker.files.gazetteers import Gazetteer, Named
 from hiski_linker.files.levels import LEVELS
 from hiski_linker.files.parishes import apply_codes, read_neighbours, read_parishes
 from hiski_linker.files.records import RecordFile
@@ -83,12 +83,26 @@ def read_model(model: Source) -> dict[str, Any] | None:
     return data
 
 
-def gazetteer_notes(gazetteers: Sequence[Gazetteer]) -> list[str]:
-    return [note for gazetteer in gazetteers for note in gazetteer.notes] + [
+def gazetteer_notes(
+    given: Sequence[Gazetteer], stored: Sequence[Named], replaced: Mapping[str, str]
+) -> list[str]:
+    notes = [note for gazetteer in given for note in gazetteer.notes]
+    notes += [
         f"{gazetteer.name}: rows left out for want of a point or a name: {gazetteer.unlocated:,}."
-        for gazetteer in gazetteers
+        for gazetteer in given
         if gazetteer.unlocated
     ]
+    notes += [
+        f"{new} replaces {old} in the store: it has nearly all the same places."
+        for old, new in replaced.items()
+        if old != new
+    ]
+    if given and stored:
+        notes.append(
+            f"Also used from the store: {', '.join(gazetteer.name for gazetteer in stored)}. "
+            "`hiski-linker gazetteers --forget NAME` drops one."
+        )
+    return notes
 
 
 def about(inputs: Inputs, parishes: Source) -> dict[str, Any]:

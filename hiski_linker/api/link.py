@@ -95,18 +95,18 @@ def _read_inputs(request: Request, of_parishes: bool) -> Inputs:
 
 
 def _read_gazetteers(request: Request, store: "Store | None") -> tuple[list[Named], list[str]]:
-    """The stored gazetteers and the given ones, which replace any stored ones of their names."""
+    """The given gazetteers, and those in the store that they do not replace."""
     given = read_gazetteers(
         request.gazetteers, crs=request.crs, encoding=request.encoding, progress=request.progress
     )
-    stored: Sequence[Named] = store.gazetteers() if store else []
-    by_name: dict[str, Named] = {gazetteer.name: gazetteer for gazetteer in [*stored, *given]}
-    if not by_name:
+    stored: Sequence[Named] = store.gazetteers(given) if store else []
+    if not given and not stored:
         raise InputError(
             f"There is no gazetteer{f' in {store.location.label} yet' if store else ''}. "
             "Give a file with --gazetteer, or download one with --gazetteer geonames:FI."
         )
-    return list(by_name.values()), gazetteer_notes(given)
+    notes = gazetteer_notes(given, stored, store.replaced if store else {})
+    return sorted([*stored, *given], key=lambda gazetteer: gazetteer.name), notes
 
 
 def _link(

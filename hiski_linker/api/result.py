@@ -13,7 +13,7 @@ from hiski_linker.adapters.villages.linkage import GEO, Linkage
 from hiski_linker.api.inputs import Inputs
 from hiski_linker.errors import InputError
 from hiski_linker.files.atomic import PathLike, atomic_path, check_distinct
-from hiski_linker.files.exports import staged_table
+from hiski_linker.files.exports import prepare, staged_table
 from hiski_linker.files.frames import is_pandas, like
 from hiski_linker.files.gazetteers import Named
 from hiski_linker.files.records import join_back
@@ -88,19 +88,20 @@ class Result:
         self, path: PathLike, source_title: str | None = None, source_year: int | None = None
     ) -> AbstractContextManager[None]:
         check_distinct(path, self._protected)
-        files = self.inputs.files
+        files, separator = self.inputs.files, self.inputs.files[0].table.separator
+        citation: dict[str, Any] = {"source_title": source_title, "source_year": source_year}
+        if self._of_parishes:
+            return staged_table(self._rows(), path, separator=separator, **citation)
+        rows = join_back(files, prepare(self.geo, path, separator))
         roles = ("village", "place", "farm", "parish", "parish_code")
-        titles = [file.columns[role] for role in roles for file in files if role in file.columns]
-        own = [column for file in files for column in file.own_columns]
         return staged_table(
-            self._rows(),
+            rows,
             path,
-            separator=files[0].table.separator,
-            verbatim=() if self._of_parishes else own,
-            headers={} if self._of_parishes else files[0].table.headers,
-            titles=["parish"] if self._of_parishes else titles,
-            source_title=source_title,
-            source_year=source_year,
+            separator=separator,
+            verbatim=rows.collect_schema(),
+            headers=files[0].table.headers,
+            titles=[file.columns[role] for role in roles for file in files if role in file.columns],
+            **citation,
         )
 
     def _rows(self) -> pl.LazyFrame:

@@ -14,7 +14,7 @@ from hiski_linker.files.writers import excel, geopackage
 from hiski_linker.files.writers.export import Export
 from hiski_linker.files.writers.geojson import write_geojson
 from hiski_linker.files.writers.linked_places import write_linked_places, write_lp_tsv
-from hiski_linker.files.writers.tabular import write_csv, write_parquet, write_tsv
+from hiski_linker.files.writers.tabular import render, write_csv, write_parquet
 
 Writer = Callable[[Export, Path], None]
 
@@ -23,8 +23,8 @@ WRITERS: dict[str, Writer] = {
     ".csv": write_csv,
     ".csv.gz": write_csv,
     ".lp.tsv": write_lp_tsv,
-    ".tsv": write_tsv,
-    ".tsv.gz": write_tsv,
+    ".tsv": write_csv,
+    ".tsv.gz": write_csv,
     ".xlsx": excel.write_excel,
     ".parquet": write_parquet,
     ".geojson": write_geojson,
@@ -45,10 +45,7 @@ def check_export(
 ) -> Writer:
     """Raise before the work if `rows` rows cannot be written to `path`, or it is in `inputs`."""
     check_writable(path, inputs)
-    name = Path(path).name.lower()
-    writer = next((writer for ending, writer in WRITERS.items() if name.endswith(ending)), None)
-    if writer is None:
-        raise InputError(f"{path}: the extension picks the format. Use one of {', '.join(WRITERS)}")
+    writer = _writer(path)
     if writer is excel.write_excel and rows > excel.MAX_ROWS:
         raise InputError(
             f"{path}: Excel holds {excel.MAX_ROWS:,} rows, and there are {rows:,}. "
@@ -62,6 +59,24 @@ def check_export(
             '--source-title "Orimattila baptisms" --source-year 1750.'
         )
     return writer
+
+
+def prepare(added: pl.DataFrame, path: PathLike, separator: str) -> pl.DataFrame:
+    """Render a few rows that are about to be repeated many times. They are then `verbatim`."""
+    if _writer(path) is not write_csv:
+        return added
+    return render(added.lazy(), _separator(path, separator)).collect()
+
+
+def _writer(path: PathLike) -> Writer:
+    for ending, writer in WRITERS.items():
+        if Path(path).name.lower().endswith(ending):
+            return writer
+    raise InputError(f"{path}: the extension picks the format. Use one of {', '.join(WRITERS)}")
+
+
+def _separator(path: PathLike, separator: str) -> str:
+    return "\t" if Path(path).name.lower().endswith((".tsv", ".tsv.gz")) else separator
 
 
 @contextmanager
@@ -79,13 +94,13 @@ def staged_table(
     """Write `frame` on entry, and put it in place only if the block succeeds.
 
     The point is `geo_lat` and `geo_lon`, or else `lat` and `lon`. In CSV, text is kept from opening
-    as a formula, except in the `verbatim` columns: the user's own. Linked Places takes a row's
-    title from the first of the `titles` columns that is filled. `headers` gives a column another
-    header in a spreadsheet.
+    as a formula, except in the `verbatim` columns: the user's own. `headers` gives a column another
+    header in a spreadsheet. Linked Places names a row by the first of `titles` that is filled.
     """
     rows = frame.lazy()
     height = rows.select(pl.len()).collect().item() if str(path).lower().endswith(".xlsx") else 0
     writer = check_export(path, rows=height, source_title=source_title, source_year=source_year)
+    separator = _separator(path, separator)
     export = Export(
         rows,
         separator,

@@ -48,19 +48,21 @@ def _flatten(item: dict[str, Any]) -> dict[str, Any]:
     if item.get("type") != "Feature":
         return item
     row = item.get("properties") or {}
-    row[X], row[Y] = _point(item.get("geometry"))
-    if isinstance(row.get("name"), list):  # the National Land Survey's
-        row["name"] = [name["spelling"] if isinstance(name, dict) else name for name in row["name"]]
-    if "@id" in item or "names" in item:  # Linked Places
-        toponyms = [name["toponym"] for name in item.get("names") or () if name.get("toponym")]
-        row["name"] = [
-            name for name in (row.pop("title", None) or row.get("name"), *toponyms) if name
-        ]
-        row["type"] = next((kind.get("label") for kind in item.get("types") or ()), None)
-        row["id"] = item.get("@id")
+    if "names" in item or ("@id" in item and "title" in row):
+        row = _linked_place(item, row)
     elif "id" in item and "placeId" not in row and not any(key.lower() == "id" for key in row):
         row["id"] = item["id"]
+    if isinstance(row.get("name"), list):  # the National Land Survey's are objects
+        row["name"] = [name["spelling"] if isinstance(name, dict) else name for name in row["name"]]
+    row[X], row[Y] = _point(item.get("geometry"))
     return row
+
+
+def _linked_place(item: dict[str, Any], properties: dict[str, Any]) -> dict[str, Any]:
+    names = [properties.get("title"), *(name.get("toponym") for name in item.get("names") or ())]
+    name, *others = [*dict.fromkeys(filter(None, names))] or [None]
+    kind = next((kind.get("label") for kind in item.get("types") or ()), None)
+    return {"id": item.get("@id"), "name": name, "alt names": "|".join(others) + "|", "type": kind}
 
 
 def _point(geometry: dict[str, Any] | None) -> tuple[Any, Any]:
@@ -97,8 +99,9 @@ def _column(name: str, cells: list[Any]) -> pl.Series:
     """JSON does not hold a property to one type, so anything mixed becomes text."""
     kinds = set(map(type, cells)) - {type(None)}
     if list in kinds:
-        lists = [[str(part) for part in (c if isinstance(c, list) else [c]) if part] for c in cells]
-        return pl.Series(name, lists, pl.List(pl.String))
+        # Polars builds a column of text far faster than one of lists.
+        lists = (cell if isinstance(cell, list) else [cell or ""] for cell in cells)
+        return pl.Series(name, ["\0".join(map(str, parts)) for parts in lists]).str.split("\0")
     if float in kinds and kinds <= {float, int}:
         return pl.Series(name, cells, pl.Float64)
     if kinds != {str}:

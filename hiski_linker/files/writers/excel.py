@@ -1,10 +1,14 @@
-"""Excel. All text is written as text, so nothing becomes a formula, a link or a date."""
+"""Excel. All text is written as text, so nothing becomes a formula, a link or a date.
 
-from collections.abc import Callable
-from datetime import date, datetime
-from math import isfinite
+XlsxWriter makes the workbook and its header row. Polars renders the other rows, as SpreadsheetML
+with inline strings, because a Python call for each cell takes a minute for a full sheet.
+"""
+
+import io
+import re
+import zipfile
+from datetime import datetime
 from pathlib import Path
-from typing import Any
 
 import polars as pl
 
@@ -14,34 +18,36 @@ from hiski_linker.files.writers.export import Export
 # Excel's own limits. The header takes one of its 1,048,576 rows.
 MAX_ROWS, MAX_COLUMNS, MAX_LETTERS, MAX_DIGITS = 2**20 - 1, 2**14, 32_767, 15
 # Excel has no dates before 1900, and takes that year for a leap year.
-FIRST_YEAR = 1901
+FIRST_YEAR, DAY_ZERO = 1901, datetime(1899, 12, 30)
+# Bounds the memory that the XML takes.
+BATCH_CELLS = 500_000
+
+_SHEET = "xl/worksheets/sheet1.xml"
+_ESCAPES = {
+    **{chr(code): f"_x{code:04X}_" for code in (*range(9), 11, 12, *range(14, 32), 0xFFFE, 0xFFFF)},
+    **{"&": "&amp;", "<": "&lt;", ">": "&gt;", "\r": "&#13;"},
+}
 
 
 def write_excel(export: Export, path: Path) -> None:
-    import xlsxwriter
-
     frame = export.flat().collect()
     _check_fits(frame, path.name)
-    book = xlsxwriter.Workbook(
-        path, {"constant_memory": True, "tmpdir": path.parent, "use_zip64": True}
-    )
-    book.set_properties({"created": datetime(2000, 1, 1)})  # the same input gives the same bytes
-    sheet = book.add_worksheet("places")
-    sheet.freeze_panes(1, 0)
-    sheet.autofilter(0, 0, frame.height, frame.width - 1)
-    sheet.set_row(0, None, book.add_format({"bold": True}))
-    for index, name in enumerate(export.header_row):
-        sheet.set_column(index, index, min(max(len(name) + 4, 14), 40))
-        _cell_writer(book, sheet, pl.String())(0, index, name)
-    writers = [_cell_writer(book, sheet, dtype) for dtype in frame.dtypes]
-    for number, row in enumerate(frame.iter_rows(), 1):
-        for index, value in enumerate(row):
-            if value is not None:
-                writers[index](number, index, value)
-    try:
-        book.close()
-    except xlsxwriter.exceptions.FileCreateError as error:
-        raise error.args[0] from error
+    with (
+        zipfile.ZipFile(_template(frame, export.header_row)) as template,
+        zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as book,
+    ):
+        for member in template.infolist():
+            if member.filename != _SHEET:
+                book.writestr(member, template.read(member))
+        top, sample, end = re.split("(?<=</row>)", template.read(_SHEET).decode())
+        styles = re.findall(r'<c r="([A-Z]+)\d+" s="(\d+)"', sample)
+        row = _row(frame.schema, styles)
+        with book.open(_SHEET, "w", force_zip64=_is_huge(frame)) as sheet:
+            sheet.write(top.encode())
+            numbered = frame.with_row_index("\0number", 2)
+            for batch in numbered.iter_slices(BATCH_CELLS // frame.width):
+                sheet.write(batch.lazy().select(row.str.join("")).collect().item().encode())
+            sheet.write(end.encode())
 
 
 def _check_fits(frame: pl.DataFrame, name: str) -> None:
@@ -55,30 +61,55 @@ def _check_fits(frame: pl.DataFrame, name: str) -> None:
             )
 
 
-def _cell_writer(book: Any, sheet: Any, dtype: pl.DataType) -> Callable[[int, int, Any], None]:
-    def text(row: int, column: int, value: str) -> None:
-        if value.startswith("<r>") and value.endswith("</r>"):
-            # XlsxWriter would take this for its own markup.
-            sheet.write_rich_string(row, column, value[:1], value[1:2], value[2:])
-        else:
-            sheet.write_string(row, column, value)
+def _is_huge(frame: pl.DataFrame) -> bool:
+    """Whether the sheet may need ZIP64, which some spreadsheet programs cannot open."""
+    return 80 * frame.height * frame.width + 5 * frame.estimated_size() > zipfile.ZIP64_LIMIT
 
-    def number(row: int, column: int, value: float) -> None:
-        if isfinite(value) and (isinstance(value, float) or abs(value) < 10**MAX_DIGITS):
-            sheet.write_number(row, column, value)
-        else:
-            text(row, column, str(value))
 
-    def moment(row: int, column: int, value: date) -> None:
-        if value.year < FIRST_YEAR or getattr(value, "tzinfo", None):
-            text(row, column, str(value))
-        else:
-            sheet.write_datetime(row, column, value, style)
+def _template(frame: pl.DataFrame, headers: list[str]) -> io.BytesIO:
+    """A workbook with the header, and a blank last row that shows each column's style."""
+    import xlsxwriter
 
-    if dtype.is_temporal():
-        clock = "" if dtype == pl.Date else " hh:mm:ss"
-        style = book.add_format({"num_format": f"yyyy-mm-dd{clock}"})
-        return moment
+    template, last = io.BytesIO(), max(frame.height, 1)
+    with xlsxwriter.Workbook(template, {"in_memory": True}) as book:
+        book.set_properties({"created": datetime(2000, 1, 1)})  # the same input, the same bytes
+        sheet, bold = book.add_worksheet("places"), book.add_format({"bold": True})
+        sheet.freeze_panes(1, 0)
+        sheet.autofilter(0, 0, last, frame.width - 1)
+        for index, (header, dtype) in enumerate(zip(headers, frame.dtypes, strict=True)):
+            formats = {pl.String: "@", pl.Date: "yyyy-mm-dd", pl.Datetime: "yyyy-mm-dd hh:mm:ss"}
+            style = {"num_format": formats.get(type(dtype), "General"), "valign": "top"}
+            sheet.set_column(index, index, min(max(len(header) + 4, 18), 40))
+            sheet.write_string(0, index, header, bold)
+            sheet.write_blank(last, index, None, book.add_format(style))
+    return template
+
+
+def _row(schema: pl.Schema, styles: list[tuple[str, str]]) -> pl.Expr:
+    number = pl.col("\0number").cast(pl.String)
+    cells = (
+        pl.concat_str(pl.lit(f'<c r="{letters}'), number, pl.lit(f'" s="{style}"'), _cell(*column))
+        for column, (letters, style) in zip(schema.items(), styles, strict=True)
+    )
+    return pl.concat_str('<row r="' + number + '">', *cells, pl.lit("</row>"), ignore_nulls=True)
+
+
+def _cell(name: str, dtype: pl.DataType) -> pl.Expr:
+    """The rest of a cell's element. What Excel cannot hold as a number becomes text."""
+    cells = pl.col(name)
+    text = cells.cast(pl.String)
+    if dtype == pl.String:
+        text = text.str.replace_all("(_x[0-9A-Fa-f]{4}_)", "_x005F${1}").str.replace_many(_ESCAPES)
+    as_text = pl.format(' t="inlineStr"><is><t xml:space="preserve">{}</t></is></c>', text)
     if dtype == pl.Boolean:
-        return sheet.write_boolean
-    return number if dtype.is_numeric() else text
+        return pl.format(' t="b"><v>{}</v></c>', cells.cast(pl.Int8))
+    if dtype.is_temporal() and not getattr(dtype, "time_zone", None):
+        days = (cells.cast(pl.Datetime("us")) - DAY_ZERO) / pl.duration(days=1)
+        number, fits = days, cells.dt.year() >= FIRST_YEAR
+    elif dtype.is_float():
+        number, fits = cells, cells.is_finite()
+    elif dtype.is_integer():
+        number, fits = cells, cells.cast(pl.Float64).abs() < 10**MAX_DIGITS
+    else:
+        return as_text
+    return pl.when(fits).then(pl.format("><v>{}</v></c>", number)).otherwise(as_text)

@@ -1,6 +1,6 @@
 """CSV, TSV and Parquet."""
 
-from dataclasses import replace
+from collections.abc import Collection
 from pathlib import Path
 
 import polars as pl
@@ -9,13 +9,7 @@ from hiski_linker.files.writers.export import Export
 
 
 def write_csv(export: Export, path: Path) -> None:
-    rows = export.flat()
-    added = [
-        name
-        for name, dtype in rows.collect_schema().items()
-        if dtype == pl.String and name not in export.verbatim
-    ]
-    rows = rows.with_columns(defuse(pl.col(name)).alias(name) for name in added)
+    rows = render(export.flat(), export.separator, export.verbatim)
     header = pl.LazyFrame([[name or None for name in export.header_row]], orient="row")
     with path.open("wb", buffering=0) as file:
         for part in (header, rows):
@@ -30,12 +24,22 @@ def write_csv(export: Export, path: Path) -> None:
             )
 
 
-def write_tsv(export: Export, path: Path) -> None:
-    write_csv(replace(export, separator="\t"), path)
-
-
 def write_parquet(export: Export, path: Path) -> None:
     export.rows.sink_parquet(path)
+
+
+def render(rows: pl.LazyFrame, separator: str, verbatim: Collection[str] = ()) -> pl.LazyFrame:
+    """The text and numbers that we add to a table, as the text of their cells."""
+    added = {name: kind for name, kind in rows.collect_schema().items() if name not in verbatim}
+    point = "," if separator == ";" else "."
+    return rows.with_columns(
+        *(defuse(pl.col(name)).alias(name) for name, kind in added.items() if kind == pl.String),
+        *(
+            pl.col(name).cast(pl.String).str.replace(".", point, literal=True)
+            for name, kind in added.items()
+            if kind.is_float()
+        ),
+    )
 
 
 def defuse(text: pl.Expr) -> pl.Expr:
