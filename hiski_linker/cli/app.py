@@ -9,6 +9,7 @@ from hiski_linker.cli import (
     experiment,
     explain,
     export,
+    gazetteers,
     link,
     parishes,
     photos,
@@ -30,7 +31,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (link, explain, decide, review, report, export, solve):
+for module in (link, explain, decide, review, report, export, gazetteers, solve):
     app.add_typer(module.commands)
 app.add_typer(locate, name="locate")
 app.add_typer(experiment.commands, name="experiment")

@@ -13,3 +13,32 @@ def identity(name: pl.Expr) -> pl.Expr:
         .str.replace_all(r"\s+", " ")
         .str.strip_chars()
     )
+
+
+def words(name: pl.Expr) -> pl.Expr:
+    """A name as lower-case words with single spaces between them, and no punctuation."""
+    return (
+        name.str.normalize("NFKC")
+        .str.to_lowercase()
+        .str.replace_all(r"['’ʼ`´?\p{Cf}]", "")
+        .str.replace_all(r"[^\w ][\W_]*| \W+|_+", " ")
+        .str.strip_chars()
+    )
+
+
+def sound_key(text: pl.Expr) -> pl.Expr:
+    """A rough key that old and new spellings tend to share. It finds candidates, and scores none."""
+    return (
+        text.str.normalize("NFD")
+        .str.replace_all(r"[\u0300-\u036f]", "")
+        .str.replace_many(_SOUNDS, leftmost=True)
+        .str.replace_many({letter * 2: letter for letter in "abefhiklmnoprstuv"})
+    )
+
+
+_SOUNDS = {
+    **{"sch": "s", "ck": "k", "ch": "k", "gh": "k", "dh": "t", "th": "t", "ph": "f", "qu": "kv"},
+    **{"ffv": "v", "ffw": "v", "fv": "v", "fw": "v", "hv": "v", "hw": "v", "w": "v"},
+    **{"c": "k", "q": "k", "g": "k", "x": "ks", "z": "s", "d": "t", "y": "i", "j": "i"},
+    **{"ß": "s", "ſ": "s", "æ": "a", "ø": "o", "þ": "t", "ð": "t", "ł": "l"},
+}

@@ -64,6 +64,8 @@ VILLAGES: dict[str, Any] = {
     **GEO,
     "absent_probability": pl.Float64,  # that the gazetteer lacks the place
     "witness": pl.Float64,  # 0 to 1: how much this village did to place its parish
+    "known_lat": pl.Float64,  # a point that the records themselves give
+    "known_lon": pl.Float64,
 }
 
 PARISHES: dict[str, Any] = {
@@ -100,7 +102,7 @@ CANDIDATES: dict[str, Any] = {
 @dataclass(frozen=True)
 class Settings:
     method: str = "joint"
-    max_edits: int = 2
+    max_edits: int | None = None  # None: two anywhere, and any number near the parish
     threshold: float = 0.5
 
 

@@ -1,0 +1,78 @@
+"""People's decisions and known points, matched to this run's villages, parishes and entries."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from hiski_linker.adapters.villages.hierarchy import identities
+from hiski_linker.adapters.villages.linkage import DECISIONS, NAMES
+from hiski_linker.names.normalise import identity
+from hiski_linker.solver.arrays import Bools
+from hiski_linker.solver.geometry import great_circle_km
+
+SAME_PLACE_KM = 2.0  # entries this near that match one name are one place
+
+
+@dataclass(frozen=True)
+class Decided:
+    """Each has `owner` (a village or parish id), `entry_id`, `entry_name`, `lat` and `lon`."""
+
+    villages: pl.DataFrame  # at most one row each; no point means "not in the gazetteer"
+    parishes: pl.DataFrame
+    rejected: pl.DataFrame
+    rejected_for_parishes: pl.DataFrame
+
+
+def match_decisions(
+    decisions: pl.DataFrame | None, villages: pl.DataFrame, entries: pl.DataFrame
+) -> Decided:
+    """`villages` has ids and NAMES, and `lat` and `lon` where the records know them."""
+    given = pl.DataFrame(schema=DECISIONS) if decisions is None else decisions
+    given = _in_gazetteer(given.with_columns(identities(*NAMES)), entries)
+    keyed = villages.select("village_id", "parish_id", *identities(*NAMES))
+    columns = ("entry_id", "entry_name", "lat", "lon")
+
+    def at(level: str, *names: str) -> tuple[pl.DataFrame, pl.DataFrame]:
+        keys = [f"{name}_is" for name in names]
+        owners = keyed.select(*keys, owner=f"{level}_id").unique()
+        found = given.filter(level=level).join(owners, on=keys, maintain_order="left")
+        rejects = pl.col("verdict") == "reject"
+        return tuple(found.filter(f).select("owner", *columns) for f in (~rejects, rejects))  # type: ignore[return-value]
+
+    settled, rejected = at("village", *NAMES)
+    parishes, rejected_for_parishes = at("parish", "region", "parish")
+    known = villages.drop_nulls("lat").select("lat", "lon", owner="village_id")
+    settled = pl.concat([known, settled], how="diagonal")
+    latest = (frame.unique("owner", keep="last").sort("owner") for frame in (settled, parishes))
+    return Decided(next(latest), next(latest), rejected, rejected_for_parishes)
+
+
+def _in_gazetteer(decisions: pl.DataFrame, entries: pl.DataFrame) -> pl.DataFrame:
+    """Follow each entry into today's gazetteer by its name and point, since ids can be reused."""
+    named = entries.filter(pl.col("name").is_in(decisions["entry_name"].drop_nulls().implode()))
+    pairs = decisions.with_row_index("row").join(
+        named.select("id", entry_name="name", new_lat="lat", new_lon="lon"), on="entry_name"
+    )
+    same_id = pl.col("id") == pl.col("entry_id")
+    found = (
+        pairs.with_columns(km=_apart_km(pairs, ("lat", "lon"), ("new_lat", "new_lon")))
+        .filter(pl.col("km") <= SAME_PLACE_KM)
+        .sort(~same_id, "km", "id")
+        .unique("row", keep="first")
+        .select("row", entry_id="id", lat="new_lat", lon="new_lon")
+    )
+    return decisions.with_row_index("row").update(found, on="row").sort("row").drop("row")
+
+
+def is_rejected(candidates: pl.DataFrame, rejected: pl.DataFrame) -> Bools:
+    """Of rows with `owner`, `name`, `lat` and `lon`. An entry's twins are rejected with it."""
+    refused = rejected.select("owner", "entry_name", refused_lat="lat", refused_lon="lon")
+    pairs = candidates.with_row_index("row").join(refused, on="owner")
+    pairs = pairs.filter(identity(pl.col("name")) == identity(pl.col("entry_name")))
+    near = _apart_km(pairs, ("lat", "lon"), ("refused_lat", "refused_lon")) <= SAME_PLACE_KM
+    return np.isin(np.arange(len(candidates)), pairs["row"].filter(near).to_numpy())
+
+
+def _apart_km(frame: pl.DataFrame, a: tuple[str, str], b: tuple[str, str]) -> pl.Series:
+    return pl.Series(great_circle_km(frame.select(a).to_numpy(), frame.select(b).to_numpy()))

@@ -1,0 +1,131 @@
+"""Farms: each is sought around its village, and in return tells which village that is."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from hiski_linker.adapters.villages.atlas import closeness
+from hiski_linker.adapters.villages.evidence import Evidence, merged
+from hiski_linker.adapters.villages.fit import SEARCHED_MASS, Fit
+from hiski_linker.adapters.villages.graph import Belief, Farms, Options
+from hiski_linker.adapters.villages.hubs import UNSEEN_ENTRIES, Modes
+from hiski_linker.adapters.villages.matching import Area, Matcher
+from hiski_linker.adapters.villages.places import Weights
+from hiski_linker.adapters.villages.rivals import witness_shares
+from hiski_linker.adapters.villages.verdicts import best_entries
+from hiski_linker.names.index import Forms
+from hiski_linker.names.marks import readings
+from hiski_linker.solver.arrays import Floats, Ints, offsets_of
+from hiski_linker.solver.geometry import great_circle_km
+
+ROUNDS = 4
+SCALE_KM, FOUND = 1.2, 0.5  # before learning: how far farms lie, and how many the gazetteer has
+PRIOR_FARMS = 5.0
+SEARCHED_BELIEF = 0.03  # farms are sought around each of a village's candidates this likely
+LEAST_ODDS = 1.0
+MEDIAN_SCALES = 1.11  # half of the kernel lies within this many scales
+
+
+@dataclass(frozen=True)
+class FarmFindings:
+    options: Options
+    belief: Belief
+    village_odds: Floats  # how the farms changed the odds of each village option
+
+
+def link_farms(farms: pl.DataFrame, fit: Fit, max_edits: int | None) -> FarmFindings:
+    """Solves the whole graph again with the farms in it, and leaves that solve in `fit`."""
+    places, village = fit.places, farms["village_id"].to_numpy()
+    names = readings(farms["farm"]).select(
+        "words", owner="name", share=1 / pl.len().over("name"), alternate=False
+    )
+    matcher = Matcher(Forms.of(names, len(farms), written=True), places, fit.model, max_edits)
+    weights = places.weights(fit.model, places.type_priors[:, 1])
+    matcher.pairs.add(*matcher.near_anywhere())  # shows how common each name is
+    matches = merged(matcher.near_areas(_areas(fit, village), weights))
+    ratios = matcher.ratios(matches, matcher.pair_ratios(fit.model, weights), fit.model, weights)
+    options = Evidence.of(matcher, matches, ratios).options
+    options = options.take(options.odds > LEAST_ODDS)
+    share = witness_shares(options, village, matcher.written.owner_sounds, weights.total)
+    share *= np.diff(matcher.written.offsets) > 0
+    before, scale_km, found = _village_odds(fit), SCALE_KM, FOUND
+    for _ in range(ROUNDS):
+        fit.solve(_farms(fit, village, share, options, weights, scale_km, found))
+        belief = fit.solved.beliefs.farms
+        assert belief is not None
+        linked = belief.located @ share[options.owner]
+        possible = (1 - fit.solved.beliefs.parishes.none)[fit.mentions.parish[village]] @ share
+        found = min((linked + PRIOR_FARMS * FOUND) / (possible + PRIOR_FARMS), 0.95)
+        scale_km = _scale_km(fit, village, options, belief)
+    return FarmFindings(options, belief, _village_odds(fit) / before)
+
+
+def _farms(
+    fit: Fit,
+    village: Ints,
+    share: Floats,
+    options: Options,
+    weights: Weights,
+    scale_km: float,
+    found: float,
+) -> Farms:
+    atlas, scene = fit.places.atlas, fit.scene
+    entries, entry = np.unique(fit.leaves.options.entry, return_inverse=True)
+    scales_km = np.full((len(entries), 1), scale_km)
+    density = atlas.density(weights.entry, atlas.space[entries, None], scales_km)[entry, 0]
+    weight = found / (density + UNSEEN_ENTRIES)
+    # A lost village's farms are still in its parish.
+    modes = _placed(scene.parish_modes)
+    wide = atlas.density(weights.entry, modes.centre[:, None], modes.scale_km[:, None])[:, 0]
+    mode = np.append(modes.best(scene.count), -1)[fit.mentions.parish[village[options.owner]]]
+    adrift, placed = np.full(len(mode), 1 / weights.total), mode >= 0
+    apart_km = np.linalg.norm(
+        atlas.space[options.entry[placed]] - modes.centre[mode[placed]], axis=1
+    )
+    adrift[placed] = closeness(apart_km / modes.scale_km[mode[placed]])
+    adrift[placed] /= wide[mode[placed]] + UNSEEN_ENTRIES
+    # Potentials are stated against a lost village's lost farm.
+    pins = np.ones(np.count_nonzero(~np.isnan(scene.pin_points[:, 0])))
+    lost = np.append((1 - weight * density) / (1 - found), pins)
+    weight = np.append(weight / (1 - found), pins)
+    return Farms(village, share, options, scale_km, lost, weight, adrift * found / (1 - found))
+
+
+def _placed(modes: Modes) -> Modes:
+    return modes.take(modes.mass > 0.5)
+
+
+def _areas(fit: Fit, village: Ints) -> list[Area]:
+    """Around each likely candidate of a village, and around the parish if it may be lost."""
+    offsets, beliefs = offsets_of(village, len(fit.mentions.parish)), fit.solved.beliefs.leaves
+    options, space = fit.leaves.options, fit.places.atlas.space
+    likely = (beliefs.located[: len(options.owner)] > SEARCHED_BELIEF) | fit.is_accepted()
+    likely = options.take(likely & (np.diff(offsets) > 0)[options.owner])
+    areas = [
+        Area(space[entry], 1.5 * SCALE_KM, np.arange(offsets[owner], offsets[owner + 1]))
+        for owner, entry in zip(likely.owner, likely.entry, strict=True)
+    ]
+    adrift = np.flatnonzero(beliefs.none[village] > SEARCHED_MASS)
+    parish, modes = fit.mentions.parish[village[adrift]], _placed(fit.scene.parish_modes)
+    for hub, centre, scale_km in zip(modes.hub, modes.centre, modes.scale_km, strict=True):
+        members = adrift[np.searchsorted(parish, hub) : np.searchsorted(parish, hub, "right")]
+        areas.append(Area(centre, scale_km, members))
+    return areas
+
+
+def _village_odds(fit: Fit) -> Floats:
+    beliefs, owner = fit.solved.beliefs.leaves, fit.leaves.options.owner
+    return (beliefs.located[: len(owner)] + 1e-100) / (beliefs.none[owner] + 1e-100)
+
+
+def _scale_km(fit: Fit, village: Ints, options: Options, belief: Belief) -> float:
+    """From the median distance between linked farms and their linked villages."""
+    leaves = fit.leaves
+    located = fit.solved.beliefs.leaves.located[: len(leaves.options.owner)]
+    best, probability = best_entries(leaves.options, located, len(leaves.parish))
+    home = village[options.owner]
+    sure = (belief.located > 0.5) & (probability[home] > 0.9)
+    apart_km = great_circle_km(options.points[sure], leaves.options.points[best[home[sure]]])
+    usual_km = np.full(int(PRIOR_FARMS), SCALE_KM)
+    return max(float(np.median(np.append(apart_km / MEDIAN_SCALES, usual_km))), SCALE_KM / 3)

@@ -1,0 +1,198 @@
+"""The joint method: search, solve and learn by turns (expectation-maximisation)."""
+
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from hiski_linker.adapters.villages import learning
+from hiski_linker.adapters.villages.decisions import Decided
+from hiski_linker.adapters.villages.evidence import Evidence, merged, rejections
+from hiski_linker.adapters.villages.graph import Farms, Leaves
+from hiski_linker.adapters.villages.matching import Area, Matcher, Matches
+from hiski_linker.adapters.villages.mentions import Mentions
+from hiski_linker.adapters.villages.model import Model
+from hiski_linker.adapters.villages.places import Places
+from hiski_linker.adapters.villages.rivals import Claims, witness_shares
+from hiski_linker.adapters.villages.scene import Scene, Solved
+from hiski_linker.progress import Progress
+from hiski_linker.solver.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    group_rank,
+    group_sum,
+    offsets_of,
+)
+
+ROUNDS = 8
+SEARCH_ROUNDS = (2, 5)  # these look around the parishes, and give doubtful ones new seeds
+MATCHES_PER_PARISH, MATCHES_PER_VILLAGE = 300, 10  # the first pass's budget
+SEARCHED_MASS, SURE_MASS = 0.1, 0.9
+LEAST_BELIEF = 2e-4  # a candidate below this is dropped until the next search
+SHOWN_NAMESAKES = 5  # kept to the end however unlikely, for people to see
+
+
+class Fit:
+    def __init__(
+        self,
+        mentions: Mentions,
+        places: Places,
+        scene: Scene,
+        decided: Decided,
+        model: Model | None,
+        max_edits: int | None,
+    ) -> None:
+        self.mentions, self.places, self.scene = mentions, places, scene
+        self.learns, self.model = model is None, model or Model()
+        self.matcher = Matcher(mentions.forms, places, self.model, max_edits)
+        self.weights = places.weights(self.model, places.village_types(self.model))
+        own_names = decided.rejected_for_parishes.with_columns(pl.col("owner") + mentions.villages)
+        self.rejected = pl.concat([decided.rejected, own_names])
+        self.settled = decided.villages["owner"].to_numpy()
+        self.accepted = places.rows_of(decided.villages["entry_id"])
+        self._last_odds = np.empty(0, np.int64), np.empty(0)
+        self._exposure: learning.Exposure | None = None
+
+    def run(self, progress: Progress) -> None:
+        """Leaves `evidence`, `leaves` and `solved` as the last round had them."""
+        matcher, scene = self.matcher, self.scene
+        first_pass = matcher.pairs.add(*matcher.near_anywhere())
+        anywhere = matches = merged(self._namesakes(first_pass), self._accepted_matches())
+        for number in range(ROUNDS):
+            progress("Linking villages", number, ROUNDS)
+            if number in SEARCH_ROUNDS:
+                doubtful = np.append(scene.unsure(SURE_MASS), True)[self._parish(anywhere)]
+                around = matcher.near_areas(self._areas(), self.weights)
+                matches = merged(matches, around, anywhere.take(doubtful))
+                self._exposure = None
+            if number == ROUNDS - 1:
+                matches = merged(matches, self._worth_showing(anywhere))
+            self._weigh(matches)
+            if number in (0, *SEARCH_ROUNDS):
+                scene.seed_parishes(self.leaves, self.model)
+            if number in (1, *SEARCH_ROUNDS):
+                scene.seed_regions(self.model)
+            self.solve()
+            belief = self._option_belief()
+            self._last_odds = self._keys(), belief / (1 - belief + 1e-9) / self._claim_factor
+            if self.learns and 0 < number < ROUNDS - 1:
+                self._learn(belief)
+            if number > 0:
+                kept = belief[self.evidence.option] * self.evidence.part > LEAST_BELIEF
+                matches = self.evidence.matches.take(kept)
+
+    def solve(self, farms: Farms | None = None) -> None:
+        atlas, weights = self.places.atlas, self.weights
+        self.solved: Solved = self.scene.solve(
+            self.leaves, self.model, atlas, weights.entry, weights.total, farms
+        )
+
+    def is_accepted(self) -> Bools:
+        """Which options a person has chosen."""
+        return np.isin(self._keys(), self.settled << 32 | self.accepted)
+
+    def _weigh(self, matches: Matches) -> None:
+        """Turn matches into leaves, with rivals and rejections counted."""
+        matcher, parish = self.matcher, self.mentions.parish
+        self._pair_ratios = matcher.pair_ratios(self.model, self.weights)
+        ratios = matcher.ratios(matches, self._pair_ratios, self.model, self.weights)
+        self.evidence = evidence = Evidence.of(matcher, matches, ratios)
+        options, written = evidence.options, matcher.written
+        keys, odds = self._last_odds
+        position = np.searchsorted(keys, self._keys())
+        last = np.append(odds, 0)[position] * (np.append(keys, -1)[position] == self._keys())
+        sound = written.sound[matches.written[evidence.strongest]]
+        self._claims = Claims.of(options, last, parish, sound)
+        self._claim_factor = self._claims.factor(self.model)
+        self.unrefused = replace(options, odds=options.odds * self._claim_factor)
+        allowed = ~rejections(options, self.places.entries, self.rejected)
+        share = witness_shares(options, parish, written.owner_sounds, self.weights.total)
+        share *= np.diff(written.offsets) > 0
+        self.leaves = Leaves(parish, share, replace(options, odds=self.unrefused.odds * allowed))
+
+    def _option_belief(self) -> Floats:
+        """For learning: people's decisions replace the model's beliefs, and own names have none."""
+        options = self.evidence.options
+        belief = self.solved.beliefs.leaves.located[: len(options.owner)].copy()
+        belief[np.isin(options.owner, self.settled)] = 0
+        belief[self.is_accepted()] = 1
+        return belief * (options.owner < self.mentions.villages)
+
+    def _learn(self, belief: Floats) -> None:
+        evidence, matcher, scene = self.evidence, self.matcher, self.scene
+        parish, beliefs, matches = self.mentions.parish, self.solved.beliefs, evidence.matches
+        placed = np.append(1 - beliefs.parishes.none, 1)[parish]
+        lost = np.maximum(beliefs.leaves.none[: len(parish)] - 1 + placed, 0)
+        lost[self.mentions.villages :] = 0
+        links = learning.Links(matches, belief[evidence.option] * evidence.part, lost)
+        certain = links.belief * np.isin(evidence.options.owner, self.settled)[evidence.option]
+        by_pair = (
+            group_sum(matches.pair, x, len(matcher.pairs.same)) for x in (links.belief, certain)
+        )
+        model = replace(self.model, spelling=matcher.pairs.fit(*by_pair))
+        model = learning.learn_hubs(model, self.solved, scene.named)
+        model = learning.learn_written_forms(model, matcher, links)
+        # Only links that a placed parish made can be held against what geography would give.
+        sure = np.append(~scene.unsure(SURE_MASS), False)
+        belief = belief * sure[parish[evidence.options.owner]]
+        if self._exposure is None:
+            counts = group_sum(parish[evidence.options.owner] % len(sure), belief, len(sure))[:-1]
+            modes = scene.parish_modes.take(scene.parish_modes.mass >= SURE_MASS)
+            self._exposure = learning.Exposure(self.places.atlas, modes, counts, self.weights)
+        exposure, weight = self._exposure, self.weights.entry
+        links = replace(links, belief=belief[evidence.option] * evidence.part)
+        model = learning.learn_entries(model, self.places, links, self.weights, exposure.entry)
+        self.model = learning.learn_claims(
+            model, evidence.options, belief, self._claims, exposure, weight, parish
+        )
+        self.weights = self.places.weights(self.model, self.places.village_types(self.model))
+
+    def _areas(self) -> list[Area]:
+        """Around each likely mode of a parish, and for a doubtful one, all over its region."""
+        scene, parish = self.scene, self.mentions.parish
+        order = np.argsort(parish, kind="stable")
+        members = np.split(order, offsets_of(parish + 1, scene.count + 1)[1:-1])[1:]
+        modes = scene.parish_modes.take(scene.parish_modes.mass > SEARCHED_MASS)
+        wide_km = np.hypot(modes.scale_km, modes.spread_km)
+        areas = list(map(Area, modes.centre, wide_km, (members[hub] for hub in modes.hub)))
+        regions = scene.region_modes.take(scene.region_modes.mass > 0.5)
+        doubtful = scene.unsure(SURE_MASS)
+        for hub, centre, scale_km in zip(
+            regions.hub, regions.centre, regions.scale_km, strict=True
+        ):
+            if found := [members[p] for p in np.flatnonzero(doubtful & (scene.region == hub))]:
+                areas.append(Area(centre, scale_km, np.concatenate(found)))
+        return areas
+
+    def _namesakes(self, pairs: Ints) -> Matches:
+        """Each parish, and each village on its own, gets its own budget of matches."""
+        parish = self.mentions.parish
+        group = np.where(parish < 0, self.scene.count + np.arange(len(parish)), parish)
+        budget = MATCHES_PER_PARISH + MATCHES_PER_VILLAGE * np.bincount(group)
+        ratios = self.matcher.pair_ratios(self.model, self.weights)
+        return self.matcher.namesakes(pairs, ratios, group, budget)
+
+    def _accepted_matches(self) -> Matches:
+        known = self.accepted >= 0
+        which, written = self.matcher.written.of_owners(self.settled[known])
+        row, modern = self.matcher.modern.of_owners(self.accepted[known][which])
+        return self.matcher.matches(written[row], modern)
+
+    def _worth_showing(self, anywhere: Matches) -> Matches:
+        """For each village the best-spelt entries anywhere, and of equals the nearest."""
+        matcher, modes = self.matcher, self.scene.parish_modes
+        centres = np.vstack([modes.centre, np.zeros(3)])[
+            np.append(modes.best(self.scene.count), -1)
+        ]
+        offsets = self.places.atlas.space[matcher.modern.owner[anywhere.modern]]
+        apart_km = np.linalg.norm(offsets - centres[self._parish(anywhere)], axis=1)
+        ratios = matcher.ratios(anywhere, self._pair_ratios, self.model, self.weights)
+        rank = group_rank(matcher.written.owner[anywhere.written], ratios / (10 + apart_km) ** 2)
+        return anywhere.take((rank < SHOWN_NAMESAKES) & (ratios > 10))
+
+    def _parish(self, matches: Matches) -> Ints:
+        return self.mentions.parish[self.matcher.written.owner[matches.written]]
+
+    def _keys(self) -> Ints:
+        return self.evidence.options.owner << 32 | self.evidence.options.entry

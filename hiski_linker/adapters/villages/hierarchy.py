@@ -1,0 +1,100 @@
+"""The records' distinct regions, parishes, villages and farms, numbered in order of name."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from hiski_linker.adapters.villages.linkage import NAMES
+from hiski_linker.errors import InputError
+from hiski_linker.names.normalise import identity
+
+LONGEST_NAME = 200
+LEVELS = (*NAMES, "farm")
+
+
+@dataclass(frozen=True)
+class Hierarchy:
+    rows: pl.DataFrame  # village_id and farm_id (or null) of each place given
+    farms: pl.DataFrame  # farm_id, village_id, farm
+    villages: pl.DataFrame  # village_id, parish_id, NAMES, records, lat, lon
+    # parish_id, region_id (or null), region, parish, listed, listed_as, recorded_lat, recorded_lon
+    parishes: pl.DataFrame
+
+    @property
+    def parishes_only(self) -> bool:
+        """With no village or farm named anywhere, the parish is what gets linked."""
+        return self.villages["village"].null_count() == len(self.villages) and self.farms.is_empty()
+
+    def written_names(self) -> pl.Series:
+        """The name to look for, for each village."""
+        return self.villages["parish" if self.parishes_only else "village"]
+
+
+def identities(*levels: str) -> list[pl.Expr]:
+    """`parish_is` and so on: equal where two cells name the same place."""
+    return [identity(pl.col(level)).alias(f"{level}_is") for level in levels]
+
+
+def build_hierarchy(places: pl.DataFrame, matched: pl.DataFrame) -> Hierarchy:
+    """`matched` gives, by `region_is` and `parish_is`, each listed parish's row, name and point."""
+    keyed = (
+        places.with_row_index("row")
+        .with_columns(identities(*LEVELS))
+        .with_columns(pl.when(pl.col(f"{level}_is") != "").then(level) for level in LEVELS)
+        .join(matched, on=["region_is", "parish_is"], how="left")
+        # The commonest way of writing a name is the one shown.
+        .sort("records", *LEVELS, "lat", "lon", descending=[True] + [False] * 7)
+    )
+    unlisted = pl.col("listed").is_null()
+    keyed = keyed.with_columns(
+        parish_id=_number(
+            *(pl.when(unlisted).then(n) for n in ("region_is", "parish_is")), "listed"
+        )
+    ).with_columns(
+        village_id=_number("parish_id", "region_is", "parish_is", "village_is", "key_is")
+    )
+    keyed = keyed.with_columns(
+        farm_id=pl.when(pl.col("farm_is") != "")
+        .then(pl.struct("village_id", "farm_is"))
+        .rank("dense")
+        .cast(pl.Int64)
+        - 1
+    )
+    villages = keyed.group_by("village_id").agg(
+        pl.first("parish_id", *NAMES), pl.sum("records"), pl.col("lat", "lon").drop_nulls().first()
+    )
+    parishes = keyed.group_by("parish_id").agg(
+        pl.first("parish", "listed", "listed_as", "recorded_lat", "recorded_lon"),
+        pl.col("region").drop_nulls().first(),
+    )
+    region = pl.when(pl.col("region").is_not_null()).then(identity(pl.col("region")))
+    farms = keyed.drop_nulls("farm_id").group_by("farm_id").agg(pl.first("village_id", "farm"))
+    return Hierarchy(
+        keyed.sort("row").select("village_id", "farm_id"),
+        farms.sort("farm_id"),
+        villages.sort("village_id"),
+        parishes.sort("parish_id").with_columns(region_id=region.rank("dense").cast(pl.Int64) - 1),
+    )
+
+
+def _number(*keys: str | pl.Expr) -> pl.Expr:
+    return pl.struct(*keys).rank("dense").cast(pl.Int64) - 1
+
+
+def check_name_lengths(places: pl.DataFrame) -> None:
+    for level in ("parish", "village", "farm"):
+        too_long = places[level].filter(places[level].str.len_chars() > LONGEST_NAME)
+        if len(too_long):
+            raise InputError(
+                f"The {level} {too_long[0][:40]!r}... has over {LONGEST_NAME} letters. "
+                f"Check that the {level} column holds names alone."
+            )
+
+
+def check_parish_sizes(hierarchy: Hierarchy, limit: int, remedy: str) -> None:
+    named = hierarchy.villages.drop_nulls("parish")
+    sizes = named.group_by("parish_id").agg(pl.len(), pl.first("parish")).sort("parish_id")
+    for _, villages, parish in sizes.filter(pl.col("len") > limit).iter_rows():
+        raise InputError(
+            f"The parish {parish!r} has {villages:,} villages, and the limit is {limit:,}. {remedy}"
+        )

@@ -1,0 +1,205 @@
+"""A hub is a parish or a region. Its state is a centre, a scale and a miss rate.
+
+Those are continuous, and the solver takes candidates. So we keep each hub's likely modes, draw a
+fixed pattern of states around them, and weight the states as importance sampling does. After each
+solve the modes move to where the belief went.
+"""
+
+from dataclasses import dataclass, fields, replace
+from functools import cache
+from statistics import NormalDist
+from typing import Self
+
+import numpy as np
+
+from hiski_linker.adapters.villages.atlas import AREA, Atlas
+from hiski_linker.solver.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    expand,
+    group_argmax,
+    group_rank,
+    group_sum,
+    offsets_of,
+)
+from hiski_linker.solver.geometry import EARTH_RADIUS_KM
+
+SEED_STATES, MINOR_STATES, MAJOR_STATES = 2, 8, 40  # for untried, unlikely and likely modes
+MAJOR_MASS, LEAST_MASS, MOST_MODES = 0.1, 0.002, 24
+WIDENING = 1.15  # a proposal must be wider than the belief that it samples
+MEMORY = 0.2  # of the old variance: stops a mode from collapsing on its best state
+SEED_SPREAD = 0.7  # scales
+LOG_SCALE_RANGE = np.log([0.3, 5000])
+LOGIT_MISS_RANGE = (-6, 6)
+UNSEEN_ENTRIES = 1.5  # added to every Z: where the gazetteer is empty, places are missing from it
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Arrays of equal length."""
+
+    def take(self, chosen: Ints | Bools) -> Self:
+        return replace(self, **{f.name: getattr(self, f.name)[chosen] for f in fields(self)})
+
+    def plus(self, *others: Self) -> Self:
+        parts = {f.name: [getattr(rows, f.name) for rows in (self, *others)] for f in fields(self)}
+        return replace(self, **{name: np.concatenate(part) for name, part in parts.items()})
+
+
+@dataclass(frozen=True)
+class Shapes(Rows):
+    """Normal distributions over (log scale in km, logit miss rate)."""
+
+    mean: Floats  # (rows, 2)
+    deviation: Floats  # (rows, 2)
+
+
+@dataclass(frozen=True)
+class Modes(Shapes):
+    hub: Ints
+    centre: Floats  # (modes, 3) in space
+    spread_km: Floats  # of the centre, along each axis
+    mass: Floats  # the probability that the hub is here; NaN for a seed not yet tried
+
+    @property
+    def scale_km(self) -> Floats:
+        return np.exp(self.mean[:, 0])
+
+    def best(self, hubs: int) -> Ints:
+        """Each hub's likeliest mode, or -1."""
+        return group_argmax(self.hub, np.nan_to_num(self.mass), hubs)
+
+    def best_mass(self, hubs: int) -> Floats:
+        return np.append(np.nan_to_num(self.mass), 0)[self.best(hubs)]
+
+
+@dataclass(frozen=True)
+class States(Rows):
+    hub: Ints
+    mode: Ints
+    centre: Floats
+    shape: Floats  # (states, 2) log scale, logit miss rate
+    density: Floats  # Z, with UNSEEN_ENTRIES
+    log_prior: Floats
+
+    @property
+    def scale_km(self) -> Floats:
+        return np.exp(self.shape[:, 0])
+
+    @property
+    def found(self) -> Floats:
+        """The probability that a member is in the gazetteer."""
+        return (1 - UNSEEN_ENTRIES / self.density) / (1 + np.exp(self.shape[:, 1]))
+
+    @property
+    def weight(self) -> Floats:
+        """Times an entry's weight and f: the probability that a member is that entry."""
+        return 1 / (1 + np.exp(self.shape[:, 1])) / self.density
+
+
+def seeds(hub: Ints, centre: Floats, prior: Shapes) -> Modes:
+    spread_km = SEED_SPREAD * np.exp(prior.mean[hub, 0])
+    untried = np.full(len(hub), np.nan)
+    return Modes(prior.mean[hub], prior.deviation[hub], hub, centre, spread_km, untried)
+
+
+def with_seeds(modes: Modes, new: Modes) -> Modes:
+    """Add the seeds that no mode of their hub already covers."""
+    both = modes.plus(new)
+    both = both.take(np.argsort(both.hub, kind="stable"))
+    covered = ~np.isnan(both.mass[_absorber(both, np.nan_to_num(both.mass, nan=-1))])
+    return both.take(~(np.isnan(both.mass) & covered))
+
+
+def sample(modes: Modes, prior: Shapes, atlas: Atlas, weight: Floats, total: float) -> States:
+    """States around each mode. A centre is as likely as entries of `total` weight are thick."""
+    counts = np.select(
+        [np.isnan(modes.mass), modes.mass < MAJOR_MASS], [SEED_STATES, MINOR_STATES], MAJOR_STATES
+    )
+    parts = []
+    for count in (SEED_STATES, MINOR_STATES, MAJOR_STATES):
+        mode = np.flatnonzero(counts == count)
+        chosen, draws = modes.take(mode), _pattern(count)
+        centre = _displace(chosen.centre, chosen.spread_km[:, None, None] * draws[:, :2])
+        shape = chosen.mean[:, None] + chosen.deviation[:, None] * draws[:, 2:]
+        scale_km = np.exp(shape[..., 0])
+        density = atlas.density(weight, centre, scale_km) + UNSEEN_ENTRIES
+        usual = prior.take(chosen.hub)
+        surprise = np.square((shape - usual.mean[:, None]) / usual.deviation[:, None]).sum(axis=2)
+        volume = 2 * np.pi * chosen.spread_km**2 * (chosen.deviation / usual.deviation).prod(axis=1)
+        log_prior = np.log(density / (total * AREA * scale_km**2) * volume[:, None] / count)
+        log_prior += (np.square(draws).sum(axis=1) - surprise) / 2
+        mode = np.repeat(mode, count)
+        flat = (centre.reshape(-1, 3), shape.reshape(-1, 2), density.ravel(), log_prior.ravel())
+        parts.append(States(modes.hub[mode], mode, *flat))
+    states = parts[0].plus(*parts[1:])
+    return states.take(np.argsort(states.hub, kind="stable"))
+
+
+def at_modes(modes: Modes, states: States) -> States:
+    """The states with priors that make each mode as likely as it is already believed to be."""
+    share = modes.mass[states.mode] / np.bincount(states.mode)[states.mode]
+    return replace(states, log_prior=np.log(share))
+
+
+def follow(modes: Modes, states: States, belief: Floats) -> Modes:
+    """The modes moved to their states' belief, with near ones merged and unlikely ones dropped."""
+    count = len(modes.hub)
+    belief = belief + 1e-200
+    mode = _absorber(modes, group_sum(states.mode, belief, count))[states.mode]
+    mass = group_sum(mode, belief, count)
+    weight = belief / mass[mode]
+    values = np.hstack([states.centre, states.shape])
+    mean = np.stack([group_sum(mode, weight * column, count) for column in values.T], axis=1)
+    # Measuring from half-way back keeps a mode wide while it is still travelling.
+    origin = (mean + np.hstack([modes.centre, modes.mean])) / 2
+    squares = np.square(values - origin[mode]) * weight[:, None]
+    variance = np.stack([group_sum(mode, column, count) for column in squares.T], axis=1)
+    # A seed's few states say little about its width.
+    memory = np.where(np.isnan(modes.mass), 0.6, MEMORY)
+    spread = (1 - memory) * variance[:, :3].sum(axis=1) / 2 * WIDENING**2
+    spread += memory * modes.spread_km**2
+    deviation = (1 - memory[:, None]) * variance[:, 3:] * WIDENING**2
+    deviation += memory[:, None] * modes.deviation**2
+    shape = mean[:, 3:].clip(*np.transpose([LOG_SCALE_RANGE, LOGIT_MISS_RANGE]))
+    moved = Modes(shape, np.sqrt(deviation), modes.hub, mean[:, :3], np.sqrt(spread), mass)
+    rank = group_rank(modes.hub, mass)
+    moved = moved.take(((mass > LEAST_MASS) | (rank == 0) & (mass > 0)) & (rank < MOST_MODES))
+    return replace(moved, centre=_on_surface(moved.centre))
+
+
+def _absorber(modes: Modes, mass: Floats) -> Ints:
+    """For each mode, the heaviest of its hub's that overlaps it, which may be itself."""
+    offsets = offsets_of(modes.hub, 0)
+    mode, other = expand(offsets[modes.hub], np.diff(offsets)[modes.hub])
+    apart_km = np.linalg.norm(modes.centre[mode] - modes.centre[other], axis=1)
+    reach_km = modes.spread_km + modes.scale_km / 2
+    overlap = apart_km <= reach_km[mode] + reach_km[other]
+    heaviest = other[group_argmax(mode, np.where(overlap, mass[other], -np.inf), len(mass))]
+    return heaviest[heaviest]
+
+
+@cache
+def _pattern(count: int) -> Floats:
+    """(count, 4) evenly spread standard normal draws, the same in every run."""
+    if count == SEED_STATES:
+        return np.array([[0, 0, -0.3, 0], [0, 0, 1.1, 0]])
+    # Roberts's additive sequence, whose ratio solves x⁵ = x + 1, with each draw mirrored.
+    uniform = (0.5 + np.outer(np.arange(1, count // 2 + 1), 1.1673039783 ** -np.arange(1, 5))) % 1
+    draws = np.vectorize(NormalDist().inv_cdf)(uniform)
+    draws = np.vstack([draws, -draws])
+    variances, axes = np.linalg.eigh(draws.T @ draws / count)
+    return draws @ axes / np.sqrt(variances) @ axes.T
+
+
+def _displace(centre: Floats, offsets_km: Floats) -> Floats:
+    """(modes, 3) points moved by (modes, states, 2) steps along the ground."""
+    up = centre / EARTH_RADIUS_KM
+    across = np.cross(up, np.eye(3)[np.abs(up).argmin(axis=1)])
+    across /= np.linalg.norm(across, axis=1, keepdims=True)
+    return _on_surface(centre[:, None] + offsets_km @ np.stack([across, np.cross(up, across)], 1))
+
+
+def _on_surface(space: Floats) -> Floats:
+    return space * (EARTH_RADIUS_KM / np.linalg.norm(space, axis=-1, keepdims=True))

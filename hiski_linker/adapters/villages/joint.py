@@ -1,0 +1,95 @@
+"""The default method, from names to findings."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from hiski_linker.adapters.villages.atlas import REACH_90
+from hiski_linker.adapters.villages.decisions import Decided
+from hiski_linker.adapters.villages.farms import FarmFindings, link_farms
+from hiski_linker.adapters.villages.fit import Fit
+from hiski_linker.adapters.villages.hierarchy import Hierarchy
+from hiski_linker.adapters.villages.mentions import gather_mentions
+from hiski_linker.adapters.villages.model import Model, to_json
+from hiski_linker.adapters.villages.places import Places
+from hiski_linker.adapters.villages.scene import Scene, Solved
+from hiski_linker.adapters.villages.snapshot import snapshots
+from hiski_linker.adapters.villages.tables import Findings
+from hiski_linker.adapters.villages.verdicts import Centres, centres
+from hiski_linker.names.changes import commonest_changes
+from hiski_linker.progress import Progress
+from hiski_linker.solver.arrays import Floats, Ints, group_sum
+
+MOST_VILLAGES = 50_000
+SHOWN_BELIEF = 0.9  # links this sure illustrate the spellings learnt
+
+
+@dataclass(frozen=True)
+class Joint:
+    findings: Findings
+    farms: FarmFindings | None
+    model: dict[str, Any]
+
+
+def link_jointly(
+    hierarchy: Hierarchy,
+    entries: pl.DataFrame,
+    neighbours: Ints,
+    decided: Decided,
+    model: Model | None,
+    max_edits: int | None,
+    progress: Progress,
+) -> Joint:
+    progress("Searching the gazetteer", 0, 0)
+    mentions, places = gather_mentions(hierarchy), Places(entries)
+    scene = Scene(hierarchy.parishes, neighbours, decided, mentions.parish)
+    fit = Fit(mentions, places, scene, decided, model, max_edits)
+    fit.run(progress)
+    options = fit.unrefused
+    spelling = np.log10(fit.evidence.options.odds / fit.weights.entry[options.entry])
+    farms = None
+    if len(hierarchy.farms):
+        progress("Linking farms", 0, 0)
+        farms = link_farms(hierarchy.farms, fit, max_edits)
+        options = replace(options, odds=options.odds * farms.village_odds)
+    unknown = np.full(scene.regions + 1, np.nan)
+    regions = centres(scene.region_modes, scene.regions + 1, unknown).take(scene.region)
+    findings = read_findings(scene, fit.solved, mentions.villages, spelling, regions, fit.model)
+    state = snapshots(scene, fit.leaves, options, spelling, regions, places, fit.weights)
+    return Joint(replace(findings, state=state), farms, to_json(fit.model, _spellings(fit)))
+
+
+def read_findings(
+    scene: Scene, solved: Solved, villages: int, spelling: Floats, regions: Centres, model: Model
+) -> Findings:
+    leaves, beliefs = solved.graph.leaves, solved.beliefs
+    own = leaves.options.owner < villages
+    options, belief = leaves.options.take(own), beliefs.leaves.located[own]
+    witness = leaves.share[:villages] * group_sum(options.owner, belief, villages)
+    witness[scene.settled] = ~np.isnan(scene.pin_points[:, 0])
+    # A parish at none of its modes is somewhere in its region.
+    beyond_km = np.where(np.isnan(regions.points[:, 0]), np.nan, regions.extent_km)
+    usual_km = model.parish.scale_km * np.exp(model.parish.scale_deviation**2)
+    return Findings(
+        options,
+        belief,
+        absent=beliefs.leaves.none[:villages],
+        witness=witness * (leaves.parish[:villages] >= 0),
+        spelling=spelling[: len(belief)],
+        parishes=centres(scene.parish_modes, scene.count, beyond_km),
+        located=1 - beliefs.parishes.none,
+        regions=regions,
+        usual_extent_km=REACH_90 * usual_km,
+        state=pl.Series([None] * scene.count, dtype=pl.Binary),
+    )
+
+
+def _spellings(fit: Fit) -> list[dict[str, Any]]:
+    evidence, pairs = fit.evidence, fit.matcher.pairs
+    sure = fit.solved.beliefs.leaves.located[: len(evidence.strongest)] > SHOWN_BELIEF
+    pair = np.unique(evidence.matches.pair[evidence.strongest[sure]])
+    pair = pair[~pairs.same[pair]]
+    modern = fit.matcher.modern.texts.gather(pairs.modern[pair])
+    return commonest_changes(modern, fit.matcher.written.texts.gather(pairs.written[pair]))

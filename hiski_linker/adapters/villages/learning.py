@@ -1,0 +1,160 @@
+"""The maximisation step: the model that best explains the links believed so far.
+
+Every estimate leans on the prior as if it had been seen a few times, so that a file of one parish
+changes little and a national archive is heard in full.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from hiski_linker.adapters.villages.atlas import Atlas, closeness
+from hiski_linker.adapters.villages.graph import Options
+from hiski_linker.adapters.villages.hubs import Modes, States
+from hiski_linker.adapters.villages.matching import WRITTEN_FORMS, Matcher, Matches, nearby
+from hiski_linker.adapters.villages.model import HubPrior, Model
+from hiski_linker.adapters.villages.places import MODERN_FORMS, Places, Weights, affix_weights
+from hiski_linker.adapters.villages.rivals import Claims, claim_weights
+from hiski_linker.adapters.villages.scene import Solved
+from hiski_linker.names.index import Forms
+from hiski_linker.solver.arrays import Bools, Floats, Ints, group_sum
+
+PRIOR_HUBS = 3.0
+PRIOR_PARISHES = 10.0  # for the share that is uncovered
+PRIOR_LINKS = 2.0  # for each weight
+LEAST_DEVIATION = 0.3  # hubs always differ somewhat
+
+
+@dataclass(frozen=True)
+class Links:
+    """The expected links of a solve."""
+
+    matches: Matches
+    belief: Floats  # of each match
+    lost: Floats  # for each mention: that it is missing from a parish that has a place
+
+
+class Exposure:
+    """The links that each entry would get for its position alone, for each unit of its weight."""
+
+    def __init__(self, atlas: Atlas, modes: Modes, links: Floats, weights: Weights) -> None:
+        """`modes` holds one mode of each placed parish, and `links` counts every parish's."""
+        self._atlas = atlas
+        self.entry = np.zeros(len(weights.entry))
+        self._centre, self._scale_km = np.zeros((len(links) + 1, 3)), np.ones(len(links) + 1)
+        self._centre[modes.hub], self._scale_km[modes.hub] = modes.centre, modes.scale_km
+        self._rate = np.zeros(len(links) + 1)
+        for parish, centre, scale_km in zip(modes.hub, modes.centre, modes.scale_km, strict=True):
+            entries, nearness = nearby(atlas, centre, scale_km, weights)
+            self._rate[parish] = links[parish] / (nearness @ weights.entry[entries] + 1e-9)
+            self.entry[entries] += self._rate[parish] * nearness
+
+    def to_parish(self, parish: Ints, entry: Ints) -> Floats:
+        apart_km = np.linalg.norm(self._atlas.space[entry] - self._centre[parish], axis=1)
+        return self._rate[parish] * closeness(apart_km / self._scale_km[parish])
+
+
+def learn_hubs(model: Model, solved: Solved, named: Bools) -> Model:
+    graph, beliefs, prior = solved.graph, solved.beliefs, Model()
+    states = graph.parish_states
+    uncovered = (beliefs.parishes.none * model.uncovered / graph.nowhere)[named].sum()
+    return replace(
+        model,
+        parish=_hub_prior(prior.parish, states, beliefs.parishes.located * named[states.hub]),
+        region=_hub_prior(prior.region, graph.region_states, beliefs.regions.located),
+        uncovered=(uncovered + PRIOR_PARISHES * prior.uncovered) / (named.sum() + PRIOR_PARISHES),
+    )
+
+
+def _hub_prior(prior: HubPrior, states: States, belief: Floats) -> HubPrior:
+    usual = np.log([prior.scale_km, prior.miss_odds])
+    hubs = belief.sum() + PRIOR_HUBS
+    mean = (belief @ states.shape + PRIOR_HUBS * usual) / hubs
+    squares = belief @ np.square(states.shape - mean)
+    squares += PRIOR_HUBS * np.square([prior.scale_deviation, prior.miss_deviation])
+    deviation = np.maximum(np.sqrt(squares / hubs), LEAST_DEVIATION).tolist()
+    return HubPrior(float(np.exp(mean[0])), deviation[0], float(np.exp(mean[1])), deviation[1])
+
+
+def learn_entries(
+    model: Model, places: Places, links: Links, weights: Weights, exposure: Floats
+) -> Model:
+    """Weigh types and forms by their links, against what their nearness to parishes would give."""
+    forms = places.forms
+    seen = group_sum(links.matches.modern, links.belief, len(forms.owner))
+    expected = exposure[forms.owner] * weights.form
+    expected *= (seen.sum() + 1e-9) / (expected.sum() + 1e-9)
+
+    def reweigh(group: Ints, now: Floats, prior: Floats) -> Floats:
+        """A gamma-Poisson estimate for each group, after which `expected` is brought up to date."""
+        chances = group_sum(group, expected, len(now)) / now
+        new = (group_sum(group, seen, len(now)) + PRIOR_LINKS) / (chances + PRIOR_LINKS / prior)
+        expected[:] *= (new / now)[group]
+        return new
+
+    usage = MODERN_FORMS | model.modern_forms
+    types = reweigh(places.type[forms.owner], places.village_types(model), places.type_priors[:, 0])
+    now, prior = (np.array([1, u["alternate"]]) for u in (usage, MODERN_FORMS))
+    main, alternate = reweigh(forms.alternate.astype(int), now, prior)
+    learnt = _by_affix(
+        forms,
+        MODERN_FORMS,
+        group_sum(forms.affix, seen, len(forms.affixes)),
+        group_sum(forms.affix, expected, len(forms.affixes)) / affix_weights(forms, usage),
+    )
+    return replace(
+        model,
+        types=dict(zip(places.types, types.tolist(), strict=True)),
+        modern_forms=learnt | {"alternate": float(alternate / main)},
+    )
+
+
+def learn_claims(
+    model: Model,
+    options: Options,
+    belief: Floats,
+    claims: Claims,
+    exposure: Exposure,
+    weight: Floats,
+    parish: Ints,
+) -> Model:
+    """Weigh taken entries by their links, against what their nearness to parishes would give."""
+    seen = claims.chances() * claim_weights(model)[:, None] / claims.factor(model) @ belief
+    entry = options.entry
+    taken = belief / np.maximum(group_sum(entry, belief, len(weight)), 1)[entry] * weight[entry]
+    own = exposure.to_parish(parish[options.owner], entry)
+    here = taken @ own
+    elsewhere = taken @ np.maximum(exposure.entry[entry] - own, 0)
+    total = exposure.entry @ weight + 1e-9
+    chances = np.array([max(total - here - elsewhere, total / 10), here, elsewhere])
+    chances *= belief.sum() / total
+    rates = (seen + PRIOR_LINKS) / (chances + PRIOR_LINKS / claim_weights(Model()))
+    free, taken_here, taken_elsewhere = rates.tolist()
+    return replace(model, free=free, taken_here=taken_here, taken_elsewhere=taken_elsewhere)
+
+
+def learn_written_forms(model: Model, matcher: Matcher, links: Links) -> Model:
+    """Weigh each way of shortening a written name by its links, against its names that are lost."""
+    forms = matcher.written
+    seen = group_sum(links.matches.written, links.belief, len(forms.owner))
+    lost = links.lost[forms.owner] * forms.share
+    whole = forms.is_kind("whole")
+    odds = (seen[whole].sum() + PRIOR_LINKS) / (lost[whole].sum() + PRIOR_LINKS)
+    counts = (group_sum(forms.affix, x, len(forms.affixes)) for x in (seen, lost * odds))
+    learnt = _by_affix(forms, WRITTEN_FORMS, *counts)
+    return replace(model, written_forms=learnt | {"whole": 1.0, "phrase": 1.0})
+
+
+def _by_affix(
+    forms: Forms, prior: dict[str, float], seen: Floats, chances: Floats
+) -> dict[str, float]:
+    """A weight for each kind of form, and for each affix that has had its chance to differ."""
+    names = forms.affixes.str.split(":").list.first().to_numpy()
+    kinds, kind = np.unique(names.astype(str), return_inverse=True)
+    usual = np.array([prior[name] for name in kinds])
+    by_kind = group_sum(kind, seen, len(kinds)) + PRIOR_LINKS
+    by_kind /= group_sum(kind, chances, len(kinds)) + PRIOR_LINKS / usual
+    own = (seen + PRIOR_LINKS) / (chances + PRIOR_LINKS / by_kind[kind])
+    tried = (chances * by_kind[kind] > 1) | (seen > 1.5)
+    weights = dict(zip(forms.affixes.filter(tried), own[tried].tolist(), strict=True))
+    return weights | dict(zip(kinds.tolist(), by_kind.tolist(), strict=True))

@@ -1,0 +1,94 @@
+"""Everything that is learnt from a file, and its form as JSON."""
+
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any
+
+import numpy as np
+
+from hiski_linker.errors import InputError
+from hiski_linker.names.spelling import Spelling
+
+FORMAT = "hiski-linker model 1"
+
+
+@dataclass(frozen=True)
+class HubPrior:
+    """How hubs vary: the scale is log-normal, and the miss rate logit-normal."""
+
+    scale_km: float
+    scale_deviation: float
+    miss_odds: float
+    miss_deviation: float
+
+
+@dataclass(frozen=True)
+class Model:
+    """The defaults are the prior. A weight that is not listed has its prior value."""
+
+    spelling: Spelling = field(default_factory=Spelling)
+    parish: HubPrior = HubPrior(6.0, 0.7, 0.4, 0.8)
+    region: HubPrior = HubPrior(25.0, 0.8, 0.05, 1.0)
+    uncovered: float = 0.05  # the share of parishes that the gazetteer does not reach
+    # An entry's weight when it is free, and when another name has it, in this parish or another.
+    free: float = 1.2
+    taken_here: float = 0.4
+    taken_elsewhere: float = 0.2
+    types: dict[str, float] = field(default_factory=dict)
+    modern_forms: dict[str, float] = field(default_factory=dict)
+    written_forms: dict[str, float] = field(default_factory=dict)
+
+
+def to_json(model: Model, spellings: list[dict[str, Any]]) -> dict[str, Any]:
+    data = asdict(model)
+    # Steps are text because they exceed the integers that every JSON reader keeps exact.
+    steps = zip(model.spelling.steps.tolist(), model.spelling.counts.tolist(), strict=True)
+    data["spelling"] = {
+        "unchanged": model.spelling.unchanged,
+        "steps": {f"{step:x}": round(count, 3) for step, count in steps},
+    }
+    return {"format": FORMAT, "spellings": spellings, **data}
+
+
+def from_json(data: Any) -> Model:
+    try:
+        if data["format"] != FORMAT:
+            raise ValueError(f"its format is {data['format']!r}")
+        steps = data["spelling"]["steps"]
+        counts = np.array(list(steps.values()), float)
+        if not (counts >= 0).all():
+            raise ValueError("a count is negative")
+        keys = np.array([int(step, 16) for step in steps], np.int64)
+        return Model(
+            Spelling(_positive(data["spelling"]["unchanged"], below=1), keys, counts),
+            *(
+                HubPrior(*(_positive(data[hub][f.name]) for f in fields(HubPrior)))
+                for hub in ("parish", "region")
+            ),
+            uncovered=_positive(data["uncovered"], below=1),
+            free=_positive(data["free"]),
+            taken_here=_positive(data["taken_here"]),
+            taken_elsewhere=_positive(data["taken_elsewhere"]),
+            types=_weights(data["types"]),
+            modern_forms=_weights(data["modern_forms"]),
+            written_forms=_weights(data["written_forms"]),
+        )
+    except (AttributeError, KeyError, OverflowError, TypeError, ValueError) as error:
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+        raise InputError(
+            f"This is not a model that hiski-linker saved ({cause}). Make one with --save-model."
+        ) from error
+
+
+def check_model(data: Any) -> None:
+    """Raise InputError unless `data` is a saved model."""
+    from_json(data)
+
+
+def _weights(data: dict[str, float]) -> dict[str, float]:
+    return {name: _positive(weight) for name, weight in data.items()}
+
+
+def _positive(value: float, below: float = np.inf) -> float:
+    if not 0 < value < below:
+        raise ValueError(f"{value} is out of range")
+    return float(value)

@@ -1,0 +1,53 @@
+"""Solve one parish again from its snapshot, with the decisions now in force."""
+
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from hiski_linker.adapters.villages.atlas import Atlas
+from hiski_linker.adapters.villages.decisions import SAME_PLACE_KM, Decided
+from hiski_linker.adapters.villages.entry_types import prior_weights
+from hiski_linker.adapters.villages.evidence import rejections
+from hiski_linker.adapters.villages.hierarchy import Hierarchy
+from hiski_linker.adapters.villages.joint import read_findings
+from hiski_linker.adapters.villages.model import Model
+from hiski_linker.adapters.villages.scene import Scene
+from hiski_linker.adapters.villages.snapshot import Snapshot
+from hiski_linker.adapters.villages.tables import Findings
+from hiski_linker.solver.geometry import great_circle_km
+
+ROUNDS = 3
+SEARCHED_MASS, SEARCHED_SCALES = 0.1, 2.0  # the run's candidates serve a parish that stays in these
+
+
+def solve_again(
+    kept: Snapshot, hierarchy: Hierarchy, entries: pl.DataFrame, decided: Decided, model: Model
+) -> Findings | None:
+    """None if the parish moves to where the run did not look for candidates."""
+    villages, leaves = len(hierarchy.villages), kept.leaves
+    scene = Scene(hierarchy.parishes, np.empty((0, 2), np.int64), decided, leaves.parish)
+    now = np.vstack([scene.pin_points, scene.recorded.points])
+    before = kept.decided_points[~np.isnan(kept.decided_points[:, 0])]
+    if not (great_circle_km(before[:, None], now) < SAME_PLACE_KM).any(axis=1).all():
+        return None
+    scene.parish_modes = kept.modes.take(np.full(len(kept.modes.hub), not len(scene.ruled_out)))
+    own_name = decided.rejected_for_parishes.with_columns(pl.col("owner") + villages)
+    allowed = ~rejections(leaves.options, entries, pl.concat([decided.rejected, own_name]))
+    leaves = replace(leaves, options=replace(leaves.options, odds=leaves.options.odds * allowed))
+    types = entries["type"].fill_null("")
+    by_type = {name: model.types.get(name, prior_weights(name)[0]) for name in types.unique()}
+    weight = types.replace_strict(by_type, return_dtype=pl.Float64).to_numpy()
+    weight = weight * (kept.total_weight / weight.sum())
+    atlas = Atlas(entries.select("lat", "lon").to_numpy())
+    scene.region_modes = kept.region_modes
+    scene.holds_regions = True
+    scene.seed_parishes(leaves, model)
+    for _ in range(ROUNDS):
+        solved = scene.solve(leaves, model, atlas, weight, kept.total_weight)
+    searched = kept.modes.take(kept.modes.mass > SEARCHED_MASS)
+    likely = scene.parish_modes.take(scene.parish_modes.mass > 0.5)
+    moved_km = np.linalg.norm(likely.centre[:, None] - searched.centre, axis=2)
+    if not (moved_km < SEARCHED_SCALES * searched.scale_km).any(axis=1).all():
+        return None
+    return read_findings(scene, solved, villages, kept.spelling, kept.region, model)

@@ -1,0 +1,166 @@
+"""The geography of a run: where its parishes and regions may be, refined with each solve."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from hiski_linker.adapters.villages import hubs
+from hiski_linker.adapters.villages.atlas import Atlas
+from hiski_linker.adapters.villages.decisions import Decided
+from hiski_linker.adapters.villages.graph import (
+    Beliefs,
+    Farms,
+    Graph,
+    Leaves,
+    Options,
+    Points,
+    solve_graph,
+)
+from hiski_linker.adapters.villages.hubs import Modes, Shapes
+from hiski_linker.adapters.villages.model import HubPrior, Model
+from hiski_linker.adapters.villages.votes import voted_seeds
+from hiski_linker.solver.arrays import Bools, Floats, Ints, group_sum
+from hiski_linker.solver.geometry import to_space
+
+WRONG_RECORD, WRONG_DECISION = 0.01, 1e-9
+DECIDED_ODDS = 1e3  # times the gazetteer's weight: a decided village may yet lie far from the rest
+# Villages with no parish named may fill one parish, a county or a country.
+UNNAMED_SCALE_KM, UNNAMED_DEVIATION = 25.0, 1.5
+USUAL_CELL_WEIGHT = 40.0  # entries in a cell of votes; only the order of votes depends on it
+REGION_VOTE = 20.0  # the odds that a placed parish gives its cell
+
+
+@dataclass(frozen=True)
+class Solved:
+    graph: Graph
+    beliefs: Beliefs
+
+
+class Scene:
+    def __init__(
+        self, parishes: pl.DataFrame, neighbours: Ints, decided: Decided, village_parish: Ints
+    ) -> None:
+        """`village_parish` and the decisions' owners are positions in `parishes`."""
+        self.count = len(parishes)
+        self.named = parishes["parish"].is_not_null().to_numpy()
+        self.region = parishes["region_id"].fill_null(-1).to_numpy()
+        self.regions = self.region.max(initial=-1) + 1
+        self.neighbours = neighbours
+        self.recorded = _given_points(parishes, decided.parishes)
+        self.ruled_out = decided.parishes.filter(pl.col("lat").is_null())["owner"].to_numpy()
+        self.settled = decided.villages["owner"].to_numpy()
+        self.pin_parish = village_parish[self.settled]
+        self.pin_points = decided.villages.select("lat", "lon").to_numpy().astype(float)
+        nothing = hubs.seeds(np.empty(0, np.int64), np.empty((0, 3)), self.parish_prior(Model()))
+        self.parish_modes = self.region_modes = nothing
+        self.holds_regions = False  # when their other parishes are not in the scene
+
+    def parish_prior(self, model: Model) -> Shapes:
+        prior = _shapes(model.parish, self.count)
+        prior.mean[~self.named, 0] = np.log(UNNAMED_SCALE_KM)
+        prior.deviation[~self.named, 0] = UNNAMED_DEVIATION
+        return prior
+
+    def seed_parishes(self, leaves: Leaves, model: Model) -> None:
+        """Try each parish where its villages' candidates gather, and at the points given."""
+        prior = self.parish_prior(model)
+        options = leaves.options.take(leaves.parish[leaves.options.owner] >= 0)
+        odds = options.odds / USUAL_CELL_WEIGHT
+        space = to_space(options.points)
+        voted = voted_seeds(leaves.parish, leaves.share, options.owner, space, odds, prior)
+        pinned = (self.pin_parish >= 0) & ~np.isnan(self.pin_points[:, 0])
+        pins = np.flatnonzero(pinned)
+        certain = np.full(len(pins), DECIDED_ODDS)
+        ones = np.ones(len(pinned))
+        at_pins = voted_seeds(
+            self.pin_parish, ones, pins, to_space(self.pin_points[pins]), certain, prior
+        )
+        given = hubs.seeds(self.recorded.parish, to_space(self.recorded.points), prior)
+        new = voted.plus(at_pins, given, self._beside_neighbours(prior))
+        new = new.take(~np.isin(new.hub, self.ruled_out))
+        self.parish_modes = hubs.with_seeds(self.parish_modes, new)
+
+    def _beside_neighbours(self, prior: Shapes) -> Modes:
+        """A seed amid each parish's placed neighbours."""
+        modes = self.parish_modes
+        parish, other = np.vstack([self.neighbours, self.neighbours[:, ::-1]]).T
+        placed = modes.best_mass(self.count)[other] > 0.9
+        centres = modes.centre[modes.best(self.count)[other[placed]]]
+        each = np.arange(len(centres))
+        wide = replace(prior, mean=prior.mean + [np.log(6), 0])
+        odds = np.full(len(each), REGION_VOTE)
+        found = voted_seeds(parish[placed], np.ones(len(each)), each, centres, odds, wide)
+        return hubs.seeds(found.hub, found.centre, prior)
+
+    def seed_regions(self, model: Model) -> None:
+        modes = self.parish_modes
+        modes = modes.take((self.region[modes.hub] >= 0) & ~np.isnan(modes.mass))
+        prior, odds = _shapes(model.region, self.regions), modes.mass * REGION_VOTE
+        new = voted_seeds(self.region, np.ones(self.count), modes.hub, modes.centre, odds, prior)
+        self.region_modes = hubs.with_seeds(self.region_modes, new)
+
+    def solve(
+        self,
+        leaves: Leaves,
+        model: Model,
+        atlas: Atlas,
+        weight: Floats,
+        total: float,
+        farms: Farms | None = None,
+    ) -> Solved:
+        """Solve once, and move the modes. The leaves of decided villages come last in the graph."""
+        leaves = self._with_pins(leaves, total)
+        states = hubs.sample(self.parish_modes, self.parish_prior(model), atlas, weight, total)
+        region_prior = _shapes(model.region, self.regions)
+        wide = hubs.sample(self.region_modes, region_prior, atlas, weight, total)
+        if self.holds_regions:
+            wide = hubs.at_modes(self.region_modes, wide)
+        joined = leaves.parish >= 0
+        witnesses = group_sum(leaves.parish[joined], leaves.share[joined], self.count)
+        # Anywhere else, all of a parish's villages would have to be lost.
+        nowhere = model.uncovered + (1 - model.uncovered) * _all_lost(model.parish, witnesses)
+        graph = Graph(
+            *(leaves, states, nowhere, self.recorded, self.region, wide, self.neighbours),
+            *(model.uncovered, model.parish.miss_odds, total, farms),
+        )
+        beliefs = solve_graph(graph)
+        self.parish_modes = hubs.follow(self.parish_modes, states, beliefs.parishes.located)
+        if not self.holds_regions:
+            self.region_modes = hubs.follow(self.region_modes, wide, beliefs.regions.located)
+        return Solved(graph, beliefs)
+
+    def _with_pins(self, leaves: Leaves, total: float) -> Leaves:
+        """A decision speaks in its village's place. The village still hears from its parish."""
+        share = np.append(leaves.share, np.ones(len(self.settled)))
+        share[self.settled] = 0
+        pins = np.flatnonzero(~np.isnan(self.pin_points[:, 0]))
+        odds, no_entry = np.full(len(pins), DECIDED_ODDS * total), np.full(len(pins), -1)
+        points = Options(len(leaves.parish) + pins, no_entry, self.pin_points[pins], odds)
+        return Leaves(np.append(leaves.parish, self.pin_parish), share, leaves.options.plus(points))
+
+    def unsure(self, mass: float) -> Bools:
+        return self.parish_modes.best_mass(self.count) < mass
+
+
+def _given_points(parishes: pl.DataFrame, decided: pl.DataFrame) -> Points:
+    recorded = parishes.select(
+        owner=pl.int_range(pl.len()), lat="recorded_lat", lon="recorded_lon", doubt=WRONG_RECORD
+    )
+    decided = decided.select("owner", "lat", "lon", doubt=WRONG_DECISION)
+    given = pl.concat([recorded, decided]).unique("owner", keep="last").drop_nulls().sort("owner")
+    points = given.select("lat", "lon").to_numpy()
+    return Points(given["owner"].to_numpy(), points, given["doubt"].to_numpy())
+
+
+def _shapes(prior: HubPrior, count: int) -> Shapes:
+    mean = np.log([prior.scale_km, prior.miss_odds])
+    deviation = [prior.scale_deviation, prior.miss_deviation]
+    return Shapes(np.tile(mean, (count, 1)), np.tile(deviation, (count, 1)))
+
+
+def _all_lost(prior: HubPrior, villages: Floats) -> Floats:
+    """The mean of m ** villages over the prior of the miss rate m."""
+    nodes, weights = np.polynomial.hermite_e.hermegauss(9)
+    miss = 1 / (1 + np.exp(-nodes * prior.miss_deviation) / prior.miss_odds)
+    return miss ** villages[:, None] @ weights / weights.sum()

@@ -1,0 +1,63 @@
+"""The forms of a name: whole, reordered, translated, or with words or an ending left out.
+
+A form has `text` (no spaces), `words`, a `kind`, and an `affix`: the kind with what was left out,
+as in "last:hall".
+"""
+
+import polars as pl
+
+KINDS = ("whole", "phrase", "reordered", "translated", "first", "last", "ending")
+"""One word; several; the last word first; in Finnish; less its first words, last words, ending."""
+
+SHORTEST_CORE = 3  # what is left of a name must still be able to name a place
+MOST_DROPPED_WORDS = 3  # "in the Marsh"
+
+# Generic elements that Finnish and Swedish names take and lose without a space.
+_ENDING = r"n?(kylä|joki|järvi|lahti|niemi|mäki|vaara|saari|koski|byn?)$"
+_SWEDISH_FIRST = {
+    r"^stora? ?": "iso",
+    r"^lill[ae]? ?": "vähä",
+    r"^ö(f|fv|fw|v|w)(er|re) ?": "yli",
+    r"^ned(er|re) ?": "ala",
+}
+_SWEDISH_LAST = {" ?byn?$": "kylä", "(träsk|sjö)$": "järvi", "(lax|laks)$": "lahti"}
+
+
+def forms(names: pl.DataFrame, written: bool) -> pl.DataFrame:
+    """The forms of each row's `words`, with its other columns. Records' names are `written`."""
+    name = pl.col("words")
+    is_phrase = name.str.contains(" ", literal=True)
+    phrases, single = names.filter(is_phrase), names.filter(~is_phrase)
+    stem = name.str.replace(_ENDING, "")
+    shortened = [
+        _form(single.filter(name.str.contains(_ENDING)), "ending", stem, name.str.extract(_ENDING))
+    ]
+    parts = name.str.split(" ")
+    for count in range(1, MOST_DROPPED_WORDS + 1):
+        longer = phrases.filter(parts.list.len() > count)
+        kept = parts.list.len() - count
+        for kind, core, affix in (
+            ("first", parts.list.tail(kept), parts.list.head(count)),
+            ("last", parts.list.head(kept), parts.list.tail(count)),
+        ):
+            shortened.append(_form(longer, kind, core.list.join(" "), affix.list.join(" ")))
+    found = [_form(single, "whole", name), _form(phrases, "phrase", name)]
+    found.append(pl.concat(shortened).filter(name.str.len_chars() >= SHORTEST_CORE))
+    if written:
+        reordered = name.str.replace(r"^(.+) (\S+)$", "${2} ${1}")
+        found.append(_form(phrases, "reordered", reordered))
+        translated = name
+        for swedish, finnish in (_SWEDISH_FIRST | _SWEDISH_LAST).items():
+            translated = translated.str.replace(swedish, finnish)
+        found.append(_form(names.filter(translated != name), "translated", translated))
+    return pl.concat(found).with_columns(text=name.str.replace_all(" ", "", literal=True))
+
+
+def _form(
+    names: pl.DataFrame, kind: str, words: pl.Expr, affix: pl.Expr | None = None
+) -> pl.DataFrame:
+    return names.with_columns(
+        words=words,
+        kind=pl.lit(KINDS.index(kind), pl.Int8),
+        affix=pl.lit(kind) if affix is None else f"{kind}:" + affix,
+    )

@@ -1,0 +1,71 @@
+"""Many names with their forms, as arrays."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from hiski_linker.names.forms import KINDS, forms
+from hiski_linker.names.normalise import sound_key
+from hiski_linker.solver.arrays import Bools, Floats, Ints, expand, offsets_of
+
+
+@dataclass(frozen=True)
+class Forms:
+    """One row for each form of each name, sorted by the place that bears it."""
+
+    owner: Ints
+    share: Floats  # of the owner's names, how much this one counts
+    alternate: Bools
+    kind: Ints  # positions in KINDS
+    affix: Ints  # positions in `affixes`
+    text: Ints  # positions in `texts`
+    words: pl.Series
+    affixes: pl.Series  # distinct "kind:affix" labels, sorted
+    texts: pl.Series  # distinct
+    offsets: Ints  # of each owner's rows
+
+    @classmethod
+    def of(cls, names: pl.DataFrame, owners: int, written: bool) -> "Forms":
+        """`names` has the columns owner, words, share and alternate."""
+        table = forms(names, written).sort("owner", maintain_order=True)
+        texts, text = distinct(table["text"])
+        affixes, affix = distinct(table["affix"])
+        owner, share, alternate, kind = (
+            table[column].to_numpy() for column in ("owner", "share", "alternate", "kind")
+        )
+        offsets = offsets_of(owner, owners)
+        return cls(
+            owner, share, alternate, kind, affix, text, table["words"], affixes, texts, offsets
+        )
+
+    @cached_property
+    def sound_keys(self) -> pl.Series:
+        """Of each distinct text."""
+        return self.texts.to_frame("text").select(sound_key(pl.col("text"))).to_series()
+
+    @cached_property
+    def sound(self) -> Ints:
+        """For each form, a number that it shares with those of the same sound key."""
+        return distinct(self.sound_keys)[1][self.text]
+
+    @cached_property
+    def owner_sounds(self) -> Ints:
+        """The sound of each owner's first form, or a number of its own."""
+        own = len(self.texts) + np.arange(len(self.offsets) - 1)
+        return np.where(np.diff(self.offsets) > 0, np.append(self.sound, 0)[self.offsets[:-1]], own)
+
+    def is_kind(self, *kinds: str) -> Bools:
+        return np.isin(self.kind, [KINDS.index(kind) for kind in kinds])
+
+    def of_owners(self, owners: Ints) -> tuple[Ints, Ints]:
+        """All forms of these owners: the position in `owners` of each, and its row."""
+        return expand(self.offsets[owners], self.offsets[owners + 1] - self.offsets[owners])
+
+
+def distinct(values: pl.Series) -> tuple[pl.Series, Ints]:
+    position = values.rank("dense").to_numpy().astype(np.int64) - 1
+    example = np.empty(position.max(initial=-1) + 1, np.int64)
+    example[position] = np.arange(len(position))
+    return values.gather(example), position

@@ -1,0 +1,31 @@
+"""Names as arrays of letters."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from hiski_linker.solver.arrays import Ints
+
+
+@dataclass(frozen=True)
+class Letters:
+    """Many names laid end to end. No letter is 0."""
+
+    codes: Ints
+    starts: Ints
+    lengths: Ints
+
+    @classmethod
+    def of(cls, names: pl.Series) -> "Letters":
+        """The names' Unicode code points, each plus one."""
+        text = names.str.join("").item() + " "  # something to read past the last name
+        lengths = names.str.len_chars().to_numpy().astype(np.int64)
+        codes = np.frombuffer(text.encode("utf-32-le"), np.uint32) + 1
+        return cls(codes, np.cumsum(lengths) - lengths, lengths)
+
+    def grid(self, chosen: Ints, width: int) -> Ints:
+        """(width, chosen) letters of the chosen names, with 0 past their ends."""
+        position = np.arange(width)[:, None]
+        letters = self.codes.take(self.starts[chosen] + position, mode="clip")
+        return letters * (position < self.lengths[chosen])

@@ -1,0 +1,46 @@
+"""What is known of letters before anything is learnt: which are accented, and which sound alike."""
+
+import unicodedata
+from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+import polars as pl
+
+from hiski_linker.names.letters import Letters
+from hiski_linker.solver.arrays import Ints
+
+LETTER_BITS = 12  # holds the alphabets up to Tibetan; later scripts share the upper half
+VOWEL = 1
+_ALIKE = (
+    "aeiouyjæøœıаеиоуыэюяіѣѵйъьєαεηιουω",
+    *("ckqgx", "dtþð", "bp", "vwf", "szßſ", "mn", "lłr"),
+    *("кгх", "дт", "бп", "вфѳ", "сзц", "шжщч", "мн", "лр", "σς"),
+)
+
+
+@dataclass(frozen=True)
+class Sounds:
+    """Tables over letter codes."""
+
+    unaccented: Ints
+    family: Ints  # equal for letters that sound alike; VOWEL for vowels
+
+
+@cache
+def sounds() -> Sounds:
+    unaccented = np.arange(1 << LETTER_BITS, dtype=np.int16)
+    for point in range(0xC0, 0x530):
+        unaccented[point + 1] = ord(unicodedata.normalize("NFD", chr(point))[0]) + 1
+    family = np.arange(1 << LETTER_BITS, dtype=np.int16) + len(_ALIKE) + VOWEL
+    for number, letters in enumerate(_ALIKE, VOWEL):
+        family[[ord(letter) + 1 for letter in letters]] = number
+    return Sounds(unaccented, family[unaccented])
+
+
+def short_letters(names: pl.Series) -> Letters:
+    """Names in codes of LETTER_BITS bits, so that a letter and its context fit one integer."""
+    letters = Letters.of(names)
+    half = 1 << (LETTER_BITS - 1)
+    codes = np.where(letters.codes < 2 * half, letters.codes, letters.codes % half + half)
+    return replace(letters, codes=codes.astype(np.int16))
