@@ -86,7 +86,7 @@ def _place(row: Row, sheet: Sheet, stored: StoredRun) -> Row:
     found = stored.matches(names)
     if len(found) > 1:
         raise InputError(several(names, found, "in a column headed {}"))
-    return {**found[0].names, "known": True} if found else {"known": False}
+    return found[0].names | {"level": found[0].level, "known": True} if found else {"known": False}
 
 
 def _entry(row: Row, entries: pl.DataFrame) -> Row:

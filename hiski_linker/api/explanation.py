@@ -6,7 +6,6 @@ from typing import Any
 import polars as pl
 import sqlalchemy as sa
 
-from hiski_linker.adapters.villages.linkage import NAMES
 from hiski_linker.api.stored_run import Place, StoredRun
 from hiski_linker.store import decisions, results
 
@@ -40,12 +39,12 @@ class Explanation:
 def explain(db: sa.Connection, stored: StoredRun, place: Place) -> Explanation:
     linkage = results.load_parish(db, stored.run, place.parish_id)
     this = pl.col("village_id").eq_missing(place.village_id)
-    key = pl.DataFrame([place.names], NAMES).select(decisions.place_key(pl.lit(place.level))).item()
+    on_it = pl.col("place").is_in(stored.keys_of(place).implode())
     return Explanation(
         place,
         next(linkage.villages.filter(this).iter_rows(named=True), None),
         linkage.parishes.drop("state").row(0, named=True),
         linkage.candidates.filter(this).drop("village_id"),
         linkage.villages,
-        decisions.shown(decisions.history(db).filter("in_force", place=key)),
+        decisions.shown(decisions.history(db).filter("in_force", on_it)),
     )

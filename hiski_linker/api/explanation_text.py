@@ -38,7 +38,8 @@ def outcome_text(row: Row) -> str:
     if row["geo_lat"] is None:
         return f"{said} It has no point."
     stands_for = {"parish": "its parish's centre, ", "region": "its region's centre, "}
-    return f"{said} Its point is {stands_for.get(row['geo_level'], '')}{_point(row)}."
+    borrowed = stands_for.get(row["geo_level"], "") if row["village"] else ""
+    return f"{said} Its point is {borrowed}{_point(row)}."
 
 
 def parish_text(parish: Row) -> str:

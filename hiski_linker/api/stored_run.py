@@ -12,7 +12,7 @@ from hiski_linker.api.search import EntrySearch
 from hiski_linker.errors import InputError
 from hiski_linker.files.gazetteers import combine
 from hiski_linker.names.normalise import identity
-from hiski_linker.store import gazetteers, results
+from hiski_linker.store import decisions, gazetteers, results
 
 # Enough to choose from, in a message that still fits a screen.
 NAMES_SHOWN = 8
@@ -51,11 +51,13 @@ class StoredRun:
     def __init__(self, db: sa.Connection) -> None:
         self.run = results.load_run(db)
         self._names = _identities(results.load_names(db))
+        # Where the records name no village, each parish is linked as a village would be.
+        self.parishes_only = self._names["village"].count() == 0
         self._search: EntrySearch | None = None
 
     def search(self, db: sa.Connection) -> EntrySearch:
         if self._search is None:
-            self._search = EntrySearch(combine(gazetteers.load_used(db)))
+            self._search = EntrySearch(combine(gazetteers.load_used(db)).sort("id"))
         return self._search
 
     def entries(self, db: sa.Connection) -> pl.DataFrame:
@@ -71,17 +73,26 @@ class StoredRun:
     def matches(self, names: Names) -> list[Place]:
         """The places so named. None matches any name, and "" a blank. No village means a parish."""
         given = {name: text for name, text in names.items() if text is not None}
-        rows = self._names.filter(
-            pl.lit(True),
-            *(pl.col(f"plain_{name}") == identity(pl.lit(text)) for name, text in given.items()),
+        fits = pl.all_horizontal(
+            True, *(pl.col(f"plain_{name}") == identity(pl.lit(given[name])) for name in given)
         )
-        if "village" not in given:
+        rows = self._names.filter(fits)
+        if "village" not in given and not self.parishes_only:
             blank = {name: pl.lit(None) for name in ("village", "key", "village_id")}
             rows = rows.unique("parish_id", keep="first", maintain_order=True).with_columns(**blank)
         return [
             Place({name: row[name] for name in NAMES}, row["parish_id"], row["village_id"])
             for row in rows.iter_rows(named=True)
         ]
+
+    def keys_of(self, place: Place) -> pl.Series:
+        """The keys of decisions on the place. A listed parish may go by several names."""
+        if place.village_id is not None:
+            names = self._names.filter(village_id=place.village_id)
+        else:
+            names = self._names.filter(parish_id=place.parish_id)
+            names = names.with_columns(village=pl.lit(""), key=pl.lit(""))
+        return names.select(decisions.place_key(pl.lit(place.level))).to_series()
 
     def find(self, names: Names) -> Place:
         """The one place so named, or an error that says how to name it."""

@@ -27,7 +27,7 @@ def serve(
     announce: Callable[[str], None],
 ) -> None:
     """Run until interrupted. `announce` gets the page's address once it can be opened."""
-    listener = _listen(port)
+    listener = listen(port)
     # The Windows registry may call scripts plain text, and a browser then refuses to run them.
     mimetypes.add_type("text/javascript", ".js")
     server = waitress.create_server(
@@ -44,12 +44,12 @@ def serve(
     server.run()
 
 
-def _listen(port: int | None) -> socket.socket:
+def listen(port: int | None) -> socket.socket:
     try:
         return socket.create_server((LOOPBACK, USUAL_PORT if port is None else port))
     except OSError as error:
         if port is None:
-            return _listen(0)
+            return listen(0)
         raise InputError(
             f"Port {port} is taken or not allowed. Give another --port, or leave it out."
         ) from error

@@ -46,7 +46,9 @@ def describe(location: Location, error: BaseException, *, connected: bool) -> St
     said = location.without_password(str(error)).strip().partition("\n")[0]
     if not connected:
         cause = f"cannot be reached ({said}). Check the URL, and that the server is running."
-    elif type(error).__name__ == "OperationalError" or code.startswith(("08", "57P")):
+    elif code.startswith(("08", "57P")) or (
+        not code and type(error).__name__ == "OperationalError"
+    ):
         cause = (
             f"stopped answering: the connection was lost ({said}). Nothing was half written. "
             "Try again."

@@ -90,7 +90,9 @@ def _save(db: sa.Connection, gazetteer: Gazetteer) -> None:
     if isinstance(gazetteer, StoredGazetteer) and gazetteer.sha256 == held:
         return
     copy = io.BytesIO()
-    gazetteer.entries.rechunk().write_parquet(copy, compression="lz4", statistics=False)
+    # Linking wants this order, so every later run is spared the sort.
+    ordered = gazetteer.entries.sort("id").rechunk()
+    ordered.write_parquet(copy, compression="lz4", statistics=False)
     sha256 = hashlib.sha256(copy.getbuffer()).hexdigest()
     row = {"name": gazetteer.name, "credit": gazetteer.credit, "forgotten": False}
     if sha256 == held:
@@ -100,7 +102,7 @@ def _save(db: sa.Connection, gazetteer: Gazetteer) -> None:
     number = (db.scalar(sa.select(sa.func.max(gazetteers.c.gazetteer_id))) or 0) + 1
     content = {"entries": gazetteer.entries.height, "sha256": sha256, "parquet": copy.getvalue()}
     db.execute(gazetteers.insert(), {"gazetteer_id": number, **row, **content})
-    rows = gazetteer.entries.with_columns(
+    rows = ordered.with_columns(
         pl.col("alt_names").list.join("|").replace("", None), gazetteer_id=number
     )
     insert_frame(db, entries, rows)

@@ -17,7 +17,9 @@ _DOUBT = sa.case(
 
 
 def _named(parish_id: int | None) -> sa.Select:
-    query = VILLAGE_ROWS.where(villages.c.village.is_not(None))
+    """A blank village needs no review, unless all are blank and the parishes are what is linked."""
+    any_named = sa.exists().where(villages.alias().c.village.is_not(None))
+    query = VILLAGE_ROWS.where(villages.c.village.is_not(None) | ~any_named)
     return query if parish_id is None else query.where(villages.c.parish_id == parish_id)
 
 

@@ -30,6 +30,9 @@ class Store:
             raise faults.refusal(self.location, "is a folder. Name a file, such as project.db.")
         if path and not path.exists():
             return None
+        # SQLite takes a file of one byte for an empty database, and would overwrite it.
+        if path and path.stat().st_size == 1:
+            raise faults.refusal(self.location, faults.NOT_OURS)
         with self.reading() as db:
             version = migrate.version(db, self.location)
         if version not in (None, migrate.HEAD):

@@ -86,6 +86,8 @@ def upgrade() -> None:
         sa.Column("geo_name", sa.Text),
         sa.Column("absent_probability", sa.Double),
         sa.Column("witness", sa.Double),
+        sa.Column("known_lat", sa.Double),
+        sa.Column("known_lon", sa.Double),
     )
     op.create_table(
         "candidates",

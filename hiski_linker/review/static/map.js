@@ -197,4 +197,4 @@ export class Atlas {
 }
 
 const icon = (html) => L.divIcon({ html, className: "anchor", iconSize: [0, 0] });
-const hasOwnPoint = (row) => row.geo_level === "village";
+const hasOwnPoint = (row) => row.geo_level === "village" || row.geo_id !== null;

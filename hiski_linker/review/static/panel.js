@@ -11,7 +11,7 @@ const ALWAYS_SHOWN = 3;
 
 export function showExplanation(shown, act) {
   fill(byId("heading"), heading(shown, act), shown.decisions.map((made) => decision(made, act)));
-  fill(byId("evidence"), shown.village && candidates(shown, act), parish(shown, act));
+  fill(byId("evidence"), shown.village && candidates(shown, act), shown.village?.village !== null && parish(shown, act));
 }
 
 export function showNothing() {
@@ -32,22 +32,22 @@ export function leading({ candidates }) {
   return candidates.filter((entry, index) => index < ALWAYS_SHOWN || entry.probability >= NEGLIGIBLE);
 }
 
-function heading({ village, parish }, act) {
+function heading({ village, parish, decisions }, act) {
   const row = village ?? parish;
-  const toParish = village?.parish && button(".link", () => act.open(parishOf(parish)), village.parish);
-  const rest = joined(!village && "Parish", row.region, counted(row.records, "record"));
+  const toParish = village?.village && village.parish && button(".link", () => act.open(parishOf(parish)), village.parish);
+  const rest = joined(!village?.village && "Parish", row.region, counted(row.records, "record"));
   return [
     element("h2", nameOf(row), village?.key && element("span.quiet", ` [${village.key}]`)),
     element("p.quiet", toParish, toParish && " · ", rest),
     element(
       `p.outcome.${row.geo_status}`,
       element("span.badge", !village && row.geo_status === "linked" ? "Placed" : STATUSES[row.geo_status]),
-      village ? outcome(village) : parishOutcome(parish),
+      village ? outcome(village, decisions) : parishOutcome(parish),
     ),
   ];
 }
 
-function outcome(row) {
+function outcome(row, decisions) {
   const fallback =
     row.geo_lat === null
       ? "It has no point."
@@ -61,7 +61,7 @@ function outcome(row) {
       return `Probably not in the gazetteer. ${fallback}`;
     default:
       if (row.geo_name) return ["It is ", element("b", row.geo_name), "."];
-      return row.geo_level === "village" ? "Its point was given by hand." : fallback;
+      return decisions.some((made) => made.verdict === "absent") ? fallback : "Its point was given by hand.";
   }
 }
 

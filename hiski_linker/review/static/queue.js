@@ -99,7 +99,7 @@ export class Queue {
   }
 
   #entry(row) {
-    const isVillage = "village" in row;
+    const isVillage = Boolean(row.village);
     const chance = row.geo_status === "linked" ? percent(row.geo_probability) : STATUSES[row.geo_status];
     const within = isVillage ? row.parish : row.region;
     return button(
