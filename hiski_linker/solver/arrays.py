@@ -54,3 +54,10 @@ def group_rank(group: Ints, values: Floats) -> Ints:
     rank = np.empty(len(group), np.int64)
     rank[order] = np.arange(len(group)) - offsets_of(group, 0)[group[order]]
     return rank
+
+
+def distinct_edges(items: int, one: Ints, other: Ints) -> tuple[Ints, Ints]:
+    """Each edge once and in order, from its lower end to its higher. Loops are dropped."""
+    keys = np.minimum(one, other).astype(np.int64) * items + np.maximum(one, other)
+    keys = np.sort(keys[one != other])
+    return np.divmod(keys[np.diff(keys, prepend=-1) > 0], items)

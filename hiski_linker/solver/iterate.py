@@ -1,28 +1,48 @@
 """Apply an update rule until the beliefs settle."""
 
-from itertools import islice
-
-import numpy as np
+from collections import deque
+from collections.abc import Iterator
 
 from hiski_linker.solver.arrays import Floats
-from hiski_linker.solver.problem import Problem, Solution
-from hiski_linker.solver.rules import RULES, normalise
+from hiski_linker.solver.grid import grid_rounds
+from hiski_linker.solver.listed import listed_rounds
+from hiski_linker.solver.network import network_rounds
+from hiski_linker.solver.problem import Grid, Network, Problem, Solution
+from hiski_linker.solver.rules import RULES
+
+MAX_ROUNDS = 30
+TOLERANCE = 1e-4  # finer than any probability that is written out
+
+
+def each_round(
+    problem: Problem | Grid | Network,
+    rule: str = "propagate",
+    *,
+    max_rounds: int = MAX_ROUNDS,
+    tolerance: float = TOLERANCE,
+    start: Floats | None = None,
+) -> Iterator[Solution]:
+    """The solution after each round of `solve`."""
+    if isinstance(problem, Problem):
+        rounds = listed_rounds(problem, RULES[rule], start)
+    elif isinstance(problem, Grid):
+        rounds = grid_rounds(problem, RULES[rule])
+    else:
+        rounds = network_rounds(problem, RULES[rule])
+    for number, (candidates, belief, change) in enumerate(rounds, 1):
+        yield Solution(candidates, belief, number, change, change <= tolerance)
+        if change <= tolerance or number >= max_rounds:
+            return
 
 
 def solve(
-    problem: Problem,
+    problem: Problem | Grid | Network,
     rule: str = "propagate",
     *,
-    max_rounds: int = 30,
-    tolerance: float = 1e-4,
+    max_rounds: int = MAX_ROUNDS,
+    tolerance: float = TOLERANCE,
     start: Floats | None = None,
 ) -> Solution:
-    """Solve `problem` by one of `RULES`, from the beliefs `start` or else from the priors."""
-    belief = normalise(problem, problem.candidates.log_prior) if start is None else start
-    rounds, change = 0, np.inf
-    for updated in islice(RULES[rule](problem, belief), max_rounds):
-        rounds, change = rounds + 1, float(np.abs(updated - belief).max(initial=0))
-        belief = updated
-        if change <= tolerance:
-            break
-    return Solution(problem.candidates, belief, rounds, change, change <= tolerance)
+    """Solve `problem` by one of `RULES`. A `Problem` may `start` from beliefs of your choice."""
+    rounds = each_round(problem, rule, max_rounds=max_rounds, tolerance=tolerance, start=start)
+    return deque(rounds, maxlen=1)[0]

@@ -1,4 +1,8 @@
-"""What the solver is given, and what it gives back."""
+"""What the solver is given, and what it gives back.
+
+Items list their own candidates (`Problem`), share them all (`Grid`), or take them from their
+neighbours each round (`Network`).
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -48,16 +52,64 @@ class Edges:
 
 @dataclass(frozen=True)
 class Problem:
+    """Items that each list their own candidates."""
+
     candidates: Candidates
     edges: tuple[Edges, ...]
     metric: Metric = great_circle_km
     fixed: Bools | None = None  # (items,) these keep their priors, and only inform others
 
+    @property
+    def pairs(self) -> int:
+        """How many potentials the edges have in all: the measure of a round's cost."""
+        sizes = np.diff(self.candidates.offsets)
+        return sum(int(sizes[edges.source] @ sizes[edges.target]) for edges in self.edges)
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Items that all have the same candidates, so that Eq. 1 is a matrix product (section 4.3).
+
+    Edges have a kernel and perhaps a `weight` for each cell. Within one type, no item is twice a
+    source or twice a target. An item is fixed by a prior that allows one cell only.
+    """
+
+    points: Floats  # (cells, 2)
+    log_prior: Floats  # (items, cells)
+    edges: tuple[Edges, ...]
+    metric: Metric = great_circle_km
+
+
+@dataclass(frozen=True)
+class Network:
+    """Items whose candidates are renewed each round, from where their neighbours seem to be.
+
+    Edges have a kernel, perhaps a `weight` for each location, and perhaps a `share`, which here
+    holds in both directions. With a `prior`, the locations that are not among an item's candidates
+    keep theirs, as one "elsewhere" whose potential is 1, so the beliefs sum to less than 1.
+    """
+
+    points: Floats  # (locations, 2)
+    known: Ints  # (items,) the location of each fixed item, or -1
+    edges: tuple[Edges, ...]
+    metric: Metric = great_circle_km
+    prior: Floats | None = None  # (locations,) sums to less than 1
+    # Past this many candidates, those that most neighbours name are kept: a hub stays cheap.
+    most_candidates: int = 200
+    # An item does not mention a candidate that is less likely than this times its best.
+    least_said: float = 1e-6
+    # Damping, given a prior: the rest of a free item's belief is passed on as "elsewhere".
+    trust: float = 1
+
+
+Round = tuple[Candidates, Floats, float]
+"""The candidates and beliefs after a round, and the most that any belief moved in it."""
+
 
 @dataclass(frozen=True)
 class Solution:
-    candidates: Candidates
-    belief: Floats  # (candidates,) sums to 1 over each item
+    candidates: Candidates  # of a grid: its cells, once
+    belief: Floats  # (candidates,), or (items, cells) on a grid; sums to 1 over each item
     rounds: int
     change: float  # the most that any belief moved in the last round
     converged: bool
@@ -65,6 +117,8 @@ class Solution:
     @cached_property
     def best(self) -> Ints:
         """Each item's likeliest candidate, or -1 if it has none."""
+        if self.belief.ndim == 2:
+            return self.belief.argmax(axis=1)
         return group_argmax(self.candidates.item, self.belief, self.candidates.items)
 
     @property
