@@ -38,7 +38,7 @@ class Result:
         """The records followed by the geo_ columns. From `locate_parishes`, the parishes."""
         first = self._records[0]
         if self._of_parishes or not all(map(is_pandas, self._records)):
-            return like(first, self._rows().collect())
+            return like(first, self.inputs.files[0].table.as_headed(self._rows().collect()))
         import pandas
 
         # The user's own frame is extended, so that its index and its types stay as they were.

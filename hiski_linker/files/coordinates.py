@@ -47,7 +47,9 @@ def to_degrees(
     blank = (y.is_null() | x.is_null() | ((y == 0) & (x == 0))).fill_null(True)
     y, x = y.set(blank, None), x.set(blank, None)
     # One --crs serves all of a run's tables, so those that are in degrees are left alone.
-    if crs and ((y.abs() > 90) | (x.abs() > 360)).any():
+    small = (y.abs() <= 90) & (x.abs() <= 180)
+    if crs and 2 * small.sum() < small.count():
+        table.refuse(small, columns[0], "is in degrees, among metres. Convert it, or blank it.")
         y, x = project(y, x, crs, table.name)
     for values, column, limit in ((y, columns[0], 90), (x, columns[1], 180)):
         table.refuse(

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from pathlib import Path
 from typing import Protocol
 
@@ -71,16 +72,16 @@ def read_gazetteers(
 
 
 def combine(gazetteers: Sequence[Named]) -> pl.DataFrame:
-    """All the entries, with unique ids. An id that two gazetteers use gets their names too."""
+    """Each place once, with a unique id. An id that two gazetteers use gets their names too."""
     if len(gazetteers) == 1:
         return gazetteers[0].entries
-    entries = pl.concat(
-        gazetteer.entries.select(*ENTRIES, source=pl.lit(gazetteer.name))
-        for gazetteer in sorted(gazetteers, key=lambda gazetteer: gazetteer.name)
-    )
+    from hiski_linker.files.duplicates import add_new_places
+
+    ordered = sorted(gazetteers, key=lambda gazetteer: gazetteer.name)
+    parts = (each.entries.select(*ENTRIES, source=pl.lit(each.name)) for each in ordered)
+    entries = reduce(add_new_places, parts)
     shared = pl.col("id").is_duplicated()
     qualified = pl.when(shared).then(pl.format("{}:{}", "source", "id")).otherwise("id")
-    entries = entries.unique(["id", "name", "lat", "lon"], keep="first", maintain_order=True)
     return number_repeats(entries.with_columns(id=qualified).drop("source"))
 
 

@@ -107,7 +107,7 @@ def _split_place(levels: Sequence[str]) -> list[pl.Expr]:
 
 def _check_names(table: Table, names: pl.Series, column: str) -> None:
     # Two lone quotation marks, typed for "the same", make one cell of the rows between them.
-    swallowed = names.str.contains(r"[,;\t].*\n.*[,;\t]|^[,;\t].*\n")
+    swallowed = table.frame[column].cast(pl.String).str.contains(r"^[,;\t].*\n|^\r?\n.*[,;\t]")
     table.refuse(
         swallowed, column, "runs over several rows. Remove the stray quotation mark in that row."
     )

@@ -77,7 +77,7 @@ def apply_codes(
         .then(pl.format("{} #{}", "parish", code))
         .otherwise("parish")
     )
-    places = places.with_columns(parish=pl.coalesce(parish, "parish_code"))
+    places = places.with_columns(parish=pl.coalesce(parish, code))
     if listed is not None and fit:
         written = places.group_by(code=code).agg(written=pl.col("parish").unique().sort())
         listed = (

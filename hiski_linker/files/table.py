@@ -48,6 +48,13 @@ class Table:
         """The same source cut down to `rows`, which keep their ROW column."""
         return replace(self, rows=rows.lazy(), height=rows.height)
 
+    def as_headed(self, frame: pl.DataFrame) -> pl.DataFrame:
+        """`frame` with the headers as they were written, if a frame can have them."""
+        headers = [self.headers.get(name, name) for name in frame.columns]
+        if len(set(headers)) < len(headers):
+            return frame
+        return frame.rename(dict(zip(frame.columns, headers, strict=True)))
+
     def find(self, usual: Sequence[str], given: str | None = None, option: str = "") -> str | None:
         """The column called `given`, which must exist, or else the first with a usual header."""
         remedy = f", or name the right one with {option}" if option else ""

@@ -53,7 +53,7 @@ def write_lp_tsv(export: Export, path: Path) -> None:
         "title": title,
         "title_source": pl.lit(export.source_title),
         "fclasses": _class(export),
-        "variants": pl.when(modern != title).then(modern.str.replace_all("[;@]", " ")),
+        "variants": pl.when(modern != title).then(modern.str.replace_all("[;@]", "")),
         "matches": _match(export),
         "description": pl.format(
             "Point of the {} ({}), good to {} km", level, _certainty(export), radius

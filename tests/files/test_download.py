@@ -1,0 +1,37 @@
+"""`geonames:FI`, against a server on loopback."""
+
+import pytest
+
+from hiski_linker import InputError
+from hiski_linker.files.gazetteers import read_gazetteers
+
+
+def test_a_country_is_downloaded_once_with_progress_and_credit(geonames):
+    steps = []
+    [first] = read_gazetteers("geonames:FI", progress=lambda *step: steps.append(step))
+    [again] = read_gazetteers("geonames:fi")
+    assert geonames.requests == ["/FI.zip"]
+    assert ("Downloading FI.zip from GeoNames", len(geonames.body), len(geonames.body)) in steps
+    assert (first.name, first.entries.height) == ("geonames:FI", 144)
+    assert "GeoNames" in first.credit
+    assert again.entries.equals(first.entries)
+
+
+@pytest.mark.parametrize("fault", ["cut short", "a login page", "offline"])
+def test_a_failed_download_names_the_file_to_fetch_and_caches_nothing(geonames, fault):
+    if fault == "cut short":
+        geonames.missing_bytes = 10
+    elif fault == "a login page":
+        geonames.body = b"<html>Sign in to use this network</html>"
+    else:
+        geonames.shutdown()
+        geonames.server_close()
+    with pytest.raises(InputError, match=r"Fetch http://127.0.0.1:\d+/FI.zip by hand"):
+        read_gazetteers("geonames:FI")
+    assert list(geonames.cache.iterdir()) == []
+
+
+@pytest.mark.parametrize("code", ["XX", "Finland", ""])
+def test_an_unknown_country_is_refused(geonames, code):
+    with pytest.raises(InputError, match="country code"):
+        read_gazetteers(f"geonames:{code}")

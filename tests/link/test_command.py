@@ -1,0 +1,197 @@
+"""`link` and `locate parishes` on the example."""
+
+import json
+import unicodedata
+from pathlib import Path
+
+import polars as pl
+import polars.selectors as cs
+import pytest
+
+from hiski_linker.adapters.villages.linkage import GEO, METHODS
+
+GEO_COLUMNS = cs.starts_with("geo_")
+
+
+def test_every_row_comes_back_with_its_link_and_nothing_else_is_left(link, records):
+    before = set(Path().iterdir())
+    out, summary = link("records.csv")
+    assert out.columns == [*records.columns, *GEO]
+    assert out.select(records.columns).equals(records)
+    assert out.filter(village="Hauckala")["geo_name"].item() == "Haukkala"
+    assert set(Path().iterdir()) - before == {Path("out.csv")}
+    linked = (out["geo_status"] == "linked").sum()
+    assert f"Of 41 villages: linked {linked} " in " ".join(summary.split())
+    assert "village = 'village'" in summary
+    assert "hiski-linker review" in summary
+
+
+@pytest.mark.parametrize("method", METHODS[1:])
+def test_the_other_methods(link, method):
+    out, _ = link("records.csv", "--method", method)
+    assert out.filter(village="Hauckala")["geo_name"].item() == "Haukkala"
+
+
+def test_a_finnish_excel_file_comes_back_as_one(link, records):
+    clean, _ = link("records.csv")
+    finnish = records.rename({"village": "KYLÄ", "parish": "Srk", "region": "Lääni"})
+    text = "Kastetut\r\n\r\n" + finnish.write_csv(separator=";", line_terminator="\r\n") + ";;\r\n"
+    Path("excel.csv").write_bytes(text.encode("cp1252"))
+    out, summary = link("excel.csv", separator=";")
+    assert out.select(finnish.columns).equals(finnish)
+    assert out["geo_lat"].equals(clean["geo_lat"].str.replace(".", ",", literal=True))
+    assert Path("out.csv").read_bytes().startswith(b"\xef\xbb\xbfid;")
+    assert "Dropped 3 title or empty rows" in summary
+
+
+def test_accents_spaces_capitals_and_order_change_no_link(link, records):
+    clean, _ = link("records.csv")
+    untidy = pl.col("village", "parish").str.to_uppercase() + "\xa0 "
+    text = records.with_columns(untidy).reverse().write_csv()
+    Path("untidy.csv").write_text(unicodedata.normalize("NFD", text), "utf-8")
+    assert link("untidy.csv")[0].reverse().select(GEO_COLUMNS).equals(clean.select(GEO_COLUMNS))
+
+
+def test_odd_headers_and_cells_come_back_as_they_were(run):
+    lines = [",village,*,x,x", "0366, Niemi ,=1+1,1.50,NA", '2,,"a,""b""",,']
+    Path("odd.csv").write_text("\n".join(lines))
+    assert run("link", "odd.csv", "--gazetteer", "gazetteer.csv", "-o", "out.csv").code == 0
+    written = Path("out.csv").read_text("utf-8-sig").splitlines()
+    assert [line[: len(given) + 1] for line, given in zip(written, lines, strict=True)] == [
+        f"{given}," for given in lines
+    ]
+
+
+def test_a_gazetteers_text_never_opens_as_a_formula(link):
+    Path("gazetteer.csv").write_text("id,name,lat,lon\n=A1,+Hauckala,-61,24\n")
+    Path("one.csv").write_text("village\n+Hauckala\n")
+    out, _ = link("one.csv", "--method", "paper")
+    assert out.select("village", "geo_id", "geo_name", "geo_lat").row(0) == (
+        *("+Hauckala", "'=A1", "'+Hauckala", "-61.0"),
+    )
+
+
+def test_an_earlier_output_has_its_columns_renewed(link):
+    out, _ = link("records.csv")
+    first = Path("out.csv").read_bytes()
+    out.with_columns(geo_name=pl.lit("stale")).write_csv("earlier.csv")
+    link("earlier.csv")
+    assert Path("out.csv").read_bytes() == first
+
+
+def test_several_files_are_solved_together(link, records):
+    clean, _ = link("records.csv")
+    records.head(5).write_csv("a.csv")
+    rest = records.slice(5).rename({"village": "By"}).cast({"year": int})
+    rest.write_parquet("b.parquet")
+    out, _ = link("a.csv", "b.parquet")
+    assert out.columns == [*records.columns, "By", *GEO]
+    assert out.drop("village", "By").equals(clean.drop("village"))
+
+
+def test_a_place_column_is_split_into_levels(link, records):
+    clean, _ = link("records.csv")
+    records.select(
+        Paikka=pl.format("{}, {}, {}, Finland", "village", "parish", "region")
+    ).write_csv("place.csv")
+    assert link("place.csv")[0].select(GEO_COLUMNS).equals(clean.select(GEO_COLUMNS))
+    records.select(at=pl.format("{},{},?,{}", "region", "parish", "village")).write_csv("at.csv")
+    out, _ = link("at.csv", "--place", "at", "--place-levels", "region,parish,,village")
+    assert out.select(GEO_COLUMNS).equals(clean.select(GEO_COLUMNS))
+
+
+def test_columns_can_be_named_and_left_out(link, records):
+    records.rename({"village": "Residence", "parish": "Book"}).write_csv("named.csv")
+    out, summary = link("named.csv", "--village", "residence", "--parish", "Book", "--region", "")
+    assert "Columns: parish = 'Book', village = 'Residence'." in summary
+    assert out["geo_name"][3] == "Haukkala"
+
+
+def test_blanks_are_ordinary(link, records):
+    more = pl.DataFrame(
+        {"village": [None, "Hauckala", "Zzyzx"], "parish": ["Haukivesi", None, None]}
+    )
+    pl.concat([records.select("village", "parish"), more]).write_csv("blanks.csv")
+    blank, _, unknown = link("blanks.csv")[0].tail(3).select("geo_status", "geo_level").rows()
+    assert (blank, unknown) == (("not_found", "parish"), ("not_found", None))
+    records.select("village").write_csv("villages.csv")
+    out, summary = link("villages.csv")
+    assert (out.height, "--parish" in summary) == (41, True)
+
+
+@pytest.mark.parametrize(("header", "level"), [("parish", "parish"), ("Talo", "farm")])
+def test_without_villages_the_finest_level_is_linked(link, records, header, level):
+    records.select(pl.col("village").alias(header), region="parish").write_csv("coarse.csv")
+    out, _ = link("coarse.csv")
+    assert set(out.filter(geo_status="linked")["geo_level"]) == {level}
+
+
+def test_a_key_keeps_namesakes_apart_and_known_points_are_kept(link, records):
+    second = records.head(1).with_columns(half=pl.lit("north"), y=pl.lit("61,2"), x=pl.lit("24"))
+    pl.concat([records, second], how="diagonal").write_csv("keyed.csv")
+    out, summary = link("keyed.csv", "--key", "half", "--lat", "y", "--lon", "x")
+    assert "Of 42 villages" in summary
+    assert out.select("geo_status", "geo_lat", "geo_lon").row(-1) == ("manual", "61.2", "24.0")
+    assert out["geo_status"][0] == "linked"
+
+
+def test_threshold_and_max_edits(link):
+    strict, _ = link("records.csv", "--threshold", "0.99")
+    assert strict.filter(geo_status="linked")["geo_probability"].cast(float).min() >= 0.99
+    assert "ambiguous" in strict["geo_status"]
+    exact, _ = link("records.csv", "--max-edits", "0")
+    assert exact.filter(village="Hauckala")["geo_status"].item() == "not_found"
+
+
+def test_a_saved_model_is_used_as_it_is(link, records):
+    link("records.csv", "--save-model", "model.json")
+    records.head(9).write_csv("one.csv")
+    link("one.csv", "--model", "model.json", "--save-model", "again.json")
+    link("one.csv", "--save-model", "own.json")
+    model, again, own = (
+        json.loads(Path(f"{name}.json").read_text("utf-8")) for name in ("model", "again", "own")
+    )
+    assert model == again != own
+
+
+def test_a_second_gazetteer_of_the_same_places_changes_no_link(link):
+    alone, _ = link("records.csv")
+    moved = pl.read_csv("gazetteer.csv").with_columns(pl.col("lat") + 0.03)
+    moved.drop("id").write_csv("other.csv")
+    both, _ = link("records.csv", "--gazetteer", "other.csv")
+    assert both.select("geo_status", "geo_id").equals(alone.select("geo_status", "geo_id"))
+
+
+def test_a_store_keeps_the_gazetteer(link, run):
+    link("records.csv", "--store", "project.db")
+    outcome = run("link", "records.csv", "--store", "project.db", "-o", "again.csv")
+    assert "review --store project.db" in outcome.err
+    assert Path("again.csv").read_bytes() == Path("out.csv").read_bytes()
+
+
+def test_locate_parishes_reports_wrong_points_and_unmatched_names(run):
+    listed = pl.read_csv("parishes.csv").filter(pl.col("name") != "Sälvik")
+    listed.with_columns(pl.col("lat") + 3 * (pl.col("name") == "Haukivesi")).write_csv("wrong.csv")
+    Path("neighbours.csv").write_text("Haukivesi;Korpisalo\n")
+    outcome = run(
+        *("locate", "parishes", "records.csv", "--gazetteer", "gazetteer.csv", "-o", "out.csv"),
+        *("--parishes", "wrong.csv", "--neighbours", "neighbours.csv"),
+    )
+    assert "far from the point in --parishes: Haukivesi." in outcome.err
+    assert "not matched to a name in --parishes: Sälvik." in outcome.err
+    out = pl.read_csv("out.csv")
+    assert (out.height, out.columns[0]) == (5, "parish")
+    assert out.filter(parish="Haukivesi")["geo_lat"].item() == pytest.approx(61.05, abs=0.1)
+
+
+def test_the_real_records_give_the_same_links_in_each_format(shared_data, link):
+    records = pl.read_csv(shared_data / "finland" / "records.csv").head(1500)
+    Path("gazetteer.csv").write_bytes((shared_data / "finland" / "gazetteer.csv").read_bytes())
+    records.write_csv("plain.csv")
+    records.write_excel("book.xlsx")
+    records.write_parquet("table.parquet")
+    Path("excel.csv").write_bytes(records.write_csv(separator=";").encode("cp1252"))
+    plain, _ = link("plain.csv")
+    assert link("book.xlsx")[0].equals(plain)
+    assert link("table.parquet")[0].equals(plain)
+    assert link("excel.csv", separator=";")[0]["geo_id"].equals(plain["geo_id"])
