@@ -13,10 +13,10 @@ from hiski_linker.files.records import RecordFile
 # Enough to recognise a pattern. `locate parishes` lists them all.
 NAMES_SHOWN = 5
 STATUSES = {
-    "linked": "one gazetteer entry is likely to be the place",
-    "manual": "decided by a person, or a point that you gave",
-    "ambiguous": "probably in the gazetteer, but no one entry is likely enough",
-    "not_found": "probably not in the gazetteer, or the name is blank",
+    "linked": "one entry is likely the place",
+    "manual": "decided or placed by a person",
+    "ambiguous": "no one entry is likely enough",
+    "not_found": "probably not in the gazetteer",
 }
 
 
@@ -53,6 +53,9 @@ def _describe(file: RecordFile) -> Iterator[str]:
         yield "There is no village column, so parishes are linked. To name one, use --village."
     elif not file.places["parish"].count() and "parish_code" not in columns:
         yield "There are no parishes, which best tell namesakes apart. To name them, use --parish."
+    elif "parish_code" not in columns and (blank := file.places["parish"].is_null()).any():
+        rows = _count(int(file.places["records"].filter(blank).sum()), "row")
+        yield f"The parish is blank in {rows}. If that means 'as above', fill it in."
 
 
 def _statuses(result: Result, of_parishes: bool) -> Iterator[str]:

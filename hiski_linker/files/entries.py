@@ -14,13 +14,13 @@ EXPECTED = (*headers.ID, *NAME, *headers.ALT_NAMES, *headers.TYPE, *headers.COOR
 
 def read_entries(table: Table, own_crs: str | None, crs: str | None) -> pl.DataFrame:
     """An ENTRIES row for each row of `table`, as yet with any blanks and repeated ids."""
-    names = _as_lists(table, table.require(NAME))
-    identifier = table.find(headers.ID)
+    name_column, identifier = table.require(NAME), table.find(headers.ID)
+    names = _as_lists(table, name_column)
     entries = _points(table, own_crs, crs).with_columns(
         id=table.text(identifier),
         name=names.list.first(),
         type=_types(table),
-        alt_names=read_alt_names(table),
+        alt_names=read_alt_names(table, name_column),
     )
     if (names.list.len() > 1).any():
         entries = entries.with_columns(pl.col("alt_names").list.concat(names.list.slice(1)))
@@ -33,7 +33,17 @@ def read_entries(table: Table, own_crs: str | None, crs: str | None) -> pl.DataF
     return entries.select(*ENTRIES, later=False)
 
 
-def read_alt_names(table: Table) -> pl.Series:
+def read_alt_names(table: Table, name_column: str) -> pl.Series:
+    """The list of alternate names, and any names in columns like `name_sv`."""
+    names = _listed_names(table)
+    others = {*map(headers.header_key, headers.NAME_IN_A_LANGUAGE)}
+    for column in sorted(table.columns):
+        if column != name_column and headers.header_key(column) in others:
+            names = names.list.concat(_as_lists(table, column).list.drop_nulls())
+    return names
+
+
+def _listed_names(table: Table) -> pl.Series:
     """Names are parted by bars or semicolons. In GeoNames, or where neither occurs, by commas."""
     column = table.find(headers.ALT_NAMES)
     if column and table.frame[column].dtype == pl.List:

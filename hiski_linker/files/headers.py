@@ -27,7 +27,11 @@ PARISH_CODE = words(
     "församlingskod, sockenkod"
 )
 ID = words("id, geonameid, place id, tunnus, tunniste, koodi, code, kod, identifier, uri")
-NAME = (*words("name, title, spelling, nimi, namn, toponym, name1, teksti, label"), *PLACE)
+NAME_IN_A_LANGUAGE = words(
+    "name fi, name fin, nimi fi, nimi suomi, finnish name, nimi, name sv, name swe, nimi sv, "
+    "nimi ruotsi, swedish name, namn, name en, name1, name2"
+)
+NAME = (*words("name, title, spelling"), *NAME_IN_A_LANGUAGE, "toponym", "teksti", "label", *PLACE)
 ALT_NAMES = words(
     "alt names, alt name, alternate names, alternate name, alternative names, other names, "
     "variants, aliases, muut nimet, rinnakkaisnimet, vaihtoehtoiset nimet, andra namn, "

@@ -23,12 +23,13 @@ def read_parishes(
     """LISTED_PARISHES, and the table that they came from."""
     expect = (*_NAME, *_ID, *headers.REGION, *headers.ALT_NAMES, *headers.COORDINATES)
     table = read_table(source, "The table of parishes", expect=expect, encoding=encoding)
+    name_column = table.require(_NAME)
     listed = pl.DataFrame(
         {
-            "name": table.text(table.require(_NAME)),
+            "name": table.text(name_column),
             "id": table.text(table.find(_ID)),
             "region": table.text(table.find(headers.REGION)),
-            "alt_names": read_alt_names(table),
+            "alt_names": read_alt_names(table, name_column),
         }
     )
     points = find_points(table, crs)

@@ -17,6 +17,7 @@ from hiski_linker.files.headers import (
     find_header,
     unique_headers,
 )
+from hiski_linker.files.sheet_extent import check_extent
 from hiski_linker.files.sources import choose_part
 from hiski_linker.files.table import Table, from_grid
 
@@ -25,6 +26,7 @@ logging.getLogger("fastexcel").addHandler(logging.NullHandler())
 
 
 def read_workbook(data: bytes, path: Path, sheet: str | None, known: Collection[str]) -> Table:
+    check_extent(data, path)
     try:
         book = fastexcel.read_excel(data)
         if sheet is not None:

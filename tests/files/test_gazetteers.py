@@ -93,6 +93,11 @@ def test_a_table_that_cannot_be_used_says_why(read, text, crs, message):
         read(text, crs=crs)
 
 
+def test_names_in_other_languages_are_alternate_names(read):
+    entries = read('name_sv,name_fi,aliases,lat,lon\nÖby,Saari,"A, B",60,27\n,C,,61,27\n').entries
+    assert entries.select("name", "alt_names").rows() == [("C", []), ("Saari", ["A", "B", "Öby"])]
+
+
 def test_unlocated_rows_are_counted(read):
     gazetteer = read("name,lat,lon\nA,60,27\nB,,\nC,NA,NA\nD,0,0\n,61,27\nE,0,27\n")
     assert (gazetteer.entries["name"].to_list(), gazetteer.unlocated) == (["A", "E"], 4)

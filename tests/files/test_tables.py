@@ -200,6 +200,17 @@ def test_a_workbook_is_never_silently_read_in_part(tmp_path):
     assert "'about'" in table.notes[0]
 
 
+def test_a_stray_cell_far_away_is_refused_but_mere_formatting_is_not(tmp_path):
+    book = openpyxl.load_workbook(workbook(tmp_path / "a.xlsx", data=[["Kylä"], ["Öby"]]))
+    book.active["XFD1048576"].number_format = "0.00"
+    book.save(tmp_path / "a.xlsx")
+    assert read_table(tmp_path / "a.xlsx").height == 1
+    book.active["XFD1048576"] = " "
+    book.save(tmp_path / "a.xlsx")
+    with pytest.raises(InputError, match="column XFD and row 1048576"):
+        read_table(tmp_path / "a.xlsx")
+
+
 def test_frames_of_any_types_give_text():
     frame = pd.DataFrame({"code": [366.0, None], "mixed": ["a", 1], 7: pd.Categorical([" b", ""])})
     table = read_table(frame)
