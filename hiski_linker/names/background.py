@@ -1,10 +1,12 @@
 """How likely a name is for any place at all: from its words' frequency and their letters."""
 
+from itertools import accumulate
+
 import numpy as np
 import polars as pl
 
 from hiski_linker.names.index import Forms, distinct
-from hiski_linker.names.smoothing import Level, number
+from hiski_linker.names.smoothing import Level, combine, number
 from hiski_linker.names.sounds import LETTER_BITS, short_letters
 from hiski_linker.solver.arrays import Floats, expand, group_max, group_sum
 
@@ -12,28 +14,42 @@ ORDER = 5  # long enough to know elements such as -cott and järv-
 DISCOUNT, STRENGTH = 0.9, 3.0
 FEWEST_LETTERS = 30  # a tiny gazetteer does not show its whole alphabet
 FURTHER_WORD = 0.2  # the chance that a name goes on to another word
-REPEAT_DISCOUNT = 1.9  # a word's own use, and nearly one more: a place is often listed twice
+REPEAT_DISCOUNT = 0.9  # a place is often listed twice
+LETTERS_PER_USE = 2.0
 LETTERS_WEIGHT = 10_000  # as words: a small file says little about which words are common
 MOST_TAUGHT = 60_000  # gazetteer names; more would cost time and teach little
 
 
-def log_name_probability(written: Forms, modern: Forms) -> Floats:
-    """Of each written text, learnt from the other written names and from the gazetteer's."""
-    table = pl.DataFrame({"word": written.words.str.split(" ")}).with_row_index("form")
-    table = table.explode("word")
-    form = table["form"].to_numpy()
-    vocabulary, word = distinct(table["word"])
-    real = written.is_kind("whole", "phrase")[form]
-    uses = np.bincount(word[real], minlength=len(vocabulary))
-    names = np.flatnonzero(modern.is_kind("whole", "phrase"))
-    taught = modern.words.gather(names[:: 1 + len(names) // MOST_TAUGHT]).str.split(" ").explode()
-    known = pl.concat([vocabulary.filter(uses > 0), taught]).unique()
-    weight = LETTERS_WEIGHT + 2 * uses.sum()
-    probability = weight * np.exp(log_word_probability(vocabulary, known).clip(-600))
-    probability += np.maximum(uses - REPEAT_DISCOUNT, 0)
-    log_word = np.log(probability / (weight + uses.sum()) * FURTHER_WORD)
-    log_form = group_sum(form, log_word[word], len(written.text)) - np.log(FURTHER_WORD)
-    return group_max(written.text, log_form, len(written.texts))
+class Background:
+    """P0 of each written text, learnt from the other written names and from the gazetteer's."""
+
+    def __init__(self, written: Forms, modern: Forms) -> None:
+        table = pl.DataFrame({"word": written.words.str.split(" ")}).with_row_index("form")
+        table = table.explode("word")
+        self._written, self._form = written, table["form"].to_numpy()
+        vocabulary, self._word = distinct(table["word"])
+        self._real = written.is_kind("whole", "phrase")[self._form]
+        used = np.bincount(self._word[self._real], minlength=len(vocabulary)) > 0
+        names = np.flatnonzero(modern.is_kind("whole", "phrase"))
+        taught = modern.words.gather(names[:: 1 + len(names) // MOST_TAUGHT])
+        known = pl.concat([vocabulary.filter(used), taught.str.split(" ").explode()]).unique()
+        self._spelt = np.exp(log_word_probability(vocabulary, known).clip(-600))
+
+    def log_probability(self, lost: Floats) -> Floats:
+        """`lost` is the chance that each owner is a place that the gazetteer lacks."""
+        written, words = self._written, len(self._spelt)
+        weight = lost[written.owner[self._form]] * self._real
+        uses = group_sum(self._word, weight, words)
+        # A word's own use is no evidence for it.
+        others = np.maximum(uses - group_max(self._word, weight, words) - REPEAT_DISCOUNT, 0)
+        letters = LETTERS_WEIGHT + LETTERS_PER_USE * uses.sum()
+        log_word = np.log((letters * self._spelt + others) / (letters + uses.sum()) * FURTHER_WORD)
+        log_form = group_sum(self._form, log_word[self._word], len(written.text))
+        # A translation need not look like the file's language, and is no rarer for that.
+        as_written = np.where(written.is_kind("whole", "phrase"), log_form, -np.inf)
+        original = group_max(written.owner, as_written, len(lost))[written.owner]
+        log_form = np.where(written.is_kind("translated"), np.maximum(log_form, original), log_form)
+        return group_max(written.text, log_form - np.log(FURTHER_WORD), len(written.texts))
 
 
 def log_word_probability(asked: pl.Series, known: pl.Series) -> Floats:
@@ -47,11 +63,11 @@ def log_word_probability(asked: pl.Series, known: pl.Series) -> Floats:
     events, event = number(grams)
     split = letters.lengths[: len(asked)].sum()
     counts = np.bincount(event[split:], minlength=len(events)).astype(float)
-    outcome = events & ((1 << LETTER_BITS) - 1)
-    alphabet = np.count_nonzero(np.bincount(outcome))
-    probability = np.full(len(events), 1 / max(alphabet, FEWEST_LETTERS))
-    for order in range(1, ORDER + 1):
-        context = (events & ((1 << (LETTER_BITS * order)) - 1)) - outcome
+    outcome, *earlier = (
+        combine(events >> (LETTER_BITS * back) & ((1 << LETTER_BITS) - 1)) for back in range(ORDER)
+    )
+    probability = np.full(len(events), 1 / max(outcome.max(initial=0) + 1, FEWEST_LETTERS))
+    for context in accumulate(earlier, combine, initial=np.zeros_like(outcome)):
         level = Level.of(context, outcome)
         probability = level.refine(probability, counts, STRENGTH, DISCOUNT, own=1)
     return group_sum(word[:split], np.log(probability)[event[:split]], len(asked))

@@ -8,7 +8,7 @@ _DITTO = (
     r"^(ib(id(em)?|m)?|idem|d[:.]? ?o|dit+o|sam+a|samm?a (by|kylä)|s:m?ma|ebenda|desgl)\W*$|^id\.$"
 )
 _CHURCH_VILLAGE = (
-    r"^(kir(k|ck)on ?[kc]ylä|kirk(ko)? ?kylä|k ?kylä|kk|k[iy]r(k|ck)i?[oe]? ?b(y|yn|yen|ij))$"
+    r"^(kir(k|ck)on ?[kc]ylä|kirk(ko)? ?kylä|k ?kylä|kk|(kyrc?ki?[oe]?|kirc?ko) ?b(y|yn|yen|ij))$"
 )
 _BETWEEN_NAMES = r"[()\[\],;/=]|\b(eli|eller|alias|als|seu|sive|vel|or|ent|nyk|l)\.? "
 

@@ -3,18 +3,43 @@
 from dataclasses import dataclass
 
 import numpy as np
-import polars as pl
 
-from hiski_linker.solver.arrays import Floats, Ints, group_sum
+from hiski_linker.solver.arrays import Bools, Floats, Ints, group_sum
 
 
 def number(keys: Ints) -> tuple[Ints, Ints]:
     """The distinct keys, sorted, and each key's position among them."""
-    if len(keys) < 200_000:  # sorting wins while the keys fit the cache, and hashing beyond
+    if len(keys) and keys.min() >= 0 and keys.max() < 4 * len(keys) + 5000:  # a table is quickest
+        present = np.zeros(keys.max() + 1, bool)
+        present[keys] = True
+        return np.flatnonzero(present), (np.cumsum(present) - 1)[keys]
+    if len(keys) < 5000:
         return np.unique(keys, return_inverse=True)
-    distinct = pl.Series(keys).unique().sort()
-    positions = pl.Series(keys).replace_strict(distinct, pl.int_range(len(distinct), eager=True))
-    return distinct.to_numpy(), positions.to_numpy()
+    # Sorting values and hashing them is several times quicker than sorting their positions.
+    ordered = np.sort(keys)
+    distinct = ordered[np.append(True, ordered[1:] != ordered[:-1])]
+    bits = len(distinct).bit_length() + 2
+    table = np.zeros(1 << bits, np.int32)
+    table[_slot(distinct, bits)] = np.arange(len(distinct))
+    position = table[_slot(keys, bits)].astype(np.int64)
+    clashes = np.flatnonzero(distinct[position] != keys)
+    position[clashes] = np.searchsorted(distinct, keys[clashes])
+    return distinct, position
+
+
+def _slot(keys: Ints, bits: int) -> Ints:
+    mixed = keys.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+    mixed ^= mixed >> np.uint64(32)
+    mixed *= np.uint64(0x9E3779B97F4A7C15)
+    return (mixed >> np.uint64(64 - bits)).view(np.int64)
+
+
+def combine(*columns: Ints | Bools) -> Ints:
+    """Number the distinct rows of columns of small whole numbers."""
+    keys = np.zeros(len(columns[0]), np.int64)
+    for column in columns:
+        keys = keys * (int(column.max(initial=0)) + 1) + column
+    return number(keys)[1]
 
 
 @dataclass(frozen=True)
@@ -26,11 +51,11 @@ class Level:
 
     @classmethod
     def of(cls, contexts: Ints, outcomes: Ints) -> "Level":
-        """Contexts and outcomes must use different bits."""
-        cells, cell = np.unique(contexts | outcomes, return_inverse=True)
-        context_of_cell = np.empty(len(cells), np.int64)
+        """Both are small whole numbers."""
+        cell = combine(contexts, outcomes)
+        context_of_cell = np.empty(cell.max(initial=-1) + 1, np.int64)
         context_of_cell[cell] = contexts
-        return cls(cell, np.unique(context_of_cell, return_inverse=True)[1])
+        return cls(cell, combine(context_of_cell))
 
     def refine(
         self,

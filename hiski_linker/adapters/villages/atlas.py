@@ -14,14 +14,15 @@ CELLS_SUMMED = 128  # with cells half a scale to one scale wide, these hold most
 FINEST_CELL = -2  # log2 km
 BATCH_MODES = 64
 
+K = 4
 AREA = 1.5 * np.pi  # the integral of `closeness` over the plane
 REACH_90 = 2.55  # nine tenths of that lies within this many scales
 
 
 def closeness(scales: Floats) -> Floats:
     """The kernel f of a distance in scales: (1 + d²/3)⁻³, Student's t with four degrees."""
-    inverse = 3 / (3 + scales * scales)
-    return inverse * inverse * inverse
+    a = 1.5 * (K - 1)
+    return (a / (a + scales * scales)) ** K
 
 
 def cell_keys(space: Floats, size_km: float | Floats) -> Ints:

@@ -8,12 +8,13 @@ import polars as pl
 from hiski_linker.adapters.villages import learning
 from hiski_linker.adapters.villages.decisions import Decided
 from hiski_linker.adapters.villages.evidence import Evidence, merged, rejections
+from hiski_linker.adapters.villages.exposure import Exposure
 from hiski_linker.adapters.villages.graph import Farms, Leaves
 from hiski_linker.adapters.villages.matching import Area, Matcher, Matches
 from hiski_linker.adapters.villages.mentions import Mentions
 from hiski_linker.adapters.villages.model import Model
 from hiski_linker.adapters.villages.places import Places
-from hiski_linker.adapters.villages.rivals import Claims, witness_shares
+from hiski_linker.adapters.villages.rivals import Bids, Rivals, witness_shares
 from hiski_linker.adapters.villages.scene import Scene, Solved
 from hiski_linker.progress import Progress
 from hiski_linker.solver.arrays import (
@@ -51,8 +52,8 @@ class Fit:
         self.rejected = pl.concat([decided.rejected, own_names])
         self.settled = decided.villages["owner"].to_numpy()
         self.accepted = places.rows_of(decided.villages["entry_id"])
-        self._last_odds = np.empty(0, np.int64), np.empty(0)
-        self._exposure: learning.Exposure | None = None
+        self._rivals: Rivals | None = None
+        self._exposure: Exposure | None = None
 
     def run(self, progress: Progress) -> None:
         """Leaves `evidence`, `leaves` and `solved` as the last round had them."""
@@ -65,7 +66,6 @@ class Fit:
                 doubtful = np.append(scene.unsure(SURE_MASS), True)[self._parish(anywhere)]
                 around = matcher.near_areas(self._areas(), self.weights)
                 matches = merged(matches, around, anywhere.take(doubtful))
-                self._exposure = None
             if number == ROUNDS - 1:
                 matches = merged(matches, self._worth_showing(anywhere))
             self._weigh(matches)
@@ -75,9 +75,8 @@ class Fit:
                 scene.seed_regions(self.model)
             self.solve()
             belief = self._option_belief()
-            self._last_odds = self._keys(), belief / (1 - belief + 1e-9) / self._claim_factor
-            if self.learns and 0 < number < ROUNDS - 1:
-                self._learn(belief)
+            if 0 < number < ROUNDS - 1:
+                self._take_stock(belief, renew=number == 1 or number in SEARCH_ROUNDS)
             if number > 0:
                 kept = belief[self.evidence.option] * self.evidence.part > LEAST_BELIEF
                 matches = self.evidence.matches.take(kept)
@@ -99,13 +98,18 @@ class Fit:
         ratios = matcher.ratios(matches, self._pair_ratios, self.model, self.weights)
         self.evidence = evidence = Evidence.of(matcher, matches, ratios)
         options, written = evidence.options, matcher.written
-        keys, odds = self._last_odds
-        position = np.searchsorted(keys, self._keys())
-        last = np.append(odds, 0)[position] * (np.append(keys, -1)[position] == self._keys())
         sound = written.sound[matches.written[evidence.strongest]]
-        self._claims = Claims.of(options, last, parish, sound)
-        self._claim_factor = self._claims.factor(self.model)
-        self.unrefused = replace(options, odds=options.odds * self._claim_factor)
+        self._bids = Bids(options.owner, parish[options.owner], options.entry, sound, options.odds)
+        self._factor = np.ones(len(sound))
+        if self._rivals and self._exposure:
+            rates = np.array(self.model.standing)
+            self._standing = self._rivals.standing(self._bids)
+            self._draws = self._exposure.standing(self._rivals)
+            usual = self._exposure.by_parish(self._draws.factor(rates))[self._bids.parish]
+            # A parish with no place yet has no territory either.
+            unplaced = self._standing.taken @ (rates[2] / rates[2, 0])
+            self._factor = np.where(np.isnan(usual), unplaced, self._standing.factor(rates) / usual)
+        self.unrefused = replace(options, odds=options.odds * self._factor)
         allowed = ~rejections(options, self.places.entries, self.rejected)
         share = witness_shares(options, parish, written.owner_sounds, self.weights.total)
         share *= np.diff(written.offsets) > 0
@@ -119,12 +123,36 @@ class Fit:
         belief[self.is_accepted()] = 1
         return belief * (options.owner < self.mentions.villages)
 
-    def _learn(self, belief: Floats) -> None:
+    def _take_stock(self, belief: Floats, renew: bool) -> None:
+        """Note the links made, and learn from them."""
+        scene, parish = self.scene, self._bids.parish
+        # Only links that a placed parish made can be held against what geography would give.
+        placed = belief * np.append(~scene.unsure(SURE_MASS), False)[parish]
+        if self.learns and self._rivals and self._exposure:
+            known = ~np.isnan(self._exposure.by_parish(np.ones(len(self._exposure.parish))))
+            self.model = learning.learn_standing(
+                self.model, self._standing, placed * known[parish], self._exposure, self._draws
+            )
+        contest = 1.0
+        if self._rivals:
+            rates = np.array(self.model.standing)
+            contest = self._standing.factor(rates / rates[:, :1])
+        odds = belief / (1 - belief + 1e-9) / contest
+        self._rivals = Rivals(replace(self._bids, odds=odds), self.places.atlas.space)
+        if renew or not self._exposure:
+            counts = group_sum(parish + 1, placed, scene.count + 1)[1:]
+            modes = scene.parish_modes.take(scene.parish_modes.mass >= SURE_MASS)
+            self._exposure = Exposure(self.places.atlas, modes, counts, self.weights)
+        if self.learns:
+            self._learn(belief, placed, self._exposure)
+
+    def _learn(self, belief: Floats, of_placed: Floats, exposure: Exposure) -> None:
         evidence, matcher, scene = self.evidence, self.matcher, self.scene
         parish, beliefs, matches = self.mentions.parish, self.solved.beliefs, evidence.matches
         placed = np.append(1 - beliefs.parishes.none, 1)[parish]
         lost = np.maximum(beliefs.leaves.none[: len(parish)] - 1 + placed, 0)
         lost[self.mentions.villages :] = 0
+        matcher.lost = lost
         links = learning.Links(matches, belief[evidence.option] * evidence.part, lost)
         certain = links.belief * np.isin(evidence.options.owner, self.settled)[evidence.option]
         by_pair = (
@@ -133,19 +161,8 @@ class Fit:
         model = replace(self.model, spelling=matcher.pairs.fit(*by_pair))
         model = learning.learn_hubs(model, self.solved, scene.named)
         model = learning.learn_written_forms(model, matcher, links)
-        # Only links that a placed parish made can be held against what geography would give.
-        sure = np.append(~scene.unsure(SURE_MASS), False)
-        belief = belief * sure[parish[evidence.options.owner]]
-        if self._exposure is None:
-            counts = group_sum(parish[evidence.options.owner] % len(sure), belief, len(sure))[:-1]
-            modes = scene.parish_modes.take(scene.parish_modes.mass >= SURE_MASS)
-            self._exposure = learning.Exposure(self.places.atlas, modes, counts, self.weights)
-        exposure, weight = self._exposure, self.weights.entry
-        links = replace(links, belief=belief[evidence.option] * evidence.part)
-        model = learning.learn_entries(model, self.places, links, self.weights, exposure.entry)
-        self.model = learning.learn_claims(
-            model, evidence.options, belief, self._claims, exposure, weight, parish
-        )
+        links = replace(links, belief=of_placed[evidence.option] * evidence.part)
+        self.model = learning.learn_entries(model, self.places, links, self.weights, exposure.entry)
         self.weights = self.places.weights(self.model, self.places.village_types(self.model))
 
     def _areas(self) -> list[Area]:

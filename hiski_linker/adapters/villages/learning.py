@@ -8,13 +8,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hiski_linker.adapters.villages.atlas import Atlas, closeness
-from hiski_linker.adapters.villages.graph import Options
-from hiski_linker.adapters.villages.hubs import Modes, States
-from hiski_linker.adapters.villages.matching import WRITTEN_FORMS, Matcher, Matches, nearby
+from hiski_linker.adapters.villages.exposure import DRAWS, Exposure
+from hiski_linker.adapters.villages.hubs import States
+from hiski_linker.adapters.villages.matching import WRITTEN_FORMS, Matcher, Matches
 from hiski_linker.adapters.villages.model import HubPrior, Model
 from hiski_linker.adapters.villages.places import MODERN_FORMS, Places, Weights, affix_weights
-from hiski_linker.adapters.villages.rivals import Claims, claim_weights
+from hiski_linker.adapters.villages.rivals import Standing
 from hiski_linker.adapters.villages.scene import Solved
 from hiski_linker.names.index import Forms
 from hiski_linker.solver.arrays import Bools, Floats, Ints, group_sum
@@ -22,6 +21,7 @@ from hiski_linker.solver.arrays import Bools, Floats, Ints, group_sum
 PRIOR_HUBS = 3.0
 PRIOR_PARISHES = 10.0  # for the share that is uncovered
 PRIOR_LINKS = 2.0  # for each weight
+PRIOR_STANDINGS = 5.0
 LEAST_DEVIATION = 0.3  # hubs always differ somewhat
 
 
@@ -32,26 +32,6 @@ class Links:
     matches: Matches
     belief: Floats  # of each match
     lost: Floats  # for each mention: that it is missing from a parish that has a place
-
-
-class Exposure:
-    """The links that each entry would get for its position alone, for each unit of its weight."""
-
-    def __init__(self, atlas: Atlas, modes: Modes, links: Floats, weights: Weights) -> None:
-        """`modes` holds one mode of each placed parish, and `links` counts every parish's."""
-        self._atlas = atlas
-        self.entry = np.zeros(len(weights.entry))
-        self._centre, self._scale_km = np.zeros((len(links) + 1, 3)), np.ones(len(links) + 1)
-        self._centre[modes.hub], self._scale_km[modes.hub] = modes.centre, modes.scale_km
-        self._rate = np.zeros(len(links) + 1)
-        for parish, centre, scale_km in zip(modes.hub, modes.centre, modes.scale_km, strict=True):
-            entries, nearness = nearby(atlas, centre, scale_km, weights)
-            self._rate[parish] = links[parish] / (nearness @ weights.entry[entries] + 1e-9)
-            self.entry[entries] += self._rate[parish] * nearness
-
-    def to_parish(self, parish: Ints, entry: Ints) -> Floats:
-        apart_km = np.linalg.norm(self._atlas.space[entry] - self._centre[parish], axis=1)
-        return self._rate[parish] * closeness(apart_km / self._scale_km[parish])
 
 
 def learn_hubs(model: Model, solved: Solved, named: Bools) -> Model:
@@ -109,28 +89,22 @@ def learn_entries(
     )
 
 
-def learn_claims(
-    model: Model,
-    options: Options,
-    belief: Floats,
-    claims: Claims,
-    exposure: Exposure,
-    weight: Floats,
-    parish: Ints,
+def learn_standing(
+    model: Model, links: Standing, belief: Floats, exposure: Exposure, draws: Standing
 ) -> Model:
-    """Weigh taken entries by their links, against what their nearness to parishes would give."""
-    seen = claims.chances() * claim_weights(model)[:, None] / claims.factor(model) @ belief
-    entry = options.entry
-    taken = belief / np.maximum(group_sum(entry, belief, len(weight)), 1)[entry] * weight[entry]
-    own = exposure.to_parish(parish[options.owner], entry)
-    here = taken @ own
-    elsewhere = taken @ np.maximum(exposure.entry[entry] - own, 0)
-    total = exposure.entry @ weight + 1e-9
-    chances = np.array([max(total - here - elsewhere, total / 10), here, elsewhere])
-    chances *= belief.sum() / total
-    rates = (seen + PRIOR_LINKS) / (chances + PRIOR_LINKS / claim_weights(Model()))
-    free, taken_here, taken_elsewhere = rates.tolist()
-    return replace(model, free=free, taken_here=taken_here, taken_elsewhere=taken_elsewhere)
+    """Weigh each standing by its links, against how often a parish's surroundings offer it."""
+    rates = np.array(model.standing)
+
+    def total(standing: Standing, weight: Floats) -> Floats:
+        sums = [group_sum(standing.territory, weight * x, len(rates)) for x in standing.taken.T]
+        return np.stack(sums, axis=1)
+
+    seen = total(links, belief / links.factor(rates)) * rates
+    usual = exposure.by_parish(draws.factor(rates))[exposure.parish]
+    chances = total(draws, exposure.links[exposure.parish] / DRAWS / usual)
+    chances *= (seen.sum() + 1e-9) / ((chances * rates).sum() + 1e-9)
+    rates = (seen + PRIOR_STANDINGS) / (chances + PRIOR_STANDINGS / np.array(Model.standing))
+    return replace(model, standing=tuple(map(tuple, rates.tolist())))
 
 
 def learn_written_forms(model: Model, matcher: Matcher, links: Links) -> Model:

@@ -10,7 +10,7 @@ from hiski_linker.adapters.villages.atlas import Atlas, closeness
 from hiski_linker.adapters.villages.hubs import Rows
 from hiski_linker.adapters.villages.model import Model
 from hiski_linker.adapters.villages.places import Places, Weights, affix_weights
-from hiski_linker.names.background import log_name_probability
+from hiski_linker.names.background import Background
 from hiski_linker.names.index import Forms
 from hiski_linker.names.search import near_names
 from hiski_linker.names.smoothing import number
@@ -59,7 +59,8 @@ class Matcher:
         self.written, self.places, self.modern = written, places, places.forms
         self.max_edits = max_edits
         self.pairs = Pairs(written.texts, self.modern.texts, model.spelling.steps)
-        self._log_novel = log_name_probability(written, self.modern)
+        self._background = Background(written, self.modern)
+        self.lost = np.full(len(written.offsets) - 1, 0.3)
 
     def near_anywhere(self) -> tuple[Ints, Ints]:
         """The first pass: pairs of written and modern texts within a few edits."""
@@ -155,7 +156,10 @@ class Matcher:
 
     def pair_ratios(self, model: Model, weights: Weights) -> Floats:
         """P(written | modern) / P0(written) of each pair, where P0 is for a place that is lost."""
-        log_ratio = self.pairs.log_probability(model.spelling) - self._log_novel[self.pairs.written]
+        log_ratio = (
+            self.pairs.log_probability(model.spelling)
+            - self._background.log_probability(self.lost)[self.pairs.written]
+        )
         ratio = np.exp(log_ratio.clip(-100, 100))
         usage = group_sum(self.modern.text, weights.form, len(self.modern.texts))
         usage *= 1 - NAMESAKE_DISCOUNT / np.bincount(self.modern.text)

@@ -29,10 +29,10 @@ class Model:
     parish: HubPrior = HubPrior(6.0, 0.7, 0.4, 0.8)
     region: HubPrior = HubPrior(25.0, 0.8, 0.05, 1.0)
     uncovered: float = 0.05  # the share of parishes that the gazetteer does not reach
-    # An entry's weight when it is free, and when another name has it, in this parish or another.
-    free: float = 1.2
-    taken_here: float = 0.4
-    taken_elsewhere: float = 0.2
+    # An entry's weight by territory (rows), when it is free, taken in this parish, or in another.
+    standing: tuple[tuple[float, ...], ...] = tuple(
+        (territory, 0.3 * territory, 0.15 * territory) for territory in (0.4, 0.8, 1.0, 1.2, 1.4)
+    )
     types: dict[str, float] = field(default_factory=dict)
     modern_forms: dict[str, float] = field(default_factory=dict)
     written_forms: dict[str, float] = field(default_factory=dict)
@@ -65,9 +65,10 @@ def from_json(data: Any) -> Model:
                 for hub in ("parish", "region")
             ),
             uncovered=_positive(data["uncovered"], below=1),
-            free=_positive(data["free"]),
-            taken_here=_positive(data["taken_here"]),
-            taken_elsewhere=_positive(data["taken_elsewhere"]),
+            standing=tuple(
+                tuple(map(_positive, row))
+                for row in np.reshape(data["standing"], np.shape(Model.standing)).tolist()
+            ),
             types=_weights(data["types"]),
             modern_forms=_weights(data["modern_forms"]),
             written_forms=_weights(data["written_forms"]),

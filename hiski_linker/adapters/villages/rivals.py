@@ -1,57 +1,102 @@
-"""What villages say about each other: which repeat one witness, and which want the same entry."""
+"""What the other villages' links say about a candidate.
+
+An entry is less likely if a village of another name already has it, and more likely the more of the
+linked villages nearest to it belong to this parish. The second lets a parish take any shape.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from hiski_linker.adapters.villages.graph import Options
-from hiski_linker.adapters.villages.model import Model
+from hiski_linker.adapters.villages.hubs import Rows
 from hiski_linker.names.smoothing import number
 from hiski_linker.solver.arrays import Floats, Ints, group_sum
 
 DOUBT = 0.1  # a spelling with odds below this share of the gazetteer's weight names no entry
-SUREST_ODDS = 1e4
+FAINT_OVERLAP = 0.05  # below this, a leaf hardly repeats others however little else it says
+SUREST_ODDS, FAINTEST_ODDS, MARKING_ODDS = 1e4, 0.01, 2.0
+NEAREST_LINKS = 7
+OWN_SITE_KM = 1.0  # a link this near is the candidate itself, and no neighbour
+TERRITORY_STEPS = (0.01, 0.25, 0.5, 0.75)  # of the share of the nearest links that are the parish's
 
 
 def witness_shares(options: Options, parish: Ints, sound: Ints, total_weight: float) -> Floats:
     """1/n for each of a parish's n leaves that sound the same or point at the same entries."""
     leaves, owner = len(parish), options.owner
     pointing = options.odds / (group_sum(owner, options.odds, leaves) + DOUBT * total_weight)[owner]
-    together = _sum_alike(pointing, (parish[owner] + 1) << 32 | options.entry)
+    heard = pointing > 1e-3
+    owner, pointing = owner[heard], pointing[heard]
+    together = _sum_alike(pointing, (parish[owner] + 1) << 32 | options.entry[heard])
     others = group_sum(owner, pointing * (together - pointing), leaves)
-    repeats = 1 + others / (group_sum(owner, pointing * pointing, leaves) + 1e-9)
-    same_sound = _sum_alike(np.ones(leaves), (parish + 1) << 32 | sound)
-    return 1 / np.maximum(np.minimum(repeats, 1 + 20 * others), same_sound)
+    repeats = 1 + others / np.maximum(group_sum(owner, pointing * pointing, leaves), FAINT_OVERLAP)
+    return 1 / np.maximum(repeats, _sum_alike(np.ones(leaves), (parish + 1) << 32 | sound))
 
 
 @dataclass(frozen=True)
-class Claims:
-    """For each option, the odds that its entry is taken by a village of another name."""
+class Bids(Rows):
+    """Villages' bids for entries."""
 
-    here: Floats  # by one of the same parish
-    elsewhere: Floats
-
-    @classmethod
-    def of(cls, options: Options, odds: Floats, parish: Ints, sound: Ints) -> "Claims":
-        """`odds` are each option's own, rivals aside; `sound` numbers the name that it matched."""
-        odds = np.minimum(odds, SUREST_ODDS)
-        in_parish = number(options.entry << 32 | parish[options.owner] + 1)[1].astype(np.int64)
-        anywhere = _sum_alike(odds, options.entry) - _sum_alike(odds, options.entry << 32 | sound)
-        here = _sum_alike(odds, in_parish) - _sum_alike(odds, in_parish << 32 | sound)
-        return cls(np.maximum(here, 0), np.maximum(anywhere - here, 0))
-
-    def chances(self) -> Floats:
-        """(3, options): that the entry is free, taken here, and taken elsewhere."""
-        here = self.here / (1 + self.here)
-        elsewhere = (1 - here) * self.elsewhere / (1 + self.elsewhere)
-        return np.stack([1 - here - elsewhere, here, elsewhere])
-
-    def factor(self, model: Model) -> Floats:
-        return claim_weights(model) @ self.chances()
+    village: Ints
+    parish: Ints
+    entry: Ints
+    sound: Ints  # of the name that matched: namesakes are no rivals
+    odds: Floats  # that the village is the entry, rivals for the entry aside
 
 
-def claim_weights(model: Model) -> Floats:
-    return np.array([model.free, model.taken_here, model.taken_elsewhere])
+@dataclass(frozen=True)
+class Standing(Rows):
+    """How each of some candidates stands among the links."""
+
+    taken: Floats  # (candidates, 3) the chances: free, taken in this parish, taken in another
+    territory: Ints  # 0 where no link near it is the parish's, up to len(TERRITORY_STEPS)
+
+    def factor(self, rates: Floats) -> Floats:
+        """`rates` has a row for each territory, and a column for each state of being taken."""
+        return np.einsum("ij,ij->i", self.taken, rates[self.territory])
+
+
+class Rivals:
+    def __init__(self, bids: Bids, space: Floats) -> None:
+        self.bids, self.space = bids.take(bids.odds > FAINTEST_ODDS), space
+        marks = self.bids.take((self.bids.odds > MARKING_ODDS) & (self.bids.parish >= 0))
+        # Twenty spellings of one village mark its site once.
+        self.marks = marks.take(np.unique(marks.entry << 32 | marks.parish, return_index=True)[1])
+        self._tree = KDTree(space[self.marks.entry], balanced_tree=False)
+
+    def standing(self, asked: Bids) -> Standing:
+        return Standing(self._taken(asked), self._territory(asked))
+
+    def _taken(self, asked: Bids) -> Floats:
+        wanted = np.zeros(len(self.space), bool)
+        wanted[self.bids.entry] = True
+        contested = np.flatnonzero(wanted[asked.entry])
+        both = self.bids.plus(asked.take(contested))
+        odds = np.append(np.minimum(self.bids.odds, SUREST_ODDS), np.zeros(len(contested)))
+        in_parish = number(both.entry << 32 | both.parish + 1)[1].astype(np.int64)
+        here, anywhere = (
+            (_sum_alike(odds, key) - _sum_alike(odds, key << 32 | both.sound))[
+                len(self.bids.odds) :
+            ]
+            for key in (in_parish, both.entry)
+        )
+        here, elsewhere = (np.maximum(x, 0) / (1 + np.abs(x)) for x in (here, anywhere - here))
+        taken = np.zeros((len(asked.entry), 3))
+        taken[contested, 1], taken[contested, 2] = here, (1 - here) * elsewhere
+        taken[:, 0] = 1 - taken[:, 1] - taken[:, 2]
+        return taken
+
+    def _territory(self, asked: Bids) -> Ints:
+        if len(self.marks.entry) <= NEAREST_LINKS:
+            return np.full(len(asked.entry), len(TERRITORY_STEPS))
+        entries, entry = number(asked.entry)
+        apart_km, nearest = self._tree.query(self.space[entries], NEAREST_LINKS)
+        weight = ((apart_km > OWN_SITE_KM) / (apart_km + OWN_SITE_KM) ** 2).astype("f")[entry]
+        weight *= self.marks.village.astype(np.int32)[nearest][entry] != asked.village[:, None]
+        own = self.marks.parish.astype(np.int32)[nearest][entry] == asked.parish[:, None]
+        share = np.einsum("ij,ij->i", weight, own) / (np.einsum("ij->i", weight) + 1e-12)
+        return np.searchsorted(TERRITORY_STEPS, share)
 
 
 def _sum_alike(values: Floats, keys: Ints) -> Floats:
