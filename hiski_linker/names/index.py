@@ -56,6 +56,10 @@ class Forms:
         own = len(self.texts) + np.arange(len(self.offsets) - 1)
         return np.where(np.diff(self.offsets) > 0, np.append(self.sound, 0)[self.offsets[:-1]], own)
 
+    @cached_property
+    def shortened(self) -> Bools:
+        return self.is_kind("first", "last", "ending")
+
     def is_kind(self, *kinds: str) -> Bools:
         return np.isin(self.kind, [KINDS.index(kind) for kind in kinds])
 

@@ -14,15 +14,15 @@ CELLS_SUMMED = 128  # with cells half a scale to one scale wide, these hold most
 FINEST_CELL = -2  # log2 km
 BATCH_MODES = 64
 
-K = 4
 AREA = 1.5 * np.pi  # the integral of `closeness` over the plane
-REACH_90 = 2.55  # nine tenths of that lies within this many scales
+REACH_90 = 2.28  # nine tenths of that lies within this many scales
 
 
 def closeness(scales: Floats) -> Floats:
-    """The kernel f of a distance in scales: (1 + d²/3)⁻³, Student's t with four degrees."""
-    a = 1.5 * (K - 1)
-    return (a / (a + scales * scales)) ** K
+    """The kernel f of a distance in scales: (1 + d²/4.5)⁻⁴, a normal with a longer tail."""
+    inverse = 4.5 / (4.5 + scales * scales)
+    inverse *= inverse
+    return inverse * inverse
 
 
 def cell_keys(space: Floats, size_km: float | Floats) -> Ints:

@@ -24,7 +24,7 @@ SCALE_KM, FOUND = 1.2, 0.5  # before learning: how far farms lie, and how many t
 PRIOR_FARMS = 5.0
 SEARCHED_BELIEF = 0.03  # farms are sought around each of a village's candidates this likely
 LEAST_ODDS = 1.0
-MEDIAN_SCALES = 1.11  # half of the kernel lies within this many scales
+MEDIAN_SCALES = 1.08  # half of the kernel lies within this many scales
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ def link_farms(farms: pl.DataFrame, fit: Fit, max_edits: int | None) -> FarmFind
     weights = places.weights(fit.model, places.type_priors[:, 1])
     matcher.pairs.add(*matcher.near_anywhere())  # shows how common each name is
     matches = merged(matcher.near_areas(_areas(fit, village), weights))
-    ratios = matcher.ratios(matches, matcher.pair_ratios(fit.model, weights), fit.model, weights)
+    ratios = matcher.ratios(matches, matcher.scores(fit.model, weights), fit.model, weights)
     options = Evidence.of(matcher, matches, ratios).options
     options = options.take(options.odds > LEAST_ODDS)
     share = witness_shares(options, village, matcher.written.owner_sounds, weights.total)

@@ -7,6 +7,7 @@ import polars as pl
 
 from hiski_linker.adapters.villages import learning
 from hiski_linker.adapters.villages.decisions import Decided
+from hiski_linker.adapters.villages.decoys import learn_trust
 from hiski_linker.adapters.villages.evidence import Evidence, merged, rejections
 from hiski_linker.adapters.villages.exposure import Exposure
 from hiski_linker.adapters.villages.graph import Farms, Leaves
@@ -29,6 +30,7 @@ from hiski_linker.solver.arrays import (
 ROUNDS = 8
 SEARCH_ROUNDS = (2, 5)  # these look around the parishes, and give doubtful ones new seeds
 MATCHES_PER_PARISH, MATCHES_PER_VILLAGE = 300, 10  # the first pass's budget
+FAR_FETCHED = 7.0  # −log P(written | modern) of a link that needs a look at the whole gazetteer
 SEARCHED_MASS, SURE_MASS = 0.1, 0.9
 LEAST_BELIEF = 2e-4  # a candidate below this is dropped until the next search
 SHOWN_NAMESAKES = 5  # kept to the end however unlikely, for people to see
@@ -75,6 +77,10 @@ class Fit:
                 scene.seed_regions(self.model)
             self.solve()
             belief = self._option_belief()
+            if number in SEARCH_ROUNDS:
+                self._widen_namesakes(belief)
+            if number in SEARCH_ROUNDS and self.learns:
+                self._learn_trust(belief)
             if 0 < number < ROUNDS - 1:
                 self._take_stock(belief, renew=number == 1 or number in SEARCH_ROUNDS)
             if number > 0:
@@ -94,8 +100,8 @@ class Fit:
     def _weigh(self, matches: Matches) -> None:
         """Turn matches into leaves, with rivals and rejections counted."""
         matcher, parish = self.matcher, self.mentions.parish
-        self._pair_ratios = matcher.pair_ratios(self.model, self.weights)
-        ratios = matcher.ratios(matches, self._pair_ratios, self.model, self.weights)
+        self._scores = matcher.scores(self.model, self.weights)
+        ratios = matcher.ratios(matches, self._scores, self.model, self.weights)
         self.evidence = evidence = Evidence.of(matcher, matches, ratios)
         options, written = evidence.options, matcher.written
         sound = written.sound[matches.written[evidence.strongest]]
@@ -122,6 +128,28 @@ class Fit:
         belief[np.isin(options.owner, self.settled)] = 0
         belief[self.is_accepted()] = 1
         return belief * (options.owner < self.mentions.villages)
+
+    def _widen_namesakes(self, belief: Floats) -> None:
+        """Before believing a far-fetched spelling, see what else it could be a spelling of."""
+        pair = self.evidence.matches.pair[self.evidence.strongest[belief > 0.1]]
+        far = self._scores.log_probability[pair] < -FAR_FETCHED
+        self.matcher.alike_anywhere(np.unique(self.matcher.pairs.written[pair[far]]))
+
+    def _learn_trust(self, belief: Floats) -> None:
+        counted = (
+            np.append(~self.scene.unsure(SURE_MASS), False)[self.mentions.parish]
+            * self.leaves.share
+        )
+        counted[self.mentions.villages :] = counted[self.settled] = 0
+        odds = belief / (self.solved.beliefs.leaves.none[self.evidence.options.owner] + 1e-100)
+        self.model = learn_trust(
+            self.model, self.matcher, self._scores, self.evidence, odds, counted
+        )
+
+    def doubt(self) -> Floats:
+        """For each option, the share of its belief that belongs to a lost look-alike."""
+        matches = self.evidence.matches.take(self.evidence.strongest)
+        return np.array(self.model.doubt)[self.matcher.classes(matches, self._scores)]
 
     def _take_stock(self, belief: Floats, renew: bool) -> None:
         """Note the links made, and learn from them."""
@@ -161,6 +189,7 @@ class Fit:
         model = replace(self.model, spelling=matcher.pairs.fit(*by_pair))
         model = learning.learn_hubs(model, self.solved, scene.named)
         model = learning.learn_written_forms(model, matcher, links)
+        model = learning.learn_affix_pairs(model, matcher, links)
         links = replace(links, belief=of_placed[evidence.option] * evidence.part)
         self.model = learning.learn_entries(model, self.places, links, self.weights, exposure.entry)
         self.weights = self.places.weights(self.model, self.places.village_types(self.model))
@@ -187,7 +216,7 @@ class Fit:
         parish = self.mentions.parish
         group = np.where(parish < 0, self.scene.count + np.arange(len(parish)), parish)
         budget = MATCHES_PER_PARISH + MATCHES_PER_VILLAGE * np.bincount(group)
-        ratios = self.matcher.pair_ratios(self.model, self.weights)
+        ratios = self.matcher.scores(self.model, self.weights).ratio
         return self.matcher.namesakes(pairs, ratios, group, budget)
 
     def _accepted_matches(self) -> Matches:
@@ -204,7 +233,7 @@ class Fit:
         ]
         offsets = self.places.atlas.space[matcher.modern.owner[anywhere.modern]]
         apart_km = np.linalg.norm(offsets - centres[self._parish(anywhere)], axis=1)
-        ratios = matcher.ratios(anywhere, self._pair_ratios, self.model, self.weights)
+        ratios = matcher.ratios(anywhere, self._scores, self.model, self.weights)
         rank = group_rank(matcher.written.owner[anywhere.written], ratios / (10 + apart_km) ** 2)
         return anywhere.take((rank < SHOWN_NAMESAKES) & (ratios > 10))
 

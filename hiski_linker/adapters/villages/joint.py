@@ -15,12 +15,12 @@ from hiski_linker.adapters.villages.mentions import gather_mentions
 from hiski_linker.adapters.villages.model import Model, to_json
 from hiski_linker.adapters.villages.places import Places
 from hiski_linker.adapters.villages.scene import Scene, Solved
-from hiski_linker.adapters.villages.snapshot import snapshots
+from hiski_linker.adapters.villages.snapshot import NameEvidence, snapshots
 from hiski_linker.adapters.villages.tables import Findings
 from hiski_linker.adapters.villages.verdicts import Centres, centres
 from hiski_linker.names.changes import commonest_changes
 from hiski_linker.progress import Progress
-from hiski_linker.solver.arrays import Floats, Ints, group_sum
+from hiski_linker.solver.arrays import Ints, group_sum
 
 MOST_VILLAGES = 50_000
 SHOWN_BELIEF = 0.9  # links this sure illustrate the spellings learnt
@@ -48,7 +48,8 @@ def link_jointly(
     fit = Fit(mentions, places, scene, decided, model, max_edits)
     fit.run(progress)
     options = fit.unrefused
-    spelling = np.log10(fit.evidence.options.odds / fit.weights.entry[options.entry])
+    anywhere = fit.weights.total * fit.model.parish.miss_odds
+    names = NameEvidence(np.log10(fit.evidence.options.odds / anywhere), fit.doubt())
     farms = None
     if len(hierarchy.farms):
         progress("Linking farms", 0, 0)
@@ -56,17 +57,22 @@ def link_jointly(
         options = replace(options, odds=options.odds * farms.village_odds)
     unknown = np.full(scene.regions + 1, np.nan)
     regions = centres(scene.region_modes, scene.regions + 1, unknown).take(scene.region)
-    findings = read_findings(scene, fit.solved, mentions.villages, spelling, regions, fit.model)
-    state = snapshots(scene, fit.leaves, options, spelling, regions, places, fit.weights)
+    findings = read_findings(scene, fit.solved, mentions.villages, names, regions, fit.model)
+    state = snapshots(scene, fit.leaves, options, names, regions, places, fit.weights)
     return Joint(replace(findings, state=state), farms, to_json(fit.model, _spellings(fit)))
 
 
 def read_findings(
-    scene: Scene, solved: Solved, villages: int, spelling: Floats, regions: Centres, model: Model
+    scene: Scene, solved: Solved, villages: int, names: NameEvidence, regions: Centres, model: Model
 ) -> Findings:
     leaves, beliefs = solved.graph.leaves, solved.beliefs
     own = leaves.options.owner < villages
     options, belief = leaves.options.take(own), beliefs.leaves.located[own]
+    names = names.take(np.arange(len(belief)))
+    absent = beliefs.leaves.none[:villages] + group_sum(
+        options.owner, belief * names.doubt, villages
+    )
+    belief = belief * (1 - names.doubt)
     witness = leaves.share[:villages] * group_sum(options.owner, belief, villages)
     witness[scene.settled] = ~np.isnan(scene.pin_points[:, 0])
     # A parish at none of its modes is somewhere in its region.
@@ -75,9 +81,9 @@ def read_findings(
     return Findings(
         options,
         belief,
-        absent=beliefs.leaves.none[:villages],
+        absent=absent,
         witness=witness * (leaves.parish[:villages] >= 0),
-        spelling=spelling[: len(belief)],
+        spelling=names.spelling,
         parishes=centres(scene.parish_modes, scene.count, beyond_km),
         located=1 - beliefs.parishes.none,
         regions=regions,

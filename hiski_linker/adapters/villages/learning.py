@@ -7,6 +7,7 @@ changes little and a national archive is heard in full.
 from dataclasses import dataclass, replace
 
 import numpy as np
+import polars as pl
 
 from hiski_linker.adapters.villages.exposure import DRAWS, Exposure
 from hiski_linker.adapters.villages.hubs import States
@@ -15,12 +16,13 @@ from hiski_linker.adapters.villages.model import HubPrior, Model
 from hiski_linker.adapters.villages.places import MODERN_FORMS, Places, Weights, affix_weights
 from hiski_linker.adapters.villages.rivals import Standing
 from hiski_linker.adapters.villages.scene import Solved
-from hiski_linker.names.index import Forms
+from hiski_linker.names.index import Forms, distinct
 from hiski_linker.solver.arrays import Bools, Floats, Ints, group_sum
 
 PRIOR_HUBS = 3.0
 PRIOR_PARISHES = 10.0  # for the share that is uncovered
 PRIOR_LINKS = 2.0  # for each weight
+PRIOR_PAIRS, MOST_PAIR_WEIGHT = 1.0, 20.0
 PRIOR_STANDINGS = 5.0
 LEAST_DEVIATION = 0.3  # hubs always differ somewhat
 
@@ -117,6 +119,18 @@ def learn_written_forms(model: Model, matcher: Matcher, links: Links) -> Model:
     counts = (group_sum(forms.affix, x, len(forms.affixes)) for x in (seen, lost * odds))
     learnt = _by_affix(forms, WRITTEN_FORMS, *counts)
     return replace(model, written_forms=learnt | {"whole": 1.0, "phrase": 1.0})
+
+
+def learn_affix_pairs(model: Model, matcher: Matcher, links: Links) -> Model:
+    """Find the written words that stand for a gazetteer's, as Magna does for Great."""
+    both, labels, label = matcher.affix_pairs(links.matches)
+    seen = group_sum(label, links.belief[both], len(labels))
+    sides = pl.Series(labels, dtype=pl.String).str.split("=")
+    left, right = (distinct(sides.list.get(side))[1] for side in (0, 1))
+    expected = group_sum(left, seen, 0)[left] * group_sum(right, seen, 0)[right] / (seen.sum() + 1)
+    weight = (seen - 1 + PRIOR_PAIRS) / (expected + PRIOR_PAIRS)
+    weight = weight.clip(max=MOST_PAIR_WEIGHT).tolist()
+    return replace(model, affix_pairs={k: w for k, w in zip(labels, weight, strict=True) if w > 1})
 
 
 def _by_affix(

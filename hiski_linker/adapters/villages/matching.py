@@ -8,11 +8,12 @@ from rapidfuzz.process import cdist, cpdist
 
 from hiski_linker.adapters.villages.atlas import Atlas, closeness
 from hiski_linker.adapters.villages.hubs import Rows
-from hiski_linker.adapters.villages.model import Model
+from hiski_linker.adapters.villages.model import SPELLING_CLASSES, SURPRISES, Model
 from hiski_linker.adapters.villages.places import Places, Weights, affix_weights
 from hiski_linker.names.background import Background
-from hiski_linker.names.index import Forms
+from hiski_linker.names.index import Forms, distinct
 from hiski_linker.names.search import near_names
+from hiski_linker.names.similar import most_alike
 from hiski_linker.names.smoothing import number
 from hiski_linker.names.spelling import Pairs
 from hiski_linker.solver.arrays import Floats, Ints, expand, group_rank, group_sum, offsets_of
@@ -35,6 +36,7 @@ SEARCH_SCALES, MOST_NEARBY = 6, 2500  # how far the second pass looks, and at ho
 SHARED_LETTER, UNSHARED_LETTER, SAME_START = 1.5, -1.6, 1.5
 NAMESAKE_SHARE = 0.5  # of lost places, the share that bear a name which the gazetteer has elsewhere
 NAMESAKE_DISCOUNT = 0.6  # a name that occurs once will seldom occur again
+MOST_COMPARED, NAMES_ALIKE = 50_000, 12
 BATCH_PAIRS = 1 << 22
 
 
@@ -43,6 +45,15 @@ class Matches(Rows):
     written: Ints  # rows of the written forms
     modern: Ints  # rows of the gazetteer's forms
     pair: Ints  # their texts' number in `Pairs`
+
+
+@dataclass(frozen=True)
+class Scores:
+    """For each pair of texts."""
+
+    log_probability: Floats  # of the written, given the modern
+    ratio: Floats  # that probability over P0, the written name's as a lost place's
+    if_hidden: Floats  # how the written name's ratios would grow, were this entry not there
 
 
 @dataclass(frozen=True)
@@ -154,25 +165,59 @@ class Matcher:
         which, position = expand(starts, size[chosen])
         return self.matches(row[chosen][which], by_text[position])
 
-    def pair_ratios(self, model: Model, weights: Weights) -> Floats:
-        """P(written | modern) / P0(written) of each pair, where P0 is for a place that is lost."""
-        log_ratio = (
-            self.pairs.log_probability(model.spelling)
-            - self._background.log_probability(self.lost)[self.pairs.written]
-        )
-        ratio = np.exp(log_ratio.clip(-100, 100))
-        usage = group_sum(self.modern.text, weights.form, len(self.modern.texts))
-        usage *= 1 - NAMESAKE_DISCOUNT / np.bincount(self.modern.text)
-        terms = ratio * usage[self.pairs.modern] / weights.total
-        namesake = group_sum(self.pairs.written, terms, len(self.written.texts))
-        lost = 1 - NAMESAKE_SHARE + NAMESAKE_SHARE * namesake
-        return ratio / lost[self.pairs.written]
+    def scores(self, model: Model, weights: Weights) -> Scores:
+        log_probability = self.pairs.log_probability(model.spelling)
+        log_novel = self._background.log_probability(self.lost)[self.pairs.written]
+        ratio = np.exp((log_probability - log_novel).clip(-100, 100))
+        count = np.bincount(self.modern.text)
+        usage = group_sum(self.modern.text, weights.form, len(count)) / weights.total / count
+        each = NAMESAKE_SHARE * ratio * usage[self.pairs.modern]
+        count = count[self.pairs.modern]
+        namesakes = each * (count - NAMESAKE_DISCOUNT)
+        lost = group_sum(self.pairs.written, namesakes, len(self.written.texts))[self.pairs.written]
+        lost_if_hidden = lost - each * np.minimum(count - NAMESAKE_DISCOUNT, 1)
+        lost, lost_if_hidden = (1 - NAMESAKE_SHARE + x.clip(0) for x in (lost, lost_if_hidden))
+        return Scores(log_probability, ratio / lost, lost / lost_if_hidden)
 
-    def ratios(self, matches: Matches, pairs: Floats, model: Model, weights: Weights) -> Floats:
-        """Each match's pair ratio, times the weights of its two forms."""
+    def classes(self, matches: Matches, scores: Scores) -> Ints:
+        shortened = (
+            self.written.shortened[matches.written] * 1 + self.modern.shortened[matches.modern]
+        )
+        surprise = 1 + np.searchsorted(SURPRISES, -scores.log_probability[matches.pair])
+        return shortened * SPELLING_CLASSES + surprise * ~self.pairs.same[matches.pair]
+
+    def ratios(self, matches: Matches, scores: Scores, model: Model, weights: Weights) -> Floats:
+        """Each match's pair ratio, times its two forms' weights and the trust in its class."""
         written = affix_weights(self.written, WRITTEN_FORMS | model.written_forms)
         written = written[self.written.affix] * self.written.share
-        return pairs[matches.pair] * written[matches.written] * weights.form[matches.modern]
+        trust = np.array(model.trust)[self.classes(matches, scores)]
+        forms = written[matches.written] * weights.form[matches.modern]
+        both, keys, key = self.affix_pairs(matches)
+        forms[both] *= np.array([model.affix_pairs.get(k, 1) for k in keys])[key]
+        return scores.ratio[matches.pair] * forms * trust
+
+    def affix_pairs(self, matches: Matches) -> tuple[Ints, list[str], Ints]:
+        """The matches that leave words out of both names, the distinct "magna=great", and each's."""
+        written, modern = self.written, self.modern
+        both = np.flatnonzero(written.shortened[matches.written] & modern.shortened[matches.modern])
+        keys, key = number(
+            written.affix[matches.written[both]] << 32 | modern.affix[matches.modern[both]]
+        )
+        left, right = (
+            affixes.str.split(":").list.last()
+            for affixes in (written.affixes[keys >> 32], modern.affixes[keys & 0xFFFFFFFF])
+        )
+        labels, label = distinct(left + "=" + right)
+        return both, labels.to_list(), label[key]
+
+    def alike_anywhere(self, texts: Ints) -> None:
+        """Add the names most like these written texts, however far: a lost place may bear one."""
+        count = np.bincount(self.modern.text[~self.modern.shortened])
+        common = np.argsort(-count, kind="stable")[: min(np.count_nonzero(count), MOST_COMPARED)]
+        a, b = most_alike(
+            self.written.sound_keys[texts], self.modern.sound_keys[common], NAMES_ALIKE
+        )
+        self.pairs.add(texts[a], common[b])
 
 
 def nearby(atlas: Atlas, centre: Floats, scale_km: float, weights: Weights) -> tuple[Ints, Floats]:

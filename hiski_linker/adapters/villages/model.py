@@ -10,6 +10,12 @@ from hiski_linker.names.spelling import Spelling
 
 FORMAT = "hiski-linker model 1"
 
+# Matches are classed by whether none, one or both names lost a word, and then by spelling: the
+# same, or rewritten with a surprise, −log P(written | modern), between two of these.
+SURPRISES = (4.5, 8.0, 11.5, 16.0)
+SPELLING_CLASSES = len(SURPRISES) + 2
+CLASSES = 3 * SPELLING_CLASSES
+
 
 @dataclass(frozen=True)
 class HubPrior:
@@ -33,9 +39,12 @@ class Model:
     standing: tuple[tuple[float, ...], ...] = tuple(
         (territory, 0.3 * territory, 0.15 * territory) for territory in (0.4, 0.8, 1.0, 1.2, 1.4)
     )
+    trust: tuple[float, ...] = (1.0,) * CLASSES  # multiplies the odds in each class of match
+    doubt: tuple[float, ...] = (0.005,) + (0.02,) * (CLASSES - 1)  # and its share of look-alikes
     types: dict[str, float] = field(default_factory=dict)
     modern_forms: dict[str, float] = field(default_factory=dict)
     written_forms: dict[str, float] = field(default_factory=dict)
+    affix_pairs: dict[str, float] = field(default_factory=dict)  # words that stand for each other
 
 
 def to_json(model: Model, spellings: list[dict[str, Any]]) -> dict[str, Any]:
@@ -69,9 +78,12 @@ def from_json(data: Any) -> Model:
                 tuple(map(_positive, row))
                 for row in np.reshape(data["standing"], np.shape(Model.standing)).tolist()
             ),
+            trust=tuple(map(_positive, np.reshape(data["trust"], CLASSES).tolist())),
+            doubt=tuple(_positive(x, below=1) for x in np.reshape(data["doubt"], CLASSES).tolist()),
             types=_weights(data["types"]),
             modern_forms=_weights(data["modern_forms"]),
             written_forms=_weights(data["written_forms"]),
+            affix_pairs=_weights(data["affix_pairs"]),
         )
     except (AttributeError, KeyError, OverflowError, TypeError, ValueError) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else error

@@ -50,4 +50,4 @@ def solve_again(
     moved_km = np.linalg.norm(likely.centre[:, None] - searched.centre, axis=2)
     if not (moved_km < SEARCHED_SCALES * searched.scale_km).any(axis=1).all():
         return None
-    return read_findings(scene, solved, villages, kept.spelling, kept.region, model)
+    return read_findings(scene, solved, villages, kept.names, kept.region, model)

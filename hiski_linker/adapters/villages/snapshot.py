@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from hiski_linker.adapters.villages.graph import Leaves, Options
-from hiski_linker.adapters.villages.hubs import Modes
+from hiski_linker.adapters.villages.hubs import Modes, Rows
 from hiski_linker.adapters.villages.places import Places, Weights, positions
 from hiski_linker.adapters.villages.scene import Scene
 from hiski_linker.adapters.villages.verdicts import Centres
@@ -19,11 +19,19 @@ from hiski_linker.solver.geometry import from_space, to_space
 
 
 @dataclass(frozen=True)
+class NameEvidence(Rows):
+    """For each option."""
+
+    spelling: Floats  # log10 of its odds against a lost place, were it anywhere
+    doubt: Floats
+
+
+@dataclass(frozen=True)
 class Snapshot:
     """Its leaves are the parish's villages in order of id, and then its own name."""
 
     leaves: Leaves
-    spelling: Floats
+    names: NameEvidence
     modes: Modes
     region_modes: Modes
     region: Centres
@@ -35,7 +43,7 @@ def snapshots(
     scene: Scene,
     leaves: Leaves,
     options: Options,
-    spelling: Floats,
+    names: NameEvidence,
     regions: Centres,
     places: Places,
     weights: Weights,
@@ -48,7 +56,8 @@ def snapshots(
         "leaf",
         id=places.entries["id"][options.entry],
         odds=options.odds,
-        spelling=spelling,
+        spelling=names.spelling,
+        doubt=names.doubt,
     )
     given = scene.recorded.take(scene.recorded.doubt < 1e-6)
     points = _rows(
@@ -84,7 +93,7 @@ def restore(state: bytes, entries: pl.DataFrame) -> Snapshot:
     share, region = np.array(data["share"], float), np.array([data["region"]], float)
     return Snapshot(
         Leaves(np.zeros(len(share), np.int64), share, options.take(entry >= 0)),
-        np.array(data["spelling"], float)[entry >= 0],
+        NameEvidence(*(np.array(data[name], float)[entry >= 0] for name in ("spelling", "doubt"))),
         _modes(data["modes"]),
         _modes(data["region_modes"]),
         Centres(region[:, :2], region[:, 2], region[:, 3], region[:, 4]),

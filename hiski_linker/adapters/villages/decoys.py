@@ -1,0 +1,90 @@
+"""How far to trust each class of match, measured on villages whose true entry is hidden.
+
+A lost village often has a look-alike nearby (Westcotts, Eastcotts), and spelling alone would link
+it. Take a linked village and hide its entry: what it would link to instead is just such a false
+link. A class's odds are lowered until the model expects as many false links as these decoys show.
+What that leaves unexplained is `doubt`: look-alikes that no evidence tells from the real thing.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from hiski_linker.adapters.villages.evidence import Evidence
+from hiski_linker.adapters.villages.hubs import Rows
+from hiski_linker.adapters.villages.matching import Matcher, Scores
+from hiski_linker.adapters.villages.model import SPELLING_CLASSES, Model
+from hiski_linker.solver.arrays import Floats, Ints, group_argmax, group_sum
+from hiski_linker.solver.geometry import great_circle_km
+
+# An entry this near the hidden one is the same place. Those that share its name are parts of it
+# (Great and Little Sutton) from further off.
+SAME_PLACE_KM, KIN_KM = 2.0, 8.0
+PRIOR_FALSE_LINKS, PRIOR_LINKS = 2.0, 50.0
+LEAST_TRUST, LEAST_SAME_TRUST, MOST_DOUBT = 0.1, 0.5, 0.3
+FAINTEST_ODDS = 1e-3
+STEPS = 8
+
+
+@dataclass(frozen=True)
+class _Trial(Rows):
+    """Candidates, with their odds against "not in the gazetteer" under today's trust."""
+
+    village: Ints
+    match_class: Ints
+    odds: Floats
+    weight: Floats  # how much the village counts
+
+    def beliefs(self, change: Floats, villages: int) -> tuple[Floats, Floats]:
+        odds = self.odds * change[self.match_class]
+        lost = 1 / (1 + group_sum(self.village, odds, villages))
+        return odds * lost[self.village] * self.weight, lost
+
+
+def learn_trust(
+    model: Model,
+    matcher: Matcher,
+    scores: Scores,
+    evidence: Evidence,
+    odds: Floats,
+    counted: Floats,
+) -> Model:
+    """`odds` are each option's against its village being lost, and `counted` weighs villages."""
+    real, decoys, hidden = _trials(matcher, scores, evidence, odds, counted)
+    trust, classes = np.array(model.trust), len(model.trust)
+    least = np.where(np.arange(classes) % SPELLING_CLASSES, LEAST_TRUST, LEAST_SAME_TRUST)
+    least[0] = 1  # a name spelt the same is the measure of all others
+    for _ in range(STEPS):
+        belief, lost = real.beliefs(trust / model.trust, len(counted))
+        expected = group_sum(real.match_class, belief * lost[real.village], classes)
+        false = decoys.beliefs(trust / model.trust, len(counted))[0]
+        shown = group_sum(decoys.match_class, false, classes) * (lost @ counted) / (hidden + 1)
+        step = (expected + PRIOR_FALSE_LINKS) / (shown + PRIOR_FALSE_LINKS * trust)
+        trust = (trust * step).clip(least, 1)
+    unexplained = np.maximum(shown - expected, 0) + PRIOR_LINKS * np.array(Model.doubt)
+    doubt = unexplained / (group_sum(real.match_class, belief, classes) + PRIOR_LINKS)
+    return replace(
+        model, trust=tuple(trust.tolist()), doubt=tuple(doubt.clip(max=MOST_DOUBT).tolist())
+    )
+
+
+def _trials(
+    matcher: Matcher, scores: Scores, evidence: Evidence, odds: Floats, counted: Floats
+) -> tuple[_Trial, _Trial, float]:
+    """The candidates as they are, those left when each village's best is hidden, and how many were."""
+    options, pairs = evidence.options, matcher.pairs
+    matches, owner = evidence.matches.take(evidence.strongest), options.owner
+    real = _Trial(owner, matcher.classes(matches, scores), odds, counted[owner])
+    best = group_argmax(owner, odds, len(counted))[owner]
+    pair, best_pair = matches.pair, matches.pair[best]
+    same_text = pairs.written[pair] == pairs.written[best_pair]
+    kin = ~same_text | (pairs.modern[pair] == pairs.modern[best_pair])
+    apart_km = great_circle_km(options.points, options.points[best])
+    same_place = apart_km <= np.where(kin, KIN_KM, SAME_PLACE_KM)
+    belief = real.beliefs(np.ones(len(Model.trust)), len(counted))[0]
+    hidden = group_sum(owner, belief * same_place, len(counted))
+    left = odds * np.where(same_text, scores.if_hidden[best_pair], 1)
+    decoys = replace(real, odds=left, weight=hidden[owner]).take(
+        ~same_place & (left > FAINTEST_ODDS)
+    )
+    return real.take(odds > FAINTEST_ODDS), decoys, hidden.sum()
