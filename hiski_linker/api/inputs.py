@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
@@ -11,11 +11,14 @@ from hiski_linker.adapters.villages.linkage import METHODS, PLACES, Settings
 from hiski_linker.adapters.villages.model import check_model
 from hiski_linker.errors import InputError
 from hiski_linker.files.features import parse_json
-from hiski_linker.files.gazetteers import Gazetteer, Named
+from hiski_linker.files.gazetteers import Gazetteer
 from hiski_linker.files.levels import LEVELS
 from hiski_linker.files.parishes import apply_codes, read_neighbours, read_parishes
 from hiski_linker.files.records import RecordFile
 from hiski_linker.files.sources import Source, is_path, read_bytes, split_part
+
+if TYPE_CHECKING:
+    from hiski_linker.store.gazetteers import Gazetteer as Named
 
 # Past this, a short name is within reach of most of the gazetteer.
 MAX_EDITS = 4
@@ -84,7 +87,7 @@ def read_model(model: Source) -> dict[str, Any] | None:
 
 
 def gazetteer_notes(
-    given: Sequence[Gazetteer], stored: Sequence[Named], replaced: Mapping[str, str]
+    given: Sequence[Gazetteer], stored: Sequence["Named"], replaced: Mapping[str, str]
 ) -> list[str]:
     notes = [note for gazetteer in given for note in gazetteer.notes]
     notes += [

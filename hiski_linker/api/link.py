@@ -8,6 +8,7 @@ import polars as pl
 
 from hiski_linker.adapters.villages.link import link_places
 from hiski_linker.adapters.villages.linkage import PLACES, Linkage
+from hiski_linker.api.duplicates import merge_gazetteers
 from hiski_linker.api.inputs import (
     Inputs,
     about,
@@ -21,12 +22,13 @@ from hiski_linker.api.result import Result
 from hiski_linker.errors import InputError
 from hiski_linker.files.atomic import atomic_path, check_distinct, check_writable
 from hiski_linker.files.exports import check_export
-from hiski_linker.files.gazetteers import Named, combine, read_gazetteers
+from hiski_linker.files.gazetteers import read_gazetteers
 from hiski_linker.files.records import read_records
 from hiski_linker.files.sources import Source, is_path
 
 if TYPE_CHECKING:
     from hiski_linker.store import Store
+    from hiski_linker.store.gazetteers import Gazetteer as Named
 
 
 def link(records: Source, gazetteer: Source = None, **options: Unpack[Options]) -> Result:
@@ -57,7 +59,7 @@ def _run(request: Request, *, of_parishes: bool) -> Result:
         model = read_model(request.model)
         inputs = _read_inputs(request, of_parishes)
         gazetteers, notes = _read_gazetteers(request, store)
-        geo, linkage = _link(request, inputs, combine(gazetteers), store, model)
+        geo, linkage = _link(request, inputs, merge_gazetteers(gazetteers), store, model)
         notes = inputs.notes + notes
         result = Result(
             linkage, inputs, geo, gazetteers, notes, request.records, protected, of_parishes
@@ -94,7 +96,7 @@ def _read_inputs(request: Request, of_parishes: bool) -> Inputs:
     return inputs
 
 
-def _read_gazetteers(request: Request, store: "Store | None") -> tuple[list[Named], list[str]]:
+def _read_gazetteers(request: Request, store: "Store | None") -> tuple[list["Named"], list[str]]:
     """The given gazetteers, and those in the store that they do not replace."""
     given = read_gazetteers(
         request.gazetteers, crs=request.crs, encoding=request.encoding, progress=request.progress

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
@@ -15,9 +15,11 @@ from hiski_linker.errors import InputError
 from hiski_linker.files.atomic import PathLike, atomic_path, check_distinct
 from hiski_linker.files.exports import prepare, staged_table
 from hiski_linker.files.frames import is_pandas, like
-from hiski_linker.files.gazetteers import Named
 from hiski_linker.files.records import join_back
 from hiski_linker.files.sources import Source
+
+if TYPE_CHECKING:
+    from hiski_linker.store.gazetteers import Gazetteer as Named
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -27,7 +29,7 @@ class Result:
     linkage: Linkage
     inputs: Inputs
     geo: pl.DataFrame  # the geo_ columns for each of `inputs.places`
-    gazetteers: list[Named]
+    gazetteers: list["Named"]
     notes: list[str]
     _records: list[Source]
     _protected: list[Source]  # the files that no output may replace

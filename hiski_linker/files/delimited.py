@@ -78,28 +78,12 @@ def _layout(sample: str, separator: str, known: Collection[str], names: Sequence
             rows.append(row)
             lines.append(reader.line_num)
     rows = rows or [[""]]
-    at = find_header(rows, known)
-    header, body = rows[at] or [""], [row for row in rows[at + 1 :] if filled_width(row)]
-    matched = count_known(header, known)
+    above, header = find_header(rows, known, names)
+    matched = count_known(rows[above - 1], known) if above else 0
+    body = [row for row in rows[above:] if filled_width(row)]
     fitting = sum(len(row) == len(header) for row in body) / len(body) if body else 1
     fit = (matched, len(header) > 1 and fitting > 0.5, fitting, len(header))
-    if names and not matched:
-        at = next((at for at, row in enumerate(rows) if _is_data(row)), 0)
-        if not _heads_numbers(rows[at], rows[at + 1 : at + 2]):
-            at -= 1
-        width = max(map(len, rows[at + 1 :]), default=1) or 1
-        header = [*names, *[""] * width][:width]
-    return Layout(separator, header, at + 1, lines[min(at + 1, len(lines) - 1)], fit)
-
-
-def _is_data(row: list[str]) -> bool:
-    return filled_width(row) > 0 and not row[0].startswith(("#", "%"))
-
-
-def _heads_numbers(row: list[str], below: list[list[str]]) -> bool:
-    """Whether `row` is words above numbers, and so a header though none of the words is known."""
-    number = re.compile(r"\s*-?[\d.,]+\s*").fullmatch
-    return not any(map(number, row)) and any(number(cell) for row in below for cell in row)
+    return Layout(separator, header, above, lines[min(above, len(lines) - 1)], fit)
 
 
 def _scan(data: bytes, name: str, layout: Layout, quote: str | None = '"') -> Table:

@@ -45,7 +45,7 @@ def read_features(data: bytes, name: str) -> tuple[Table, str | None]:
 
 
 def _flatten(item: dict[str, Any]) -> dict[str, Any]:
-    if item.get("type") != "Feature":
+    if not ("properties" in item and ("geometry" in item or item.get("type") == "Feature")):
         return item
     row = item.get("properties") or {}
     if "names" in item or ("@id" in item and "title" in row):

@@ -1,10 +1,8 @@
 """Gazetteers in any format, and several of them as one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import reduce
 from pathlib import Path
-from typing import Protocol
 
 import polars as pl
 
@@ -30,17 +28,6 @@ from hiski_linker.files.tables import is_workbook, parse_table, read_table
 from hiski_linker.progress import Progress, silent
 
 LAND_SURVEY_CREDIT = "National Land Survey of Finland, Geographic Names, CC BY 4.0"
-
-
-class Named(Protocol):
-    """A gazetteer, newly read or from a store."""
-
-    @property
-    def name(self) -> str: ...
-    @property
-    def credit(self) -> str | None: ...
-    @property
-    def entries(self) -> pl.DataFrame: ...
 
 
 @dataclass(frozen=True)
@@ -71,15 +58,11 @@ def read_gazetteers(
     return list(gazetteers.values())
 
 
-def combine(gazetteers: Sequence[Named]) -> pl.DataFrame:
-    """Each place once, with a unique id. An id that two gazetteers use gets their names too."""
-    if len(gazetteers) == 1:
-        return gazetteers[0].entries
-    from hiski_linker.files.duplicates import add_new_places
-
-    ordered = sorted(gazetteers, key=lambda gazetteer: gazetteer.name)
-    parts = (each.entries.select(*ENTRIES, source=pl.lit(each.name)) for each in ordered)
-    entries = reduce(add_new_places, parts)
+def combine(gazetteers: Iterable[Gazetteer]) -> pl.DataFrame:
+    """All the entries, with unique ids. An id that two gazetteers use gets their names too."""
+    entries = pl.concat(
+        each.entries.select(*ENTRIES, source=pl.lit(each.name)) for each in gazetteers
+    )
     shared = pl.col("id").is_duplicated()
     qualified = pl.when(shared).then(pl.format("{}:{}", "source", "id")).otherwise("id")
     return number_repeats(entries.with_columns(id=qualified).drop("source"))
@@ -126,9 +109,13 @@ def _open(path: Path, part: str | None, encoding: str | None) -> tuple[Table, st
         data, part = unzip(data, path, part), None
     if geonames.is_dump(data):
         return geonames.read_dump(to_utf8(data, str(path), encoding), str(path)), None
-    if is_json(data):
+    if is_json(data) or "json" in path.suffix.lower():
         return read_features(to_utf8(data, str(path), encoding), str(path))
-    return parse_table(data, path, part, EXPECTED, encoding=encoding), None
+    table = parse_table(data, path, part, EXPECTED, encoding=encoding)
+    if len(table.headers) == geonames.WIDTH and table.columns[0].isdigit():
+        # A GeoNames dump that has been through a spreadsheet.
+        table = parse_table(data, path, part, (), geonames.COLUMNS, encoding)
+    return table, None
 
 
 def _credit(table: Table) -> str | None:

@@ -20,7 +20,8 @@ URL = "https://download.geonames.org/export/dump/"
 # Long enough for a slow server to answer, short enough that being offline is soon plain.
 TIMEOUT_SECONDS = 20
 
-_COLUMNS = words("geonameid, name, ascii, alternatenames, lat, lon, feature class, feature code")
+COLUMNS = words("geonameid, name, ascii, alternatenames, lat, lon, feature class, feature code")
+WIDTH = 19
 _FIRST_LINE = re.compile(rb"(?:\xef\xbb\xbf)?\s*\d+(?:\t[^\t\r\n]*){3}(?:\t[-\d.,]*){2}\t[A-Z]?\t")
 
 
@@ -37,7 +38,7 @@ def read_dump(data: bytes, name: str) -> Table:
             separator="\t",
             quote_char=None,
             eol_char="\n" if b"\n" in data else "\r",
-            schema=dict.fromkeys(_COLUMNS, pl.String),
+            schema=dict.fromkeys(COLUMNS, pl.String),
             truncate_ragged_lines=True,
             extra_columns="ignore",
             missing_columns="insert",

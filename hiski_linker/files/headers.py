@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Sequence
+from statistics import median_high
 
 
 def words(text: str) -> tuple[str, ...]:
@@ -68,14 +69,35 @@ def filled_width(row: Sequence[str]) -> int:
     return max((index + 1 for index, cell in enumerate(row) if cell.strip()), default=0)
 
 
-def find_header(rows: Sequence[Sequence[str]], known: Collection[str]) -> int:
-    """The index of the row with most known headers. Failing that, the first of full width."""
+def find_header(
+    rows: Sequence[list[str]], known: Collection[str], names: Sequence[str] = ()
+) -> tuple[int, list[str]]:
+    """How many rows lie above the data, and the header: the row with most known headers.
+
+    Failing that it is `names`, if there are any, and otherwise the first row of full width.
+    """
     widths = [filled_width(row) for row in rows]
-    usual = sorted(filter(None, widths))[sum(map(bool, widths)) // 2] if any(widths) else 0
-    return max(
+    usual = median_high([width for width in widths if width] or [0])
+    at = max(
         range(min(len(rows), HEADER_ROWS)),
         key=lambda index: (count_known(rows[index], known), min(widths[index], usual), -index),
     )
+    if not names or count_known(rows[at], known):
+        return at + 1, rows[at] or [""]
+    first = next((at for at, row in enumerate(rows) if widths[at] and not _is_comment(row)), 0)
+    first += _heads_numbers(rows[first], rows[first + 1 : first + 2])
+    width = max([1, *map(len, rows[first:])])
+    return first, [*names, *[""] * width][:width]
+
+
+def _is_comment(row: list[str]) -> bool:
+    return row[0].startswith(("#", "%"))
+
+
+def _heads_numbers(row: list[str], below: Sequence[list[str]]) -> bool:
+    """Whether `row` is words above numbers, and so a header though none of the words is known."""
+    number = re.compile(r"\s*-?[\d.,]+\s*").fullmatch
+    return not any(map(number, row)) and any(number(cell) for row in below for cell in row)
 
 
 def unique_headers(cells: Iterable[str]) -> dict[str, str]:

@@ -70,8 +70,10 @@ def _typed_moments(table: Table, column: str, text: pl.Series) -> pl.Series:
     hours, minutes, seconds, zone_hours, zone_minutes = (
         part.cast(pl.Int64).fill_null(0) for part in (hour, minute, second, *zone)
     )
-    hours = (hours % 12 + 12 * noon.str.contains("(?i)p")).fill_null(hours)
-    ahead = (60 * zone_hours + zone_minutes) * (1 - 2 * (sign == "-").fill_null(False))
+    hours = (hours % 12 + 12 * noon.str.contains("(?i)p").cast(pl.Int64)).fill_null(hours)
+    ahead = (60 * zone_hours + zone_minutes) * (
+        1 - 2 * (sign == "-").fill_null(False).cast(pl.Int64)
+    )
     clock = ((60 * hours + minutes - ahead) * 60 + seconds).set((hours > 24) | (minutes > 59), None)
     unix = text.str.extract(_UNIX_TIME, 0).cast(pl.Float64).cast(pl.Int64)
 

@@ -36,7 +36,7 @@ def read_table(
     """Read a path or a frame. Messages call a frame `what`.
 
     `expect` has the headers that the caller will look for: they tell the header row from a title.
-    If a text file has none of them, its columns take `names` in order, where those are given.
+    If a file has none of them, its columns take `names` in order, where those are given.
     Such a file may have no header at all, and may be separated by spaces, as SNAP's are.
     """
     if not is_path(source):
@@ -58,7 +58,7 @@ def parse_table(
     if is_workbook(members) or data.startswith(_OLD_EXCEL_MARK):
         from hiski_linker.files.workbooks import read_workbook
 
-        return read_workbook(data, path, part, known)
+        return read_workbook(data, path, part, known, names)
     if members:
         data = unzip(data, path, part)
     elif part is not None:

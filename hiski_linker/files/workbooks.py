@@ -1,7 +1,7 @@
 """Excel and OpenDocument workbooks."""
 
 import logging
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import time
 from pathlib import Path
@@ -25,7 +25,9 @@ from hiski_linker.files.table import Table, from_grid
 logging.getLogger("fastexcel").addHandler(logging.NullHandler())
 
 
-def read_workbook(data: bytes, path: Path, sheet: str | None, known: Collection[str]) -> Table:
+def read_workbook(
+    data: bytes, path: Path, sheet: str | None, known: Collection[str], names: Sequence[str]
+) -> Table:
     check_extent(data, path)
     try:
         book = fastexcel.read_excel(data)
@@ -34,20 +36,19 @@ def read_workbook(data: bytes, path: Path, sheet: str | None, known: Collection[
         texts = {name: _as_text(book, name) for name in ([sheet] if sheet else book.sheet_names)}
         tops = {name: _top_rows(text) for name, text in texts.items() if text.height}
         chosen = choose_part(_data_sheets(tops, known), sheet, path, "sheet")
-        top = tops.pop(chosen)
-        at = find_header(top, known)
-        typed = book.load_sheet(chosen, header_row=None, skip_rows=at + 1, schema_sample_rows=None)
-        columns = map(_as_shown, typed.to_polars(), texts[chosen].slice(at + 1))
+        above, header = find_header(tops.pop(chosen), known, names)
+        typed = book.load_sheet(chosen, header_row=None, skip_rows=above, schema_sample_rows=None)
+        columns = map(_as_shown, typed.to_polars(), texts[chosen].slice(above))
     except fastexcel.FastExcelError as error:
         raise InputError(
             f"{path} cannot be read as a workbook ({str(error).splitlines()[0]}). "
             "Remove any password, and save it again as .xlsx or CSV."
         ) from error
-    headers = unique_headers(top[at])
+    headers = unique_headers(header)
     grid = pl.LazyFrame(dict(zip(headers, columns, strict=True)))
     name = f"{path}#{chosen}" if len(book.sheet_names) > 1 else str(path)
     notes = (f"{path}: sheet {other!r} has none of the headers and was not read." for other in tops)
-    return replace(from_grid(name, grid, headers, at + 1), notes=tuple(notes))
+    return replace(from_grid(name, grid, headers, above), notes=tuple(notes))
 
 
 def _as_text(book: fastexcel.ExcelReader, sheet: str) -> pl.DataFrame:

@@ -10,7 +10,8 @@ import pytest
 import shapely
 
 from hiski_linker import InputError
-from hiski_linker.files.gazetteers import combine, read_gazetteers
+from hiski_linker.api.duplicates import merge_gazetteers
+from hiski_linker.files.gazetteers import read_gazetteers
 
 # On the central meridian of EPSG:3067, 60° N is 0.9996 of the meridian arc, 6,654,072.8 m.
 EAST, NORTH = 500_000, 6_651_411.2
@@ -155,6 +156,11 @@ def test_a_geonames_dump_has_no_quoting(read):
     assert "GeoNames" in gazetteer.credit
 
 
+def test_a_geonames_dump_saved_from_a_spreadsheet(read):
+    entries = read("1;Öby;Oby;Näs,Ö;60,5;27;P;PPL;FI" + ";" * 10, "FI.csv").entries
+    assert entries.rows() == [("gn:1", "Öby", 60.5, 27, "P.PPL", ["Näs", "Ö"])]
+
+
 def test_the_land_surveys_rows_of_one_place_are_one_entry(read):
     names = [("Borgby", "swe"), ("Linnanpelto", "fin")]
     members = "".join(
@@ -224,13 +230,13 @@ def test_gazetteers_combine_with_their_ids_apart_and_shared_entries_once():
     first = pl.DataFrame({"id": [1, 2], "name": ["A", "B"], "lat": [60, 61], "lon": 27})
     second = pl.DataFrame({"id": [1, 2], "name": ["A", "C"], "lat": [60, 62], "lon": 27})
     gazetteers = read_gazetteers([first, second])
-    entries = combine(gazetteers)
+    entries = merge_gazetteers(gazetteers)
     assert dict(entries.select("name", "id").rows()) == {
         "A": "1",
         "B": "gazetteer:2",
         "C": "gazetteer (2):2",
     }
-    assert entries.equals(combine(gazetteers[::-1]))
+    assert entries.equals(merge_gazetteers(gazetteers[::-1]))
 
 
 def test_a_place_that_two_gazetteers_hold_is_one_entry_but_its_lake_is_another():
@@ -242,7 +248,7 @@ def test_a_place_that_two_gazetteers_hold_is_one_entry_but_its_lake_is_another()
         ("b3", "Pyhäjärvi", None, "P.PPL", 61.01),
     ]
     frames = [pl.DataFrame(rows, columns, orient="row") for rows in (first, second)]
-    entries = combine(read_gazetteers([frame.with_columns(lon=27) for frame in frames]))
+    entries = merge_gazetteers(read_gazetteers([frame.with_columns(lon=27) for frame in frames]))
     assert entries["id"].to_list() == ["a1", "a2", "b2", "b3"]
     assert entries.row(0) == ("a1", "Saari", 60, 27, "P.PPL", ["SAARI", "Öby"])
 

@@ -200,6 +200,11 @@ def test_a_workbook_is_never_silently_read_in_part(tmp_path):
     assert "'about'" in table.notes[0]
 
 
+def test_a_workbook_may_have_no_header(tmp_path):
+    path = workbook(tmp_path / "a.xlsx", pairs=[["Öby", "Åbo"], ["Åbo", "Ii"]])
+    assert read_table(path, names=("parish", "neighbour")).height == 2
+
+
 def test_a_stray_cell_far_away_is_refused_but_mere_formatting_is_not(tmp_path):
     book = openpyxl.load_workbook(workbook(tmp_path / "a.xlsx", data=[["Kylä"], ["Öby"]]))
     book.active["XFD1048576"].number_format = "0.00"

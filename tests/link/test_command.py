@@ -122,7 +122,7 @@ def test_blanks_are_ordinary(link, records):
 @pytest.mark.parametrize(("header", "level"), [("parish", "parish"), ("Talo", "farm")])
 def test_without_villages_the_finest_level_is_linked(link, records, header, level):
     records.select(pl.col("village").alias(header), region="parish").write_csv("coarse.csv")
-    out, _ = link("coarse.csv")
+    out, _ = link("coarse.csv", "--method", "paper")
     assert set(out.filter(geo_status="linked")["geo_level"]) == {level}
 
 

@@ -1,13 +1,21 @@
 """One place that two gazetteers both hold becomes one entry, so that it is not its own rival."""
 
+from collections.abc import Sequence
+from functools import reduce
+from typing import TYPE_CHECKING
+
 import numpy as np
 import polars as pl
 from scipy.spatial import KDTree
 
 from hiski_linker.adapters.villages.entry_types import prior_weights
+from hiski_linker.files.gazetteers import Gazetteer, combine
 from hiski_linker.names.normalise import identity
 from hiski_linker.solver.arrays import Floats
 from hiski_linker.solver.geometry import to_space
+
+if TYPE_CHECKING:
+    from hiski_linker.store.gazetteers import Gazetteer as Named
 
 # Gazetteers put a scattered village at different houses. Namesakes are seldom as near as this.
 DUPLICATE_KM = 5.0
@@ -15,7 +23,17 @@ DUPLICATE_KM = 5.0
 SETTLEMENT_WEIGHT = 0.5
 
 
-def add_new_places(entries: pl.DataFrame, more: pl.DataFrame) -> pl.DataFrame:
+def merge_gazetteers(gazetteers: Sequence["Named"]) -> pl.DataFrame:
+    """Each place once, with a unique id. The gazetteer whose name sorts first gives its point."""
+    if len(gazetteers) == 1:
+        return gazetteers[0].entries
+    ordered = sorted(gazetteers, key=lambda gazetteer: gazetteer.name)
+    parts = (each.entries.with_columns(source=pl.lit(each.name)) for each in ordered)
+    kept = reduce(_add_new_places, parts).group_by("source")
+    return combine(Gazetteer(name, None, entries) for (name,), entries in kept)
+
+
+def _add_new_places(entries: pl.DataFrame, more: pl.DataFrame) -> pl.DataFrame:
     """`entries`, with the names of their duplicates in `more`, and then the rest of `more`."""
     twins = _twins(entries, more)
     names = pl.concat_list("name", "alt_names")
@@ -37,7 +55,8 @@ def _twins(first: pl.DataFrame, second: pl.DataFrame) -> pl.DataFrame:
     left, right = (side.join(shared, "name", maintain_order="left") for side in (left, right))
     if left.is_empty():
         return pl.DataFrame(schema={"first": pl.UInt32, "second": pl.UInt32})
-    km, nearest = KDTree(_space(left)).query(_space(right), distance_upper_bound=DUPLICATE_KM)
+    found = KDTree(_space(left)).query(_space(right), distance_upper_bound=DUPLICATE_KM)
+    km, nearest = map(np.asarray, found)
     near = np.isfinite(km)
     pairs = pl.DataFrame(
         {
