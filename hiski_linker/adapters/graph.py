@@ -4,6 +4,7 @@ import math
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -65,7 +66,7 @@ def solve_graph(
 
 def _given(choice: Choice) -> Kernel | None:
     if callable(choice):
-        return choice
+        return partial(_checked, choice)
     if choice in ("power", "binned"):
         return None
     try:
@@ -78,6 +79,19 @@ def _given(choice: Choice) -> Kernel | None:
             "to 0, such as -1.5."
         )
     return PowerLaw(1, exponent)
+
+
+def _checked(kernel: Kernel, distance: Floats) -> Floats:
+    likelihood = np.asarray(kernel(distance), np.float32)
+    if (
+        likelihood.shape != distance.shape
+        or not (np.isfinite(likelihood) & (likelihood >= 0)).all()
+    ):
+        raise InputError(
+            "A kernel gave a likelihood that is missing, negative or not finite. It must return "
+            "one for each distance in its array, 0 included."
+        )
+    return likelihood
 
 
 def _fit(
@@ -118,7 +132,7 @@ def _certain_points(problem: Problem) -> Floats:
 
 
 def _random_start(problem: Problem, names: list[str]) -> Floats:
-    """One of each item's likeliest candidates, drawn by its name and so whatever the rows' order."""
+    """One of each item's likeliest candidates, drawn by the item's name."""
     candidates = problem.candidates
     item, sizes = candidates.item, np.diff(candidates.offsets)
     drawn = np.array([zlib.crc32(name.encode()) for name in names], int)

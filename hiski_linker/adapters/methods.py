@@ -1,4 +1,4 @@
-"""What the adapters of users, photos and plain graphs share: methods, and the columns of a result."""
+"""What the adapters of users, photos and plain graphs share: methods, and a result's columns."""
 
 import numpy as np
 import polars as pl

@@ -155,7 +155,7 @@ def _describe(solved: Solved) -> Iterator[str]:
     for kind, kernel in solved.kernels.items():
         shape = "a binned kernel" if isinstance(kernel, Binned) else "your own kernel"
         if isinstance(kernel, PowerLaw):
-            shape = f"{kernel.factor:.3g} * distance ^ {kernel.exponent:.2f}"
+            shape = str(kernel)
         yield f"Type {kind!r}: {shape} ({solved.learnt_from[kind]})."
     solution = solved.solution
     if solution.converged:

@@ -18,6 +18,9 @@ class PowerLaw:
     factor: float
     exponent: float
 
+    def __str__(self) -> str:
+        return f"{self.factor:.3g} * distance ^ {self.exponent:.2f}"
+
     def __call__(self, distance: Floats) -> Floats:
         with np.errstate(divide="ignore", over="ignore"):
             return np.minimum(self.factor * distance**self.exponent, 1)

@@ -6,6 +6,7 @@ voice, and under `propagate` one more for each arc that it answers.
 """
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
@@ -109,7 +110,7 @@ class _Arcs:
         kept = (sizes <= network.most_candidates)[item]
         kept[~kept] = group_rank(item[~kept], votes.data[~kept]) < network.most_candidates
         item, location = item[kept], votes.indices[kept].astype(int)
-        log_prior = np.zeros(len(item))
+        log_prior: Floats = np.zeros(len(item))
         if network.prior is not None:
             log_prior = self.rule.log_prior(np.log(network.prior)[location])
         return Candidates(self.items, item, network.points[location], log_prior), location
@@ -125,7 +126,7 @@ class _Arcs:
         elsewhere: Floats = (spoken == 0).astype(np.float32)  # so that silence changes nothing
         if self.network.prior is not None:
             elsewhere = np.maximum(1 - said.sum(axis=1), 0)[self.voice]
-        for start, stop in zip(cuts[:-1], cuts[1:], strict=True):
+        for start, stop in pairwise(cuts):
             edges = self.types[np.searchsorted(self.bounds, start, "right") - 1]
             arc, candidate = expand(first[start:stop], sizes[start:stop])
             arc += start

@@ -36,7 +36,7 @@ class Block:
         """(rows,) beliefs give (edges, width) sums: the Σ of Eq. 1."""
         rows = len(self.narrow)
         sums = csr_array((narrow_belief, np.arange(rows), self.starts), (len(self.edges), rows))
-        return sums @ self.potential
+        return np.asarray(sums @ self.potential)
 
     def to_narrow(self, wide_belief: Floats) -> Floats:
         """(edges, width) beliefs give (rows,) sums."""
@@ -46,7 +46,7 @@ class Block:
         """(edges, width) values, each times its edge's power, give (wide items, width) sums."""
         edges, items = len(self.edges), len(self.wide)
         starts = np.searchsorted(self.wide_of_edge, np.arange(items + 1))
-        return csr_array((power, np.arange(edges), starts), (items, edges)) @ values
+        return np.asarray(csr_array((power, np.arange(edges), starts), (items, edges)) @ values)
 
 
 def blocks(problem: Problem, edges: Edges) -> Iterator[Block]:

@@ -16,7 +16,7 @@ from hiski_linker.solver.arrays import Bools, Floats, group_argmax
 from hiski_linker.solver.problem import Candidates, Edges
 
 LEAST_MESSAGE = 1e-35  # keeps logarithms finite, so that a message can be taken out again
-TIE_BREAK = 1e-9  # Jurgens has no use for priors, except to settle equal distances
+TIE_BREAK = 1e-4  # Jurgens has no use for priors, except to settle equal distances
 LAST_RESORT = -1e15  # "none of these" is no distance from anything, and must not win by that
 
 

@@ -48,9 +48,15 @@ class Album:
         return len(self.row)
 
     def __getitem__(self, chosen: Bools | Ints) -> "Album":
-        fields = self.row, self.user, self.seconds, self.points, self.tags, self.bulk
-        row, user, seconds, points, tags, bulk = (field[chosen] for field in fields)
-        return Album(row, user, seconds, points, tags, bulk, self.tag_names)
+        return Album(
+            self.row[chosen],
+            self.user[chosen],
+            self.seconds[chosen],
+            self.points[chosen],
+            self.tags[chosen],
+            self.bulk[chosen],
+            self.tag_names,
+        )
 
     def hidden(self) -> "Album":
         return replace(self, points=np.full_like(self.points, np.nan))

@@ -17,11 +17,10 @@ from hiski_linker.solver.arrays import Bools, Floats, Ints, expand
 from hiski_linker.solver.geometry import great_circle_km, manhattan
 
 ROUNDS = 2  # where the paper's rule converged. `propagate` is exact on a chain after one.
-BATCH_BELIEFS = 1 << 22  # photos times cells: 16 MB an array
+BATCH_BELIEFS = 1 << 20  # photos times cells: 4 MB an array
 LONGEST_CHAIN = 500  # a longer one is cut: photos further apart than this say nothing more
 OUTING_SECONDS = 3600  # a longer pause starts a new outing, whose tags are fresh evidence
 TRIAL_PHOTOS = 30_000  # enough to check probabilities to a point or two
-IMPOSSIBLE = -1e4  # the log prior of any other cell, for a photo whose own is known
 
 
 @dataclass(frozen=True)
@@ -83,16 +82,22 @@ def beliefs(album: Album, lesson: Lesson, method: str) -> Iterator[tuple[Ints, F
     linked = (step < len(lesson.steps)) & usable & np.roll(usable, 1) & (asked | np.roll(asked, 1))
     tags = _discount_repeats(album, lesson.repeat_power)
     for photos, depth in _batches(linked, asked, max(BATCH_BELIEFS // len(lesson.cells), 1)):
-        log_prior = (tags[photos] @ lesson.evidence).toarray()
+        log_prior = _tag_evidence(tags[photos], lesson.evidence)
         log_prior += lesson.log_prior.astype(np.float32)
         known = np.flatnonzero(~asked[photos])
-        log_prior[known] = IMPOSSIBLE
+        log_prior[known] = -np.inf
         log_prior[known, cell[photos[known]]] = 0
         # Propagation goes down all chains a link at a time. The other rules take any order.
         stage = depth if method == "joint" else np.minimum(depth, 1)
         grid = Grid(lesson.cells.centres, log_prior, _edges(lesson, stage, step[photos]), manhattan)
         rounds = 1 if method == "joint" else ROUNDS
         yield photos, solve(grid, RULE_OF[method], max_rounds=rounds).belief
+
+
+def _tag_evidence(tags: csr_array, evidence: csr_array) -> Floats:
+    """The logarithm of the paper's matrix A. It is quickest with the rows in use made dense."""
+    used = np.flatnonzero(np.bincount(tags.indices))
+    return tags[:, used] @ evidence[used].toarray()
 
 
 def _batches(linked: Bools, asked: Bools, size: int) -> Iterator[tuple[Ints, Ints]]:
@@ -137,4 +142,5 @@ def _nearness(lesson: Lesson) -> Floats:
     """(cells, cells) about how much of one cell lies within a cell's width of another's point."""
     offsets = (lesson.points[:, None] - lesson.points).astype(np.float32)
     widths = np.linalg.norm(offsets, axis=2) / np.float32(lesson.cells.plane.cell_km)
-    return np.clip(1.5 - 1.05 * widths, 0, 1)
+    # Fading from half a width to one and a half. The slight slope before that settles ties.
+    return np.interp(widths, [0, 0.5, 1.45], [1, 0.95, 0]).astype(np.float32)

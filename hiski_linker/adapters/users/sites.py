@@ -24,7 +24,8 @@ class Sites:
         corner = np.floor(space / size_km).astype(np.int64)
         cube = np.unique(corner @ [1 << 42, 1 << 21, 1], return_inverse=True)[1]
         centres, people = _means(cube, space)
-        near = KDTree(centres).query(centres, NEARBY_CUBES, distance_upper_bound=size_km)[1]
+        tree = KDTree(centres)
+        near = np.asarray(tree.query(centres, NEARBY_CUBES, distance_upper_bound=size_km)[1])
         fullest = near[np.arange(len(near)), np.append(people, 0)[near].argmax(axis=1)]
         site = np.unique(fullest, return_inverse=True)[1][cube]
         centres, people = _means(site, space)
