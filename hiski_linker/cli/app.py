@@ -20,6 +20,8 @@ from hiski_linker.cli import (
 )
 from hiski_linker.errors import LinkerError
 
+INTERRUPTED = 130  # how Typer exits on Ctrl-C
+
 locate = typer.Typer(help="Locate parishes, social-network users or photos.", no_args_is_help=True)
 for module in (parishes, users, photos):
     locate.add_typer(module.commands)
@@ -40,5 +42,11 @@ app.add_typer(experiment.commands, name="experiment")
 def main() -> None:
     try:
         app()
+    except SystemExit as stop:
+        if stop.code == INTERRUPTED:
+            print("Interrupted. Nothing was left half written.", file=sys.stderr)
+        raise
+    except MemoryError:
+        sys.exit("Error: Memory ran out. Close other programs, or work on part of the input.")
     except LinkerError as error:
         sys.exit(f"Error: {error}")

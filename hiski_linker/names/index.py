@@ -8,6 +8,7 @@ import polars as pl
 
 from hiski_linker.names.forms import KINDS, forms
 from hiski_linker.names.normalise import sound_key
+from hiski_linker.names.smoothing import number
 from hiski_linker.solver.arrays import Bools, Floats, Ints, expand, offsets_of
 
 
@@ -16,28 +17,41 @@ class Forms:
     """One row for each form of each name, sorted by the place that bears it."""
 
     owner: Ints
+    name: Ints  # which name it is a form of
     share: Floats  # of the owner's names, how much this one counts
     alternate: Bools
     kind: Ints  # positions in KINDS
     affix: Ints  # positions in `affixes`
     text: Ints  # positions in `texts`
     words: pl.Series
-    affixes: pl.Series  # distinct "kind:affix" labels, sorted
+    affixes: pl.Series  # distinct "kind:affix" labels
     texts: pl.Series  # distinct
     offsets: Ints  # of each owner's rows
 
     @classmethod
     def of(cls, names: pl.DataFrame, owners: int, written: bool) -> "Forms":
         """`names` has the columns owner, words, share and alternate."""
-        table = forms(names, written).sort("owner", maintain_order=True)
+        table = forms(names.with_columns(name=pl.int_range(pl.len())), written).sort(
+            "owner", maintain_order=True
+        )
         texts, text = distinct(table["text"])
         affixes, affix = distinct(table["affix"])
-        owner, share, alternate, kind = (
-            table[column].to_numpy() for column in ("owner", "share", "alternate", "kind")
+        owner, name, share, alternate, kind = (
+            table[column].to_numpy() for column in ("owner", "name", "share", "alternate", "kind")
         )
         offsets = offsets_of(owner, owners)
         return cls(
-            owner, share, alternate, kind, affix, text, table["words"], affixes, texts, offsets
+            owner,
+            name,
+            share,
+            alternate,
+            kind,
+            affix,
+            text,
+            table["words"],
+            affixes,
+            texts,
+            offsets,
         )
 
     @cached_property
@@ -61,7 +75,19 @@ class Forms:
         return self.is_kind("first", "last", "ending")
 
     def is_kind(self, *kinds: str) -> Bools:
-        return np.isin(self.kind, [KINDS.index(kind) for kind in kinds])
+        return np.isin(KINDS, kinds)[self.kind]
+
+    @cached_property
+    def bearers(self) -> Ints:
+        """How many forms have each text."""
+        return np.bincount(self.text, minlength=len(self.texts))
+
+    def of_texts(self, texts: Ints) -> tuple[Ints, Ints]:
+        """All forms with these texts: the position in `texts` of each, and its row."""
+        rows = np.sort(self.text << 32 | np.arange(len(self.text))) & 0xFFFFFFFF
+        starts = np.cumsum(self.bearers) - self.bearers
+        which, position = expand(starts[texts], self.bearers[texts])
+        return which, rows[position]
 
     def of_owners(self, owners: Ints) -> tuple[Ints, Ints]:
         """All forms of these owners: the position in `owners` of each, and its row."""
@@ -69,7 +95,8 @@ class Forms:
 
 
 def distinct(values: pl.Series) -> tuple[pl.Series, Ints]:
-    position = values.rank("dense").to_numpy().astype(np.int64) - 1
+    """The distinct values, in an order that does not depend on theirs, and each value's place."""
+    position = number(values.hash().to_numpy().view(np.int64))[1]
     example = np.empty(position.max(initial=-1) + 1, np.int64)
     example[position] = np.arange(len(position))
     return values.gather(example), position

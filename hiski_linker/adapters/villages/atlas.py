@@ -12,6 +12,7 @@ from hiski_linker.solver.geometry import to_space
 
 CELLS_SUMMED = 128  # with cells half a scale to one scale wide, these hold most of the kernel
 FINEST_CELL = -2  # log2 km
+NEARBY_SCALES, MOST_NEARBY = 5.5, 2000  # beyond these, an entry needs a near-exact name to count
 BATCH_MODES = 64
 
 AREA = 1.5 * np.pi  # the integral of `closeness` over the plane
@@ -47,8 +48,16 @@ class Atlas:
     def _tree(self) -> KDTree:
         return _tree(self.space)
 
-    def around(self, centre: Floats, radius_km: float) -> Ints:
-        return np.array(self._tree.query_ball_point(centre, radius_km, return_sorted=True), int)
+    def nearby(self, centre: Floats, scale_km: float, weight: Floats) -> tuple[Ints, Floats]:
+        """The entries that a hub's members are likeliest to be, and f of each one's distance."""
+        found = self._tree.query_ball_point(centre, NEARBY_SCALES * scale_km)
+        entries = np.fromiter(found, np.int64, len(found))
+        offsets = self.space.take(entries, axis=0) - centre
+        nearness = closeness(np.sqrt(np.einsum("ij,ij->i", offsets, offsets)) / scale_km)
+        if len(entries) <= MOST_NEARBY:
+            return entries, nearness
+        best = np.argpartition(nearness * weight[entries], -MOST_NEARBY)[-MOST_NEARBY:]
+        return entries[best], nearness[best]
 
     def density(self, weight: Floats, centres: Floats, scales_km: Floats) -> Floats:
         """Z = Σ weight · f over all entries, for (groups, states) centres and scales.

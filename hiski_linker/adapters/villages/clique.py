@@ -7,10 +7,10 @@ import polars as pl
 
 from hiski_linker.adapters.villages.decisions import Decided
 from hiski_linker.adapters.villages.evidence import rejections
+from hiski_linker.adapters.villages.first_pass import FIRST_PASS_EDITS
 from hiski_linker.adapters.villages.graph import Options
 from hiski_linker.adapters.villages.hierarchy import Hierarchy
 from hiski_linker.adapters.villages.linkage import Settings
-from hiski_linker.adapters.villages.matching import FIRST_PASS_EDITS
 from hiski_linker.adapters.villages.mentions import village_readings
 from hiski_linker.adapters.villages.places import entry_names
 from hiski_linker.adapters.villages.tables import Findings

@@ -12,7 +12,7 @@ import numpy as np
 
 from hiski_linker.adapters.villages.evidence import Evidence
 from hiski_linker.adapters.villages.hubs import Rows
-from hiski_linker.adapters.villages.matching import Matcher, Scores
+from hiski_linker.adapters.villages.matching import Scores
 from hiski_linker.adapters.villages.model import SPELLING_CLASSES, Model
 from hiski_linker.solver.arrays import Floats, Ints, group_argmax, group_sum
 from hiski_linker.solver.geometry import great_circle_km
@@ -43,14 +43,13 @@ class _Trial(Rows):
 
 def learn_trust(
     model: Model,
-    matcher: Matcher,
     scores: Scores,
     evidence: Evidence,
     odds: Floats,
     counted: Floats,
 ) -> Model:
     """`odds` are each option's against its village being lost, and `counted` weighs villages."""
-    real, decoys, hidden = _trials(matcher, scores, evidence, odds, counted)
+    real, decoys, hidden = _trials(scores, evidence, odds, counted)
     trust, classes = np.array(model.trust), len(model.trust)
     least = np.where(np.arange(classes) % SPELLING_CLASSES, LEAST_TRUST, LEAST_SAME_TRUST)
     least[0] = 1  # a name spelt the same is the measure of all others
@@ -59,7 +58,7 @@ def learn_trust(
         expected = group_sum(real.match_class, belief * lost[real.village], classes)
         false = decoys.beliefs(trust / model.trust, len(counted))[0]
         shown = group_sum(decoys.match_class, false, classes) * (lost @ counted) / (hidden + 1)
-        step = (expected + PRIOR_FALSE_LINKS) / (shown + PRIOR_FALSE_LINKS * trust)
+        step = (expected + PRIOR_FALSE_LINKS) / (shown + PRIOR_FALSE_LINKS * trust / Model.trust)
         trust = (trust * step).clip(least, 1)
     unexplained = np.maximum(shown - expected, 0) + PRIOR_LINKS * np.array(Model.doubt)
     doubt = unexplained / (group_sum(real.match_class, belief, classes) + PRIOR_LINKS)
@@ -69,12 +68,12 @@ def learn_trust(
 
 
 def _trials(
-    matcher: Matcher, scores: Scores, evidence: Evidence, odds: Floats, counted: Floats
+    scores: Scores, evidence: Evidence, odds: Floats, counted: Floats
 ) -> tuple[_Trial, _Trial, float]:
     """The candidates as they are, those left when each village's best is hidden, and how many were."""
-    options, pairs = evidence.options, matcher.pairs
-    matches, owner = evidence.matches.take(evidence.strongest), options.owner
-    real = _Trial(owner, matcher.classes(matches, scores), odds, counted[owner])
+    options, matches, pairs = evidence.options, evidence.strongest, scores.matcher.pairs
+    owner = options.owner
+    real = _Trial(owner, scores.classes(matches), odds, counted[owner])
     best = group_argmax(owner, odds, len(counted))[owner]
     pair, best_pair = matches.pair, matches.pair[best]
     same_text = pairs.written[pair] == pairs.written[best_pair]
@@ -83,7 +82,9 @@ def _trials(
     same_place = apart_km <= np.where(kin, KIN_KM, SAME_PLACE_KM)
     belief = real.beliefs(np.ones(len(Model.trust)), len(counted))[0]
     hidden = group_sum(owner, belief * same_place, len(counted))
-    left = odds * np.where(same_text, scores.if_hidden[best_pair], 1)
+    left = (
+        odds * scores.if_hidden(evidence.matches.take(same_place[evidence.option]))[matches.written]
+    )
     decoys = replace(real, odds=left, weight=hidden[owner]).take(
         ~same_place & (left > FAINTEST_ODDS)
     )

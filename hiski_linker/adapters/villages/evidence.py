@@ -7,7 +7,7 @@ import polars as pl
 
 from hiski_linker.adapters.villages.decisions import is_rejected
 from hiski_linker.adapters.villages.graph import Options
-from hiski_linker.adapters.villages.matching import Matcher, Matches
+from hiski_linker.adapters.villages.matching import Matches, Scores
 from hiski_linker.names.smoothing import number
 from hiski_linker.solver.arrays import Bools, Floats, Ints, group_argmax, group_sum
 
@@ -18,21 +18,21 @@ class Evidence:
     option: Ints  # of each match
     part: Floats  # each match's share of its option's odds
     options: Options
-    strongest: Ints  # each option's likeliest match
+    strongest: Matches  # each option's likeliest
 
     @classmethod
-    def of(cls, matcher: Matcher, matches: Matches, ratios: Floats) -> "Evidence":
-        owner = matcher.written.owner[matches.written]
-        keys, option = number(owner << 32 | matcher.modern.owner[matches.modern])
-        odds, entry = group_sum(option, ratios, len(keys)) + 1e-200, keys & 0xFFFFFFFF
-        options = Options(keys >> 32, entry, matcher.places.atlas.points[entry], odds)
-        strongest = group_argmax(option, ratios, len(keys))
-        return cls(matches, option, ratios / odds[option], options, strongest)
+    def of(cls, scores: Scores, matches: Matches, points: Floats) -> "Evidence":
+        written, modern = scores.matcher.written, scores.matcher.modern
+        keys, option = number(written.owner[matches.written] << 32 | modern.owner[matches.modern])
+        parts = scores.odds(matches)
+        odds, entry = group_sum(option, parts, len(keys)) + 1e-200, keys & 0xFFFFFFFF
+        options = Options(keys >> 32, entry, points[entry], odds)
+        strongest = matches.take(group_argmax(option, parts, len(keys)))
+        return cls(matches, option, parts / odds[option], options, strongest)
 
-
-def merged(first: Matches, *others: Matches) -> Matches:
-    matches = first.plus(*others)
-    return matches.take(np.unique(matches.written << 32 | matches.modern, return_index=True)[1])
+    def by_match(self, belief: Floats) -> Floats:
+        """Each option's belief, divided among its matches."""
+        return belief[self.option] * self.part
 
 
 def rejections(options: Options, entries: pl.DataFrame, rejected: pl.DataFrame) -> Bools:

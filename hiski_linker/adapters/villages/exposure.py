@@ -4,7 +4,6 @@ import numpy as np
 
 from hiski_linker.adapters.villages.atlas import Atlas
 from hiski_linker.adapters.villages.hubs import Modes
-from hiski_linker.adapters.villages.matching import nearby
 from hiski_linker.adapters.villages.places import Weights
 from hiski_linker.adapters.villages.rivals import Bids, Rivals, Standing
 from hiski_linker.solver.arrays import Floats, group_sum
@@ -20,7 +19,7 @@ class Exposure:
         drawn, parishes = [np.empty(0, np.int64)], []
         quantiles = (np.arange(DRAWS) + 0.5) / DRAWS
         for parish, centre, scale_km in zip(modes.hub, modes.centre, modes.scale_km, strict=True):
-            entries, nearness = nearby(atlas, centre, scale_km, weights)
+            entries, nearness = atlas.nearby(centre, scale_km, weights.entry)
             if len(entries):
                 order = np.argsort(nearness)
                 mass = np.cumsum((nearness * weights.entry[entries])[order])

@@ -6,13 +6,15 @@ import numpy as np
 import polars as pl
 
 from hiski_linker.adapters.villages.atlas import closeness
-from hiski_linker.adapters.villages.evidence import Evidence, merged
-from hiski_linker.adapters.villages.fit import SEARCHED_MASS, Fit
+from hiski_linker.adapters.villages.evidence import Evidence
+from hiski_linker.adapters.villages.first_pass import add_near_names
+from hiski_linker.adapters.villages.fit import Fit
 from hiski_linker.adapters.villages.graph import Belief, Farms, Options
 from hiski_linker.adapters.villages.hubs import UNSEEN_ENTRIES, Modes
-from hiski_linker.adapters.villages.matching import Area, Matcher
+from hiski_linker.adapters.villages.matching import Matcher, Scores
 from hiski_linker.adapters.villages.places import Weights
 from hiski_linker.adapters.villages.rivals import witness_shares
+from hiski_linker.adapters.villages.second_pass import Area, search_areas
 from hiski_linker.adapters.villages.verdicts import best_entries
 from hiski_linker.names.index import Forms
 from hiski_linker.names.marks import readings
@@ -40,15 +42,13 @@ def link_farms(farms: pl.DataFrame, fit: Fit, max_edits: int | None) -> FarmFind
     names = readings(farms["farm"]).select(
         "words", owner="name", share=1 / pl.len().over("name"), alternate=False
     )
-    matcher = Matcher(Forms.of(names, len(farms), written=True), places, fit.model, max_edits)
+    matcher = Matcher(Forms.of(names, len(farms), written=True), places.forms, fit.model)
     weights = places.weights(fit.model, places.type_priors[:, 1])
-    matcher.pairs.add(*matcher.near_anywhere())  # shows how common each name is
-    matches = merged(matcher.near_areas(_areas(fit, village), weights))
-    ratios = matcher.ratios(matches, matcher.scores(fit.model, weights), fit.model, weights)
-    options = Evidence.of(matcher, matches, ratios).options
+    add_near_names(matcher, max_edits)  # shows how common each name is
+    matches = search_areas(matcher, places.atlas, _areas(fit, village), weights, max_edits)
+    options = Evidence.of(Scores(matcher, fit.model, weights), matches, places.atlas.points).options
     options = options.take(options.odds > LEAST_ODDS)
-    share = witness_shares(options, village, matcher.written.owner_sounds, weights.total)
-    share *= np.diff(matcher.written.offsets) > 0
+    share = witness_shares(options, village, matcher.written, weights.total)
     before, scale_km, found = _village_odds(fit), SCALE_KM, FOUND
     for _ in range(ROUNDS):
         fit.solve(_farms(fit, village, share, options, weights, scale_km, found))
@@ -71,7 +71,7 @@ def _farms(
     found: float,
 ) -> Farms:
     atlas, scene = fit.places.atlas, fit.scene
-    entries, entry = np.unique(fit.leaves.options.entry, return_inverse=True)
+    entries, entry = np.unique(fit.weighed.leaves.options.entry, return_inverse=True)
     scales_km = np.full((len(entries), 1), scale_km)
     density = atlas.density(weights.entry, atlas.space[entries, None], scales_km)[entry, 0]
     weight = found / (density + UNSEEN_ENTRIES)
@@ -99,14 +99,14 @@ def _placed(modes: Modes) -> Modes:
 def _areas(fit: Fit, village: Ints) -> list[Area]:
     """Around each likely candidate of a village, and around the parish if it may be lost."""
     offsets, beliefs = offsets_of(village, len(fit.mentions.parish)), fit.solved.beliefs.leaves
-    options, space = fit.leaves.options, fit.places.atlas.space
+    options, space = fit.weighed.leaves.options, fit.places.atlas.space
     likely = (beliefs.located[: len(options.owner)] > SEARCHED_BELIEF) | fit.is_accepted()
     likely = options.take(likely & (np.diff(offsets) > 0)[options.owner])
     areas = [
         Area(space[entry], 1.5 * SCALE_KM, np.arange(offsets[owner], offsets[owner + 1]))
         for owner, entry in zip(likely.owner, likely.entry, strict=True)
     ]
-    adrift = np.flatnonzero(beliefs.none[village] > SEARCHED_MASS)
+    adrift = np.flatnonzero(beliefs.none[village] > SEARCHED_BELIEF)
     parish, modes = fit.mentions.parish[village[adrift]], _placed(fit.scene.parish_modes)
     for hub, centre, scale_km in zip(modes.hub, modes.centre, modes.scale_km, strict=True):
         members = adrift[np.searchsorted(parish, hub) : np.searchsorted(parish, hub, "right")]
@@ -115,13 +115,13 @@ def _areas(fit: Fit, village: Ints) -> list[Area]:
 
 
 def _village_odds(fit: Fit) -> Floats:
-    beliefs, owner = fit.solved.beliefs.leaves, fit.leaves.options.owner
+    beliefs, owner = fit.solved.beliefs.leaves, fit.weighed.leaves.options.owner
     return (beliefs.located[: len(owner)] + 1e-100) / (beliefs.none[owner] + 1e-100)
 
 
 def _scale_km(fit: Fit, village: Ints, options: Options, belief: Belief) -> float:
     """From the median distance between linked farms and their linked villages."""
-    leaves = fit.leaves
+    leaves = fit.weighed.leaves
     located = fit.solved.beliefs.leaves.located[: len(leaves.options.owner)]
     best, probability = best_entries(leaves.options, located, len(leaves.parish))
     home = village[options.owner]

@@ -64,8 +64,8 @@ def build_hierarchy(places: pl.DataFrame, matched: pl.DataFrame) -> Hierarchy:
         pl.first("parish_id", *NAMES), pl.sum("records"), pl.col("lat", "lon").drop_nulls().first()
     )
     parishes = keyed.group_by("parish_id").agg(
-        pl.first("parish", "listed", "listed_as", "recorded_lat", "recorded_lon"),
-        pl.col("region").drop_nulls().first(),
+        pl.first("listed", "listed_as", "recorded_lat", "recorded_lon"),
+        pl.col("region", "parish").get(pl.col("region").is_not_null().arg_max()),
     )
     region = pl.when(pl.col("region").is_not_null()).then(identity(pl.col("region")))
     farms = keyed.drop_nulls("farm_id").group_by("farm_id").agg(pl.first("village_id", "farm"))

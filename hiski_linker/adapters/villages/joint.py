@@ -45,11 +45,13 @@ def link_jointly(
     progress("Searching the gazetteer", 0, 0)
     mentions, places = gather_mentions(hierarchy), Places(entries)
     scene = Scene(hierarchy.parishes, neighbours, decided, mentions.parish)
-    fit = Fit(mentions, places, scene, decided, model, max_edits)
-    fit.run(progress)
-    options = fit.unrefused
+    fit = Fit(mentions, places, scene, decided, model)
+    fit.run(max_edits, progress)
+    weighed = fit.weighed
+    options, evidence = weighed.options, weighed.evidence
+    doubt = np.array(fit.model.doubt)[weighed.scores.classes(evidence.strongest)]
     anywhere = fit.weights.total * fit.model.parish.miss_odds
-    names = NameEvidence(np.log10(fit.evidence.options.odds / anywhere), fit.doubt())
+    names = NameEvidence(np.log10(evidence.options.odds / anywhere), doubt)
     farms = None
     if len(hierarchy.farms):
         progress("Linking farms", 0, 0)
@@ -58,7 +60,7 @@ def link_jointly(
     unknown = np.full(scene.regions + 1, np.nan)
     regions = centres(scene.region_modes, scene.regions + 1, unknown).take(scene.region)
     findings = read_findings(scene, fit.solved, mentions.villages, names, regions, fit.model)
-    state = snapshots(scene, fit.leaves, options, names, regions, places, fit.weights)
+    state = snapshots(scene, weighed.leaves, options, names, regions, places, fit.weights)
     return Joint(replace(findings, state=state), farms, to_json(fit.model, _spellings(fit)))
 
 
@@ -93,9 +95,11 @@ def read_findings(
 
 
 def _spellings(fit: Fit) -> list[dict[str, Any]]:
-    evidence, pairs = fit.evidence, fit.matcher.pairs
-    sure = fit.solved.beliefs.leaves.located[: len(evidence.strongest)] > SHOWN_BELIEF
-    pair = np.unique(evidence.matches.pair[evidence.strongest[sure]])
+    matches, pairs = fit.weighed.evidence.strongest, fit.matcher.pairs
+    sure = fit.solved.beliefs.leaves.located[: len(matches.pair)] > SHOWN_BELIEF
+    pair = np.unique(
+        matches.pair[sure & ~fit.matcher.written.is_kind("translated")[matches.written]]
+    )
     pair = pair[~pairs.same[pair]]
     modern = fit.matcher.modern.texts.gather(pairs.modern[pair])
     return commonest_changes(modern, fit.matcher.written.texts.gather(pairs.written[pair]))

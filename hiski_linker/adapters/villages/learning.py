@@ -9,12 +9,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from hiski_linker.adapters.villages.exposure import DRAWS, Exposure
 from hiski_linker.adapters.villages.hubs import States
 from hiski_linker.adapters.villages.matching import WRITTEN_FORMS, Matcher, Matches
 from hiski_linker.adapters.villages.model import HubPrior, Model
 from hiski_linker.adapters.villages.places import MODERN_FORMS, Places, Weights, affix_weights
-from hiski_linker.adapters.villages.rivals import Standing
 from hiski_linker.adapters.villages.scene import Solved
 from hiski_linker.names.index import Forms, distinct
 from hiski_linker.solver.arrays import Bools, Floats, Ints, group_sum
@@ -23,7 +21,6 @@ PRIOR_HUBS = 3.0
 PRIOR_PARISHES = 10.0  # for the share that is uncovered
 PRIOR_LINKS = 2.0  # for each weight
 PRIOR_PAIRS, MOST_PAIR_WEIGHT = 1.0, 20.0
-PRIOR_STANDINGS = 5.0
 LEAST_DEVIATION = 0.3  # hubs always differ somewhat
 
 
@@ -33,6 +30,7 @@ class Links:
 
     matches: Matches
     belief: Floats  # of each match
+    certain: Floats  # the part of it that a person decided
     lost: Floats  # for each mention: that it is missing from a parish that has a place
 
 
@@ -91,25 +89,14 @@ def learn_entries(
     )
 
 
-def learn_standing(
-    model: Model, links: Standing, belief: Floats, exposure: Exposure, draws: Standing
-) -> Model:
-    """Weigh each standing by its links, against how often a parish's surroundings offer it."""
-    rates = np.array(model.standing)
-
-    def total(standing: Standing, weight: Floats) -> Floats:
-        sums = [group_sum(standing.territory, weight * x, len(rates)) for x in standing.taken.T]
-        return np.stack(sums, axis=1)
-
-    seen = total(links, belief / links.factor(rates)) * rates
-    usual = exposure.by_parish(draws.factor(rates))[exposure.parish]
-    chances = total(draws, exposure.links[exposure.parish] / DRAWS / usual)
-    chances *= (seen.sum() + 1e-9) / ((chances * rates).sum() + 1e-9)
-    rates = (seen + PRIOR_STANDINGS) / (chances + PRIOR_STANDINGS / np.array(Model.standing))
-    return replace(model, standing=tuple(map(tuple, rates.tolist())))
+def learn_names(model: Model, matcher: Matcher, links: Links) -> Model:
+    pairs, pair = matcher.pairs, links.matches.pair
+    counts = (group_sum(pair, x, len(pairs.same)) for x in (links.belief, links.certain))
+    model = replace(model, spelling=pairs.fit(*counts))
+    return _learn_affix_pairs(_learn_written_forms(model, matcher, links), matcher, links)
 
 
-def learn_written_forms(model: Model, matcher: Matcher, links: Links) -> Model:
+def _learn_written_forms(model: Model, matcher: Matcher, links: Links) -> Model:
     """Weigh each way of shortening a written name by its links, against its names that are lost."""
     forms = matcher.written
     seen = group_sum(links.matches.written, links.belief, len(forms.owner))
@@ -121,7 +108,7 @@ def learn_written_forms(model: Model, matcher: Matcher, links: Links) -> Model:
     return replace(model, written_forms=learnt | {"whole": 1.0, "phrase": 1.0})
 
 
-def learn_affix_pairs(model: Model, matcher: Matcher, links: Links) -> Model:
+def _learn_affix_pairs(model: Model, matcher: Matcher, links: Links) -> Model:
     """Find the written words that stand for a gazetteer's, as Magna does for Great."""
     both, labels, label = matcher.affix_pairs(links.matches)
     seen = group_sum(label, links.belief[both], len(labels))

@@ -39,7 +39,7 @@ class Model:
     standing: tuple[tuple[float, ...], ...] = tuple(
         (territory, 0.3 * territory, 0.15 * territory) for territory in (0.4, 0.8, 1.0, 1.2, 1.4)
     )
-    trust: tuple[float, ...] = (1.0,) * CLASSES  # multiplies the odds in each class of match
+    trust: tuple[float, ...] = (1.0, 0.8, 0.7, 0.4, 0.2, 0.1) * 3  # times the odds in each class
     doubt: tuple[float, ...] = (0.005,) + (0.02,) * (CLASSES - 1)  # and its share of look-alikes
     types: dict[str, float] = field(default_factory=dict)
     modern_forms: dict[str, float] = field(default_factory=dict)

@@ -11,6 +11,7 @@ from scipy.spatial import KDTree
 
 from hiski_linker.adapters.villages.graph import Options
 from hiski_linker.adapters.villages.hubs import Rows
+from hiski_linker.names.index import Forms
 from hiski_linker.names.smoothing import number
 from hiski_linker.solver.arrays import Floats, Ints, group_sum
 
@@ -22,7 +23,7 @@ OWN_SITE_KM = 1.0  # a link this near is the candidate itself, and no neighbour
 TERRITORY_STEPS = (0.01, 0.25, 0.5, 0.75)  # of the share of the nearest links that are the parish's
 
 
-def witness_shares(options: Options, parish: Ints, sound: Ints, total_weight: float) -> Floats:
+def witness_shares(options: Options, parish: Ints, written: Forms, total_weight: float) -> Floats:
     """1/n for each of a parish's n leaves that sound the same or point at the same entries."""
     leaves, owner = len(parish), options.owner
     pointing = options.odds / (group_sum(owner, options.odds, leaves) + DOUBT * total_weight)[owner]
@@ -31,7 +32,8 @@ def witness_shares(options: Options, parish: Ints, sound: Ints, total_weight: fl
     together = _sum_alike(pointing, (parish[owner] + 1) << 32 | options.entry[heard])
     others = group_sum(owner, pointing * (together - pointing), leaves)
     repeats = 1 + others / np.maximum(group_sum(owner, pointing * pointing, leaves), FAINT_OVERLAP)
-    return 1 / np.maximum(repeats, _sum_alike(np.ones(leaves), (parish + 1) << 32 | sound))
+    same_sound = _sum_alike(np.ones(leaves), (parish + 1) << 32 | written.owner_sounds)
+    return (np.diff(written.offsets) > 0) / np.maximum(repeats, same_sound)
 
 
 @dataclass(frozen=True)

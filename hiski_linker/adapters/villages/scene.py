@@ -23,6 +23,7 @@ from hiski_linker.adapters.villages.votes import voted_seeds
 from hiski_linker.solver.arrays import Bools, Floats, Ints, group_sum
 from hiski_linker.solver.geometry import to_space
 
+SURE_MASS = 0.9
 WRONG_RECORD, WRONG_DECISION = 0.01, 1e-9
 DECIDED_ODDS = 1e3  # times the gazetteer's weight: a decided village may yet lie far from the rest
 # Villages with no parish named may fill one parish, a county or a country.
@@ -85,7 +86,7 @@ class Scene:
         """A seed amid each parish's placed neighbours."""
         modes = self.parish_modes
         parish, other = np.vstack([self.neighbours, self.neighbours[:, ::-1]]).T
-        placed = modes.best_mass(self.count)[other] > 0.9
+        placed = self.sure()[other]
         centres = modes.centre[modes.best(self.count)[other[placed]]]
         each = np.arange(len(centres))
         wide = replace(prior, mean=prior.mean + [np.log(6), 0])
@@ -139,8 +140,12 @@ class Scene:
         points = Options(len(leaves.parish) + pins, no_entry, self.pin_points[pins], odds)
         return Leaves(np.append(leaves.parish, self.pin_parish), share, leaves.options.plus(points))
 
-    def unsure(self, mass: float) -> Bools:
-        return self.parish_modes.best_mass(self.count) < mass
+    def sure(self) -> Bools:
+        """Whether each parish is surely placed; and a last False, for villages on their own."""
+        return np.append(self.parish_modes.best_mass(self.count) >= SURE_MASS, False)
+
+    def sure_modes(self) -> Modes:
+        return self.parish_modes.take(self.parish_modes.mass >= SURE_MASS)
 
 
 def _given_points(parishes: pl.DataFrame, decided: pl.DataFrame) -> Points:

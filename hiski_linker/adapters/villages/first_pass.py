@@ -1,0 +1,64 @@
+"""The first pass: names within a few edits, anywhere in the gazetteer."""
+
+import numpy as np
+
+from hiski_linker.adapters.villages.matching import Matcher, Matches, Scores
+from hiski_linker.names.search import near_names
+from hiski_linker.names.similar import most_alike
+from hiski_linker.names.smoothing import number
+from hiski_linker.solver.arrays import Ints, expand, group_rank, offsets_of
+
+FIRST_PASS_EDITS = 2
+NAMES_KEPT = 8  # the nearest spellings of each name
+MATCHES_PER_GROUP, MATCHES_PER_NAME = 300, 8  # enough to place a parish; the second pass adds more
+MOST_COMPARED = 50_000  # gazetteer names, the commonest first
+
+
+def add_near_names(matcher: Matcher, max_edits: int | None) -> Ints:
+    """Give the matcher the pairs of texts that are near in letters or in sound. Returns them."""
+    written, modern = matcher.written, matcher.modern
+    asked, known = (
+        np.flatnonzero(np.bincount(forms.text[~forms.is_kind("ending")]))
+        for forms in (written, modern)
+    )
+    limit = FIRST_PASS_EDITS if max_edits is None else max_edits
+    a, b, edits = near_names(written.texts[asked], modern.texts[known], limit)
+    cost = edits.astype(float)
+    if max_edits is None:
+        c, d, sound_edits = near_names(written.sound_keys[asked], modern.sound_keys[known], 1)
+        keys, pair = number(np.concatenate([a << 32 | b, c << 32 | d]))
+        costs = np.full((2, len(keys)), [[limit + 1.0], [2.2]])  # where a search did not find it
+        costs[0, pair[: len(a)]], costs[1, pair[len(a) :]] = edits, sound_edits
+        a, b, cost = keys >> 32, keys & 0xFFFFFFFF, costs.sum(axis=0)
+    kept = group_rank(a, -cost - 0.1 / modern.bearers[known[b]]) < NAMES_KEPT
+    return matcher.pairs.add(asked[a[kept]], known[b[kept]])
+
+
+def add_alike_names(matcher: Matcher, texts: Ints) -> None:
+    """Add the names most like these written texts, however far: a lost place may bear one."""
+    written, modern = matcher.written, matcher.modern
+    count = np.bincount(modern.text[~modern.shortened])
+    common = np.argsort(-count, kind="stable")[: min(np.count_nonzero(count), MOST_COMPARED)]
+    a, b = most_alike(written.sound_keys[texts], modern.sound_keys[common], NAMES_KEPT)
+    matcher.pairs.add(texts[a], common[b])
+
+
+def namesakes(scores: Scores, pair: Ints, group: Ints) -> Matches:
+    """The matches that these pairs stand for, the most telling first, up to each group's budget."""
+    matcher = scores.matcher
+    written, modern, pairs = matcher.written, matcher.modern, matcher.pairs
+    pair = pair[scores.pair_ratio[pair] > 1]
+    pair = pair[np.argsort(pairs.written[pair], kind="stable")]
+    offsets = offsets_of(pairs.written[pair], len(written.texts))
+    row, position = expand(offsets[written.text], np.diff(offsets)[written.text])
+    pair, of_group = pair[position], group[written.owner[row]]
+    starts = offsets_of(of_group, 0)
+    odds = scores.pair_ratio[pair] * scores.form_ratio[row]
+    order = np.argsort(starts[of_group] + group_rank(of_group, odds))
+    order = order[odds[order] > 1]
+    row, text, of_group = row[order], pairs.modern[pair[order]], of_group[order]
+    before = np.cumsum(modern.bearers[text]) - modern.bearers[text]
+    before -= before[offsets_of(of_group, 0)[of_group]]
+    kept = before < (MATCHES_PER_GROUP + MATCHES_PER_NAME * np.bincount(group))[of_group]
+    which, forms = modern.of_texts(text[kept])
+    return matcher.matches(row[kept][which], forms)
