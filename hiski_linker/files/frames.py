@@ -1,6 +1,7 @@
 """Frames at the library's edge: pandas and Polars in, and the same kind out."""
 
 import sys
+from contextlib import suppress
 from typing import Any
 
 import polars as pl
@@ -29,12 +30,13 @@ def to_polars(source: Source, name: str) -> pl.DataFrame:
 
 
 def _from_pandas(column: Any) -> pl.Series:
-    try:
-        return pl.Series(pl.from_pandas(column.rename("")))
-    except (ImportError, TypeError, ValueError, OverflowError, NotImplementedError):
-        # Mixed types, geometries, or no PyArrow.
-        cells = zip(column, column.isna(), strict=True)
-        return pl.Series([None if blank else str(cell) for cell, blank in cells], dtype=pl.String)
+    with suppress(ImportError, TypeError, ValueError, OverflowError, NotImplementedError):
+        converted = pl.Series(pl.from_pandas(column.rename("")))
+        if not isinstance(converted.dtype, pl.BaseExtension):
+            return converted
+    # Mixed types, geometries, periods, or no PyArrow.
+    cells = zip(column, column.isna(), strict=True)
+    return pl.Series([None if blank else str(cell) for cell, blank in cells], dtype=pl.String)
 
 
 def like(source: Source, frame: pl.DataFrame) -> Any:

@@ -100,12 +100,12 @@ def _open(path: Path, part: str | None, encoding: str | None) -> tuple[Table, st
     if path.suffix.lower() in layers.SUFFIXES:
         with reading(path):
             path.stat()
-        return layers.read_layer(path, part)
+        return layers.read_layer(path, part, encoding)
     data = read_bytes(path)
     members = zip_members(data, path)
     if members and not is_workbook(members):
         if maps := [name for name in members if name.lower().endswith(layers.ZIPPED_SUFFIXES)]:
-            return layers.read_layer(path, None, choose_part(maps, part, path, "layer"))
+            return layers.read_layer(path, None, encoding, choose_part(maps, part, path, "layer"))
         data, part = unzip(data, path, part), None
     if geonames.is_dump(data):
         return geonames.read_dump(to_utf8(data, str(path), encoding), str(path)), None

@@ -2,6 +2,7 @@
 
 import warnings
 from pathlib import Path
+from types import ModuleType
 
 import numpy as np
 import polars as pl
@@ -9,7 +10,7 @@ import polars as pl
 from hiski_linker.errors import InputError
 from hiski_linker.extras import require
 from hiski_linker.files.features import X, Y
-from hiski_linker.files.sources import choose_part
+from hiski_linker.files.sources import choose_part, guess_encoding
 from hiski_linker.files.table import Table
 
 ZIPPED_SUFFIXES = (".gpkg", ".shp", ".gml", ".xml")
@@ -27,7 +28,9 @@ SUFFIXES = (
 )
 
 
-def read_layer(path: Path, layer: str | None, member: str = "") -> tuple[Table, str | None]:
+def read_layer(
+    path: Path, layer: str | None, encoding: str | None, member: str = ""
+) -> tuple[Table, str | None]:
     """One row for each feature, and the layer's coordinate system. `member` is in a zip."""
     pyogrio, shapely, _ = (
         require(module, "gis", f"Reading {path}") for module in ("pyogrio", "shapely", "pyarrow")
@@ -42,6 +45,8 @@ def read_layer(path: Path, layer: str | None, member: str = "") -> tuple[Table, 
                 spatial = [name for name, geometry in pyogrio.list_layers(address) if geometry]
                 layer = choose_part(spatial, layer, path, "layer")
             warnings.filterwarnings("error", "More than one layer")
+            if address.lower().endswith(".shp"):
+                options = _shapefile_encoding(pyogrio, address, encoding)
             about, features = pyogrio.read_arrow(address, layer=layer, **options)
     except UserWarning as several:
         raise InputError(
@@ -61,3 +66,12 @@ def read_layer(path: Path, layer: str | None, member: str = "") -> tuple[Table, 
     frame = pl.DataFrame(features.drop_columns(geometry))
     frame = frame.with_columns(pl.Series(X, x).fill_nan(None), pl.Series(Y, y).fill_nan(None))
     return Table.of(frame, str(path)), about["crs"]
+
+
+def _shapefile_encoding(pyogrio: ModuleType, address: str, encoding: str | None) -> dict[str, str]:
+    """Without its .cpg file, a Shapefile's text is taken for Latin-1, whatever it is."""
+    if pyogrio.read_info(address)["encoding"] != "ISO-8859-1":
+        return {}
+    *_, fields = pyogrio.raw.read(address, read_geometry=False)
+    text = "\n".join(cell for field in fields if field.dtype == object for cell in field if cell)
+    return {"encoding": guess_encoding(text.encode("latin-1"), address, encoding)}

@@ -127,16 +127,21 @@ def choose_part(parts: list[str], wanted: str | None, path: Path, kind: str) -> 
     )
 
 
-def to_utf8(data: bytes, name: str, encoding: str | None = None) -> bytes:
-    """Text in UTF-8. `encoding` overrules the guess for a file that is not Unicode."""
+def guess_encoding(data: bytes, name: str, encoding: str | None = None) -> str:
+    """`encoding` overrules the guess for text that is not Unicode."""
     found = chardet.detect(data, include_encodings=ENCODINGS, max_bytes=len(data) + 1)["encoding"]
-    if found and found.lower() == "utf-8":
-        return data
     if found is None:
         raise InputError(f"{name} is not a table. Save it as CSV, Excel or Parquet.")
-    if not found.lower().startswith("utf"):
-        _check_unmixed(data, name)
-        found = encoding or (found if data.translate(None, _NORDIC) else "cp1252")
+    if found.lower().startswith("utf"):
+        return found.upper()
+    _check_unmixed(data, name)
+    return encoding or (found if data.translate(None, _NORDIC) else "Windows-1252")
+
+
+def to_utf8(data: bytes, name: str, encoding: str | None = None) -> bytes:
+    found = guess_encoding(data, name, encoding)
+    if found == "UTF-8":
+        return data
     try:
         return data.decode(found).encode()
     except LookupError:

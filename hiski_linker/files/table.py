@@ -63,6 +63,9 @@ class Table:
         for header in usual if given is None else [given]:
             key = header_key(header)
             found = [column for column in self.columns if key and header_key(column) == key]
+            # "id" is preferred to "@id", and "Village" to "Village (modern)".
+            plain = [c for c in found if self.headers.get(c, c).strip().lower() == header.lower()]
+            found = plain or found
             if len(found) > 1:
                 raise InputError(
                     f"{self.name}: the columns {' and '.join(map(repr, found))} could both be "

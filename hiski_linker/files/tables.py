@@ -8,6 +8,7 @@ import polars as pl
 
 from hiski_linker.errors import InputError
 from hiski_linker.files.delimited import read_delimited
+from hiski_linker.files.features import is_json
 from hiski_linker.files.frames import to_polars
 from hiski_linker.files.headers import header_key
 from hiski_linker.files.sources import (
@@ -65,6 +66,10 @@ def parse_table(
         raise InputError(f"{path} has no sheets. Leave out '#{part}'.")
     if data.startswith(_PARQUET_MARK):
         return _read_parquet(data, path)
+    if is_json(data):
+        raise InputError(
+            f"{path} is JSON, and a table is needed. Save it as CSV, Excel or Parquet."
+        )
     return read_delimited(to_utf8(data, str(path), encoding), str(path), known, names)
 
 

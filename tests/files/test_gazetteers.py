@@ -122,6 +122,15 @@ def test_a_zipped_shapefile_of_areas(tmp_path):
     assert only_point(read_gazetteers(tmp_path / "map.zip")[0]) == ("Öby", 60, 27)
 
 
+@pytest.mark.parametrize("encoding", ["UTF-8", "CP1252"])
+@pytest.mark.parametrize("stated", [True, False])
+def test_a_shapefile_keeps_its_letters(tmp_path, encoding, stated):
+    path = layer(tmp_path / "places.shp", encoding=encoding)
+    if not stated:
+        path.with_suffix(".cpg").unlink()
+    assert only_point(read_gazetteers(path)[0]) == ("Öby", 60, 27)
+
+
 def test_metres_with_no_stated_system_need_one(tmp_path):
     path = layer(tmp_path / "places.shp")
     path.with_suffix(".prj").unlink()

@@ -123,6 +123,7 @@ def test_quotation_marks(read, text, names):
         (CLEAN.encode() + "Mäki,Åbo,1\n".encode("cp1252"), "line 4: the file is partly UTF-8"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0", "is not a table"),
         (gzip.compress(CLEAN.encode())[:-12], "damaged or cut short"),
+        ('{"type": "FeatureCollection"}', "is JSON"),
         (b"PAR1 and no more", "damaged Parquet"),
         (b"\xd0\xcf\x11\xe0 and no more", "cannot be read as a workbook"),
         (zipped(a=CLEAN, b=CLEAN), "several files"),
@@ -150,8 +151,9 @@ def test_a_file_may_have_no_header(read, text):
 
 
 def test_headers_are_found_in_any_case_but_never_guessed_between(read):
-    table = read(" KYLA\u0308 ,Srk (old),Srk (new)\na,b,c\n")
+    table = read(" KYLA\u0308 ,Srk (old),Srk (new),@id,id\na,b,c,d,e\n")
     assert table.find(["kylä"]) == " KYLA\u0308 "
+    assert table.find(["id"]) == "id"
     with pytest.raises(InputError, match=r"could both be 'srk'.*--parish"):
         table.require(["srk"], option="--parish")
 

@@ -25,11 +25,14 @@ def test_a_pandas_frame_keeps_its_index_and_types_and_is_not_changed():
     records = pd.read_csv("records.csv", dtype={"parish": "category", "year": "Int16"})
     records.index = [7] * len(records)
     records[0] = [{"any": "object"}] * len(records)
+    records["month"] = pd.Period("1750-05")
     before = records.copy()
     result = hiski_linker.link(records, pd.read_csv("gazetteer.csv"))
     pd.testing.assert_frame_equal(records, before)
     pd.testing.assert_frame_equal(result.table.drop(columns=list(GEO)), before)
     assert result.table["geo_name"].iloc[3] == "Haukkala"
+    result.write("out.csv")
+    assert pl.read_csv("out.csv")["month"][0] == "1750-05"
     assert isinstance(result.villages, pd.DataFrame)
 
 

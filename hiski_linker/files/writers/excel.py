@@ -6,6 +6,7 @@ with inline strings, because a Python call for each cell takes a minute for a fu
 
 import io
 import re
+import shutil
 import zipfile
 from datetime import datetime
 from pathlib import Path
@@ -13,14 +14,12 @@ from pathlib import Path
 import polars as pl
 
 from hiski_linker.errors import InputError
-from hiski_linker.files.writers.export import Export
+from hiski_linker.files.writers.export import Export, write_lines
 
 # Excel's own limits. The header takes one of its 1,048,576 rows.
 MAX_ROWS, MAX_COLUMNS, MAX_LETTERS, MAX_DIGITS = 2**20 - 1, 2**14, 32_767, 15
 # Excel has no dates before 1900, and takes that year for a leap year.
 FIRST_YEAR, DAY_ZERO = 1901, datetime(1899, 12, 30)
-# Bounds the memory that the XML takes.
-BATCH_CELLS = 500_000
 
 _SHEET = "xl/worksheets/sheet1.xml"
 _ESCAPES = {
@@ -32,22 +31,24 @@ _ESCAPES = {
 def write_excel(export: Export, path: Path) -> None:
     frame = export.flat().collect()
     _check_fits(frame, path.name)
-    with (
-        zipfile.ZipFile(_template(frame, export.header_row)) as template,
-        zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as book,
-    ):
-        for member in template.infolist():
-            if member.filename != _SHEET:
-                book.writestr(member, template.read(member))
-        top, sample, end = re.split("(?<=</row>)", template.read(_SHEET).decode())
-        styles = re.findall(r'<c r="([A-Z]+)\d+" s="(\d+)"', sample)
-        row = _row(frame.schema, styles)
-        with book.open(_SHEET, "w", force_zip64=_is_huge(frame)) as sheet:
-            sheet.write(top.encode())
-            numbered = frame.with_row_index("\0number", 2)
-            for batch in numbered.iter_slices(BATCH_CELLS // frame.width):
-                sheet.write(batch.lazy().select(row.str.join("")).collect().item().encode())
-            sheet.write(end.encode())
+    sheet = path.with_suffix(".xml")
+    with zipfile.ZipFile(_template(frame, export.header_row)) as template:
+        _write_sheet(frame, template.read(_SHEET).decode(), sheet)
+        with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as book:
+            for member in template.infolist():
+                if member.filename != _SHEET:
+                    book.writestr(member, template.read(member))
+            # Some spreadsheet programs cannot open ZIP64, so it is used only where it must be.
+            is_huge = sheet.stat().st_size > zipfile.ZIP64_LIMIT
+            with sheet.open("rb") as rows, book.open(_SHEET, "w", force_zip64=is_huge) as packed:
+                shutil.copyfileobj(rows, packed)
+
+
+def _write_sheet(frame: pl.DataFrame, template: str, path: Path) -> None:
+    top, sample, end = re.split("(?<=</row>)", template)
+    styles = re.findall(r'<c r="([A-Z]+)\d+" s="(\d+)"', sample)
+    rows = frame.lazy().with_row_index("\0number", 2)
+    write_lines(rows.select(_row(frame.schema, styles)), path, top, end)
 
 
 def _check_fits(frame: pl.DataFrame, name: str) -> None:
@@ -59,11 +60,6 @@ def _check_fits(frame: pl.DataFrame, name: str) -> None:
                 f"{name}, row {long.arg_true()[0] + 2}, column {cells.name!r}: an Excel cell "
                 f"holds {MAX_LETTERS:,} letters. Write .csv or .parquet."
             )
-
-
-def _is_huge(frame: pl.DataFrame) -> bool:
-    """Whether the sheet may need ZIP64, which some spreadsheet programs cannot open."""
-    return 80 * frame.height * frame.width + 5 * frame.estimated_size() > zipfile.ZIP64_LIMIT
 
 
 def _template(frame: pl.DataFrame, headers: list[str]) -> io.BytesIO:

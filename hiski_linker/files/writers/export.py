@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
 import polars as pl
 
@@ -40,6 +41,15 @@ class Export:
     def flat(self) -> pl.LazyFrame:
         """The rows with lists, bytes and the like as text, for formats that have no such cells."""
         return self.rows.select(_flat(name, dtype) for name, dtype in self.schema.items())
+
+
+def write_lines(lines: pl.LazyFrame, path: Path, opening: str, closing: str) -> None:
+    """Stream a column of ready-made text into a file."""
+    with path.open("wb") as file:
+        file.write(opening.encode())
+        file.flush()
+        lines.sink_csv(file, include_header=False, quote_style="never")
+        file.write(closing.encode())
 
 
 def _flat(name: str, dtype: pl.DataType) -> pl.Expr:

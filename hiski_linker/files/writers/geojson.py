@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from hiski_linker.files.writers.export import Export
+from hiski_linker.files.writers.export import Export, write_lines
 
 
 def write_geojson(export: Export, path: Path) -> None:
@@ -26,10 +26,4 @@ def write_collection(rows: pl.LazyFrame, feature: pl.Expr, path: Path, **members
     opening = json.dumps({"type": "FeatureCollection", **members, "features": []})[:-2]
     lines = rows.select(feature.alias("feature")).with_row_index()
     comma = pl.when(pl.col("index") > 0).then(pl.lit(",")).otherwise(pl.lit(""))
-    with path.open("wb", buffering=0) as file:
-        file.write(f"{opening}\n".encode())
-        lines.select(comma + pl.col("feature")).sink_csv(
-            file, include_header=False, quote_style="never"
-        )
-    with path.open("ab") as file:
-        file.write(b"]}\n")
+    write_lines(lines.select(comma + pl.col("feature")), path, f"{opening}\n", "]}\n")
