@@ -9,9 +9,9 @@ import sqlalchemy as sa
 
 from hiski_linker.adapters.villages.linkage import NAMES
 from hiski_linker.api.decision_sheets import Sheet
-from hiski_linker.api.decisions import SIGNED, Row, entry_by_id, signature
+from hiski_linker.api.decisions import SIGNED, Row, entries_by_id, require_entry, signature
 from hiski_linker.api.explanation_text import counted
-from hiski_linker.api.stored_run import NAMES_SHOWN, StoredRun, label, several
+from hiski_linker.api.stored_run import NAMES_SHOWN, Names, Place, StoredRun, label, several
 from hiski_linker.errors import InputError
 from hiski_linker.solver.geometry import great_circle_km
 from hiski_linker.store import decisions
@@ -50,13 +50,14 @@ class Imported:
 def import_sheet(
     db: sa.Connection, stored: StoredRun, sheet: Sheet, author: str | None
 ) -> Imported:
+    history = decisions.history(db)
     rows = pl.DataFrame(
-        _completed(sheet, stored, stored.entries(db), author),
+        _completed(sheet, stored, stored.entries(db), history, author),
         {**SIGNED, "row": pl.Int64, "known": pl.Boolean},
     ).with_columns(decisions.place_key(pl.col("level")))
     rows = rows.unique(["place", "verdict", "entry_id", "lat", "lon", "note"], maintain_order=True)
     _refuse_contradictions(sheet.name, rows)
-    meetings = _meetings(rows, decisions.history(db).filter("in_force"))
+    meetings = _meetings(rows, history.filter("in_force"))
     there = pl.col("row").is_in(meetings.filter(_agree() & _same("note"))["row"].implode())
     older = meetings.filter(pl.col("decided_at") < pl.col("decided_at_other"))["row"]
     outdated = ~there & pl.col("row").is_in(older.implode())
@@ -66,38 +67,52 @@ def import_sheet(
 
 
 def _completed(
-    sheet: Sheet, stored: StoredRun, entries: pl.DataFrame, author: str | None
+    sheet: Sheet,
+    stored: StoredRun,
+    entries: pl.DataFrame,
+    history: pl.DataFrame,
+    author: str | None,
 ) -> Iterator[Row]:
     """Each row with its place's full names, its entry's details and its signature."""
-    entries = entries.filter(pl.col("id").is_in(sheet.rows["entry_id"].implode()))
-    for row in sheet.rows.iter_rows(named=True):
+    known = entries_by_id(entries, sheet.rows["entry_id"].drop_nulls().to_list())
+    # An entry that this store decided on under an earlier gazetteer keeps its old id.
+    earlier = set(map(_entry_key, history.drop_nulls("entry_name").iter_rows(named=True)))
+    rows = sheet.rows.to_dicts()
+    places = stored.matches([_names(row, sheet) for row in rows])
+    for row, found in zip(rows, places, strict=True):
         try:
             signed = signature(row["note"], row["author"] or author, row["decided_at"])
-            yield row | _place(row, sheet, stored) | _entry(row, entries) | signed
+            yield row | _place(row, found) | _entry(row, known, earlier) | signed
         except InputError as error:
             raise InputError(f"{sheet.name}, row {row['row']}: {error}") from None
 
 
-def _place(row: Row, sheet: Sheet, stored: StoredRun) -> Row:
+def _names(row: Row, sheet: Sheet) -> Names:
     """A level that the sheet has no column for may be anything, as long as one place fits."""
-    names = {name: (row[name] or "") if name in sheet.levels else None for name in NAMES}
-    if row["level"] == "parish":
-        names |= {"village": None, "key": None}
-    found = stored.matches(names)
+    levels = set(sheet.levels) - ({"village", "key"} if row["level"] == "parish" else set())
+    levels.add(row["level"])
+    return {name: (row[name] or "") if name in levels else None for name in NAMES}
+
+
+def _place(row: Row, found: list[Place]) -> Row:
     if len(found) > 1:
-        raise InputError(several(names, found, "in a column headed {}"))
-    return found[0].names | {"level": found[0].level, "known": True} if found else {"known": False}
+        raise InputError(several(row, found, "in a column headed {}"))
+    return {**found[0].names, "level": found[0].level, "known": True} if found else {"known": False}
 
 
-def _entry(row: Row, entries: pl.DataFrame) -> Row:
+def _entry_key(row: Row) -> tuple:
+    return row["entry_id"], row["entry_name"], round(row["lat"], 3), round(row["lon"], 3)
+
+
+def _entry(row: Row, known: dict[str, Row], earlier: set[tuple]) -> Row:
     if row["verdict"] == "absent":
         return dict.fromkeys(("entry_id", "entry_name", "lat", "lon"))
     if row["verdict"] == "place":
         return dict.fromkeys(("entry_id", "entry_name"))
     stands_alone = row["entry_name"] is not None and row["lat"] is not None
-    if stands_alone and (row["entry_id"] is None or row["entry_id"] not in entries["id"]):
+    if stands_alone and (row["entry_id"] not in known or _entry_key(row) in earlier):
         return {}
-    entry = entry_by_id(entries, row["entry_id"])
+    entry = require_entry(known, row["entry_id"])
     if stands_alone and _km(row, entry) > SAME_POINT_KM:
         # Either the id was edited, or the sheet comes from a gazetteer that numbers differently.
         raise InputError(

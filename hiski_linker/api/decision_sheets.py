@@ -84,12 +84,14 @@ def _time(text: str | None) -> str | None:
 
 def _check(table: Table, rows: pl.DataFrame, columns: dict[str, str | None]) -> None:
     verdict, level, blank = pl.col("verdict"), pl.col("level"), lambda name: pl.col(name).is_null()
+    # Only an export states the level of a place that has no name at all.
+    nameless = blank("village") & blank("parish") & table.text(columns["level"]).is_null()
     no_entry = blank("entry_id") & (blank("entry_name") | blank("lat"))
     faults = (
         ("verdict", blank("verdict") | ~verdict.is_in(VERDICTS), _NO_VERDICT),
         ("level", ~level.is_in(["village", "parish"]), "is not a level. Write village or parish."),
         ("level", (level == "parish") & ~blank("village"), "has a village too. Clear one of them."),
-        ("verdict", blank("village") & blank("parish"), "names no place. Fill in the village."),
+        ("verdict", nameless, "names no place. Fill in its village or its parish."),
         ("verdict", verdict.is_in(["accept", "reject"]) & no_entry, "needs an entry_id. Add one."),
         ("verdict", (verdict == "place") & blank("lat"), "needs a point. Fill in lat and lon."),
     )

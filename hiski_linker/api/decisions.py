@@ -34,7 +34,8 @@ def verdict_of(
     if absent:
         return {"verdict": "absent"}
     verdict, entry_id = ("reject", reject) if accept is None else ("accept", accept)
-    return {"verdict": verdict, **entry_by_id(entries, str(entry_id))}
+    entry_id = str(entry_id).strip()
+    return {"verdict": verdict, **require_entry(entries_by_id(entries, [entry_id]), entry_id)}
 
 
 def undoable(history: pl.DataFrame, decision_id: int | None) -> pl.DataFrame:
@@ -52,15 +53,20 @@ def undoable(history: pl.DataFrame, decision_id: int | None) -> pl.DataFrame:
     return standing.filter(decision_id=decision_id)
 
 
-def entry_by_id(entries: pl.DataFrame, entry_id: str) -> Row:
-    """What a decision keeps of an entry: enough to stand without the gazetteer."""
-    found = entries.filter(pl.col("id") == entry_id.strip())
-    if found.is_empty():
+def entries_by_id(entries: pl.DataFrame, ids: list[str]) -> dict[str, Row]:
+    """What a decision keeps of each of these entries: enough to stand without the gazetteer."""
+    found = entries.filter(pl.col("id").is_in(ids))
+    kept = found.select("lat", "lon", entry_id="id", entry_name="name")
+    return {row["entry_id"]: row for row in kept.iter_rows(named=True)}
+
+
+def require_entry(known: dict[str, Row], entry_id: str) -> Row:
+    if entry_id not in known:
         raise InputError(
             f"The gazetteer has no entry with the id {entry_id!r}. "
             "`explain` lists the ids of a village's candidates."
         )
-    return found.select("lat", "lon", entry_id="id", entry_name="name").row(0, named=True)
+    return known[entry_id]
 
 
 def checked_point(lat: float, lon: float) -> Row:
@@ -90,16 +96,16 @@ def verdict_text(decision: Row) -> str:
     if decision["entry_id"]:
         entry = f"{entry} ({decision['entry_id']})"
     if decision["verdict"] == "place":
-        return f"placed by hand at {decision['lat']:.5f}, {decision['lon']:.5f}"
+        return f"is placed by hand at {decision['lat']:.5f}, {decision['lon']:.5f}"
     texts = {"accept": f"is {entry}", "reject": f"is not {entry}"}
-    return texts.get(decision["verdict"], "not in the gazetteer")
+    return texts.get(decision["verdict"], "is not in the gazetteer")
 
 
 def decision_text(decision: Row) -> str:
-    """One line, such as "Decision 3: Niemi, Orimattila: is Niemi (g12). anna, 2026-01-31 ..."."""
+    """One line, such as "Decision 3: Niemi, Orimattila is Niemi (g12). anna, 2026-01-31 ..."."""
     signed = ", ".join(filter(None, (decision["author"], decision["decided_at"])))
     note = f": {decision['note']}" if decision["note"] else ""
     return (
-        f"Decision {decision['decision_id']}: {label(decision)}: {verdict_text(decision)}. "
+        f"Decision {decision['decision_id']}: {label(decision)} {verdict_text(decision)}. "
         f"{signed}{note}"
     )

@@ -2,8 +2,10 @@
 
 import polars as pl
 
-# Below this, one placement in ten or more is wrong, and with it all of a parish's links.
+# Below this, more than one link or placement in ten is wrong.
 SURE_ENOUGH = 0.9
+# With fewer than one in this many villages linked, the gazetteer is thin there or the point is off.
+VILLAGES_FOR_A_LINK = 5
 
 
 def parishes_by_doubt(parishes: pl.DataFrame) -> pl.DataFrame:
@@ -20,6 +22,8 @@ def parishes_by_doubt(parishes: pl.DataFrame) -> pl.DataFrame:
         .then(pl.lit("The gazetteer does not seem to cover it"))
         .when(pl.col("geo_probability") < SURE_ENOUGH)
         .then(pl.lit("Placed, on thin evidence"))
+        .when(pl.col("villages") > VILLAGES_FOR_A_LINK * pl.col("linked").clip(1))
+        .then(pl.lit("Few of its villages were found"))
     )
     return parishes.with_columns(doubt=doubt).sort(
         pl.col("doubt").is_null(), -pl.col("records"), "parish_id"

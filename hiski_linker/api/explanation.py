@@ -9,6 +9,9 @@ import sqlalchemy as sa
 from hiski_linker.api.stored_run import Place, StoredRun
 from hiski_linker.store import decisions, results
 
+# A village that is probably absent still leans a little on some namesake, but places nothing.
+LEAST_WITNESS = 0.1
+
 
 @dataclass(frozen=True)
 class Explanation:
@@ -27,7 +30,7 @@ class Explanation:
     @property
     def witnesses(self) -> pl.DataFrame:
         """The villages that placed the parish, the weightiest first."""
-        placing = self.parish_villages.filter(pl.col("witness") > 0)
+        placing = self.parish_villages.filter(pl.col("witness") >= LEAST_WITNESS)
         return placing.sort("witness", "village_id", descending=[True, False])
 
     def __str__(self) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 from hiski_linker.api.decisions import decision_text
 from hiski_linker.api.explanation import Explanation
 from hiski_linker.api.stored_run import label
+from hiski_linker.api.type_codes import with_types_in_words
 
 # The weightiest few say where a parish is. The rest would bury them.
 WITNESSES_SHOWN = 8
@@ -72,7 +73,7 @@ def _lines(explanation: Explanation) -> Iterator[str]:
     if village:
         yield outcome_text(village)
         yield ""
-        yield from _candidate_lines(explanation.candidates.to_dicts(), village)
+        yield from _candidate_lines(with_types_in_words(explanation.candidates).to_dicts(), village)
         yield ""
     yield parish_text(parish)
     witnesses = explanation.witnesses.head(WITNESSES_SHOWN).to_dicts()

@@ -1,7 +1,7 @@
 """A store as a project to check, correct and publish."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib import import_module
 
 import polars as pl
@@ -14,10 +14,11 @@ from hiski_linker.api.decision_sheets import read_sheet
 from hiski_linker.api.decisions import SIGNED, Row, signature, undoable, verdict_of
 from hiski_linker.api.explanation import Explanation
 from hiski_linker.api.stored_run import StoredRun, named
-from hiski_linker.errors import InputError
+from hiski_linker.errors import InputError, StoreError
 from hiski_linker.files.atomic import PathLike, atomic_path, check_writable
 from hiski_linker.files.exports import write_table
 from hiski_linker.files.sources import Source
+from hiski_linker.progress import Progress, silent
 from hiski_linker.store import Store, decisions, gazetteers, queue, results
 from hiski_linker.store.faults import refusal
 
@@ -129,11 +130,16 @@ class Project:
             return decisions.shown(undone)
 
     def import_decisions(
-        self, sheet: Source, *, author: str | None = None, encoding: str | None = None
+        self,
+        sheet: Source,
+        *,
+        author: str | None = None,
+        encoding: str | None = None,
+        progress: Progress = silent,
     ) -> Imported:
         """Add the decisions of a spreadsheet or a frame: all of them, or on any error none."""
         rows = read_sheet(sheet, encoding)
-        with self._deciding() as (db, stored):
+        with self._deciding(progress) as (db, stored):
             return import_sheet(db, stored, rows, author)
 
     def queue(
@@ -175,7 +181,8 @@ class Project:
     def warm_up(self) -> None:
         """Load now what the first decision and the first search would otherwise wait for."""
         import_module("hiski_linker.adapters.villages.link")
-        self.search("")
+        with suppress(StoreError):  # whoever next needs the store is told
+            self.search("")
 
     def export(
         self,
@@ -220,9 +227,9 @@ class Project:
         return stored
 
     @contextmanager
-    def _deciding(self) -> Iterator[tuple[sa.Connection, StoredRun]]:
+    def _deciding(self, progress: Progress = silent) -> Iterator[tuple[sa.Connection, StoredRun]]:
         """A change to the decisions and its effect on the results are one transaction."""
         with self._store.writing() as db:
             stored = self._run(db)
             yield db, stored
-            catch_up(db, stored)
+            catch_up(db, stored, progress)

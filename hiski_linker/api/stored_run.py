@@ -1,16 +1,17 @@
 """The parts of a stored run that no decision changes, read once, and finding a place in them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import polars as pl
 import sqlalchemy as sa
 from rapidfuzz import fuzz, process
 
 from hiski_linker.adapters.villages.linkage import NAMES
+from hiski_linker.api.duplicates import merge_gazetteers
 from hiski_linker.api.search import EntrySearch
 from hiski_linker.errors import InputError
-from hiski_linker.files.gazetteers import combine
 from hiski_linker.names.normalise import identity
 from hiski_linker.store import decisions, gazetteers, results
 
@@ -57,33 +58,32 @@ class StoredRun:
 
     def search(self, db: sa.Connection) -> EntrySearch:
         if self._search is None:
-            self._search = EntrySearch(combine(gazetteers.load_used(db)).sort("id"))
+            self._search = EntrySearch(merge_gazetteers(gazetteers.load_used(db)).sort("id"))
         return self._search
 
     def entries(self, db: sa.Connection) -> pl.DataFrame:
         return self.search(db).entries
 
-    def parishes_of(self, decided: pl.DataFrame) -> list[int]:
-        """The parishes in which these decisions fall."""
-        touched = self._names.join(
-            _identities(decided), on=["plain_region", "plain_parish"], how="semi"
-        )
-        return touched["parish_id"].unique().sort().to_list()
+    def with_parish_ids(self, decided: pl.DataFrame) -> pl.DataFrame:
+        """The decisions that fall in one of this run's parishes, with its `parish_id`."""
+        keys = ["plain_region", "plain_parish"]
+        parishes = self._names.select(*keys, "parish_id").unique()
+        return _identities(decided).join(parishes, on=keys, maintain_order="left")
 
-    def matches(self, names: Names) -> list[Place]:
-        """The places so named. None matches any name, and "" a blank. No village means a parish."""
-        given = {name: text for name, text in names.items() if text is not None}
-        fits = pl.all_horizontal(
-            True, *(pl.col(f"plain_{name}") == identity(pl.lit(given[name])) for name in given)
-        )
-        rows = self._names.filter(fits)
-        if "village" not in given and not self.parishes_only:
-            blank = {name: pl.lit(None) for name in ("village", "key", "village_id")}
-            rows = rows.unique("parish_id", keep="first", maintain_order=True).with_columns(**blank)
-        return [
-            Place({name: row[name] for name in NAMES}, row["parish_id"], row["village_id"])
-            for row in rows.iter_rows(named=True)
-        ]
+    def matches(self, asked: Sequence[Names]) -> list[list[Place]]:
+        """The places that fit each. None fits any name and "" a blank. No village: a parish."""
+        found: list[list[Place]] = [[] for _ in asked]
+        numbered = _identities(pl.DataFrame(asked, NAMES)).with_row_index("row")
+        for has, alike in numbered.group_by(pl.col(*NAMES).is_not_null()):
+            keys = [f"plain_{name}" for name in compress(NAMES, has)]
+            rows = alike.select("row", *keys).join(self._names, on=keys).sort("village_id")
+            if "plain_village" not in keys and not self.parishes_only:
+                rows = rows.unique(["row", "parish_id"], keep="first", maintain_order=True)
+                rows = rows.with_columns(village=None, key=None, village_id=None)
+            for row in rows.iter_rows(named=True):
+                names = {name: row[name] for name in NAMES}
+                found[row["row"]].append(Place(names, row["parish_id"], row["village_id"]))
+        return found
 
     def keys_of(self, place: Place) -> pl.Series:
         """The keys of decisions on the place. A listed parish may go by several names."""
@@ -98,7 +98,7 @@ class StoredRun:
         """The one place so named, or an error that says how to name it."""
         if names["village"] is None and names["parish"] is None:
             raise InputError("Name a village, or a parish with --parish.")
-        found = self.matches(names)
+        [found] = self.matches([names])
         if len(found) > 1:
             raise InputError(several(names, found, 'with --{}, or "" for a blank'))
         if not found:
@@ -114,7 +114,7 @@ class StoredRun:
         )
         if not like:
             return message
-        nearest = self.matches({level: like[0]})
+        [nearest] = self.matches([{level: like[0]}])
         return f"{message} The nearest in spelling: {_listed(nearest)}."
 
 

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import hiski_linker
+from hiski_linker.cli.console import progress_bar
 from hiski_linker.cli.options import Encoding
 from hiski_linker.cli.store_options import Author, Key, Parish, Region, Store, Village
 from hiski_linker.errors import InputError
@@ -55,7 +56,9 @@ def decide(
     if undo is not None:
         typer.echo(f"Undone:\n{_lines(project.undo(_number(undo)))}")
     elif sheet is not None:
-        typer.echo(str(project.import_decisions(sheet, author=author, encoding=encoding)))
+        with progress_bar() as bar:
+            added = project.import_decisions(sheet, author=author, encoding=encoding, progress=bar)
+        typer.echo(str(added))
     else:
         names = (village, parish, region, key)
         at = None if point is None else _point(point)

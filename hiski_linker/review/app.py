@@ -86,13 +86,13 @@ def _add_questions(app: Flask, project: Project, about: Json) -> None:
     @app.get("/api/search")
     def search() -> Json:
         near = (_degrees("lat"), _degrees("lon")) if "lat" in request.args else None
-        return {"entries": project.search(request.args["text"], near).to_dicts()}
+        return {"entries": views.entries(project.search(request.args["text"], near))}
 
     @app.get("/api/entries")
     def entries() -> Json:
         south, west, north, east = map(_degrees, ("south", "west", "north", "east"))
         found = project.entries_in(south, west, north, east, POINTS_IN_VIEW)
-        return {"entries": found.drop("alt_names").to_dicts()}
+        return {"entries": views.entries(found.drop("alt_names"))}
 
 
 def _add_decisions(app: Flask, project: Project) -> None:

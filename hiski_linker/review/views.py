@@ -8,6 +8,7 @@ from hiski_linker.api.decisions import verdict_text
 from hiski_linker.api.doubts import parishes_by_doubt
 from hiski_linker.api.explanation import Explanation
 from hiski_linker.api.explanation_text import WITNESSES_SHOWN, pooled
+from hiski_linker.api.type_codes import with_types_in_words
 
 Json = dict[str, Any]
 
@@ -20,6 +21,10 @@ def villages(rows: pl.DataFrame) -> list[Json]:
     return rows.select(names, *_OUTCOME, *point, "absent_probability", "witness").to_dicts()
 
 
+def entries(rows: pl.DataFrame) -> list[Json]:
+    return with_types_in_words(rows).to_dicts()
+
+
 def parishes(rows: pl.DataFrame) -> list[Json]:
     names = pl.col("parish", "region").fill_null("")
     return parishes_by_doubt(rows).select(names, *_OUTCOME, "villages", "doubt").to_dicts()
@@ -28,7 +33,7 @@ def parishes(rows: pl.DataFrame) -> list[Json]:
 def explanation(explained: Explanation) -> Json:
     evidence = pl.col("spelling", "geography")
     candidates = explained.candidates.with_columns(pl.when(evidence.is_finite()).then(evidence))
-    ranked, village = candidates.to_dicts(), explained.village
+    ranked, village = entries(candidates), explained.village
     return {
         "village": village,
         "parish": explained.parish,

@@ -64,4 +64,5 @@ def add(db: sa.Connection, made: pl.DataFrame) -> list[int]:
 
 def undo(db: sa.Connection, numbers: Sequence[int]) -> None:
     change = {"undone_at": now(), "revision": revision(db) + 1}
-    db.execute(decisions.update().where(decisions.c.decision_id.in_(numbers)), change)
+    one = decisions.update().where(decisions.c.decision_id == sa.bindparam("number"))
+    db.execute(one.values(change), [{"number": number} for number in numbers])

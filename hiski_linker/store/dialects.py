@@ -12,8 +12,9 @@ from hiski_linker.store.location import Location
 
 # Longer than a run takes to save a national gazetteer, so that a decision can wait its turn.
 LOCK_WAIT_S = 30
-# libpq would otherwise wait minutes for a server that is down.
-CONNECT_WAIT_S = 10
+# In seconds. libpq would otherwise wait minutes for a server that is down, and hours for a
+# network that has gone silent.
+LIBPQ_PATIENCE = {"connect_timeout": 10, "keepalives_idle": 15, "keepalives_interval": 5}
 # Any number serves, as long as every hiski-linker uses the same.
 WRITER_LOCK = 0x4869734B69
 # Rows sent at once: bounds the memory that Python objects take.
@@ -30,7 +31,7 @@ def make_engine(location: Location) -> sa.Engine:
     elif url.drivername in ("postgresql", "postgresql+psycopg"):
         require("psycopg", "postgres", "A PostgreSQL store")
         url = url.set(drivername="postgresql+psycopg")
-        options = {"connect_timeout": CONNECT_WAIT_S, "client_encoding": "utf8", **url.query}
+        options = {**LIBPQ_PATIENCE, "client_encoding": "utf8", **url.query}
     try:
         return sa.create_engine(
             url, connect_args=options, poolclass=sa.NullPool, hide_parameters=True

@@ -6,8 +6,9 @@ import sqlalchemy as sa
 from hiski_linker.store.results import VILLAGE_ROWS
 from hiski_linker.store.schema import read_frame, results, villages
 
-# A false coordinate in a historian's table does more harm than a missing one.
-FALSE_LINK_COST = 10.0
+# A false coordinate in a historian's table does more harm than a missing one. A higher cost finds
+# few more false links, and pushes the ambiguous villages out of the first tenth of the queue.
+FALSE_LINK_COST = 5.0
 
 _DOUBT = sa.case(
     (results.c.geo_status == "linked", FALSE_LINK_COST * (1 - results.c.geo_probability)),

@@ -48,13 +48,14 @@ class Store:
     def writing(self) -> Iterator[sa.Connection]:
         """A transaction that no other writer overlaps, on a schema that is up to date."""
         path = self.location.path
-        is_new = path is not None and not path.exists()
+        is_new, is_ours = path is not None and not path.exists(), False
         try:
             with self._transaction(write=True) as db:
+                is_ours = is_new  # only with the lock: another run may be creating it too
                 migrate.upgrade(db, self.location)
                 yield db
         except BaseException:
-            if path and is_new and path.exists() and path.stat().st_size == 0:
+            if path and is_ours and path.exists() and path.stat().st_size == 0:
                 path.unlink()
             raise
         self.is_empty = False

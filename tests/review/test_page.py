@@ -1,14 +1,29 @@
-"""The review page in a real browser, on the real command."""
+"""The review page in a real browser."""
 
+from contextlib import contextmanager
+from threading import Thread
 from urllib.parse import urlsplit
 
 import polars as pl
 import pytest
 from playwright.sync_api import expect
+from werkzeug.serving import make_server
 
 import hiski_linker
 from fixtures.browser import reviewing, settle
 from hiski_linker import Project
+from hiski_linker.review.app import create_app
+
+
+@contextmanager
+def serving(store, tiles=None):
+    """The page from a thread of this process, which starts sooner than the command."""
+    server = make_server("127.0.0.1", 0, create_app(Project(store), "anna", tiles), threaded=True)
+    Thread(target=server.serve_forever, args=(0.01,)).start()
+    try:
+        yield f"http://127.0.0.1:{server.port}/"
+    finally:
+        server.shutdown()
 
 
 def visit(page, url):
@@ -86,11 +101,13 @@ def test_decide_undo_search_place_and_find_it_all_after_a_restart(page, store, p
 
 def test_filter_place_a_parish_and_download_with_no_tiles_to_be_had(page, store, project):
     page.route("**/tiles/**", lambda route: route.abort())
-    with reviewing(store, tiles="/tiles/{z}/{x}/{y}.png") as url:
+    project.decide("Ketunpesä", absent=True)
+    project.decide("Hauckala", absent=True)
+    with serving(store, tiles="/tiles/{z}/{x}/{y}.png") as url:
         visit(page, url)
         page.select_option("#parish-filter", label="Kuikkaranta, Koillismaa")
-        expect(page.locator("#queue .name")).to_have_count(8)
-        page.select_option("#status-filter", "not_found")
+        expect(page.locator("#queue .name")).to_have_count(7)
+        page.select_option("#status-filter", "manual")
         expect(page.locator("#queue .name")).to_have_text(["Ketunpesä"])
         expect(page.locator("#map .label.entry").first).to_be_visible()
         settle(page)
@@ -110,7 +127,7 @@ def test_filter_place_a_parish_and_download_with_no_tiles_to_be_had(page, store,
 def test_background_tiles_are_asked_for_with_a_referrer(page, store):
     tile = '<svg xmlns="http://www.w3.org/2000/svg" width="256" height="256"/>'
     page.route("**/tiles/**", lambda route: route.fulfill(body=tile, content_type="image/svg+xml"))
-    with reviewing(store, tiles="/tiles/{z}/{x}/{y}.png") as url:
+    with serving(store, tiles="/tiles/{z}/{x}/{y}.png") as url:
         with page.expect_request("**/tiles/**") as asked:
             visit(page, url)
         assert asked.value.headers["referer"] == url
@@ -126,7 +143,7 @@ def test_a_decision_saved_while_link_runs_is_kept(page, any_store, link, example
             choose(page, "Ketunpesä", "Kuikkaranta")
 
     link(any_store)
-    with reviewing(any_store) as url:
+    with serving(any_store) as url:
         visit(page, url)
         fewer = pl.read_csv(example / "records.csv").filter(pl.col("village") != "Koski")
         hiski_linker.link(fewer, store=any_store, progress=meanwhile)
@@ -137,7 +154,7 @@ def test_a_decision_saved_while_link_runs_is_kept(page, any_store, link, example
 
 def test_names_are_shown_as_text(page, marked_up):
     store, markup = marked_up
-    with reviewing(store) as url:
+    with serving(store) as url:
         visit(page, url)
         press(page, "1", "/")
         page.keyboard.type("tuomaala")
@@ -163,7 +180,7 @@ def test_a_page_of_another_origin_can_neither_read_nor_write(page, store):
     }"""
     other = "http://127.0.0.1:8000/"  # answered by the route below, not by any server
     page.route(other, lambda route: route.fulfill(body="<p>Another site", content_type="text/html"))
-    with reviewing(store) as url:
+    with serving(store) as url:
         page.goto(other)
         assert page.evaluate(attempts, url) == [False, False, False]
         assert decided(store) == []

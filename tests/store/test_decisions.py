@@ -1,5 +1,6 @@
 """Making, undoing and keeping decisions, and explaining a village."""
 
+import json
 import math
 import re
 from datetime import UTC, datetime
@@ -175,6 +176,24 @@ def test_decisions_outlive_new_records_and_a_renumbered_gazetteer(project, store
     assert (row[4]["geo_status"], row[4]["geo_id"]) == ("not_found", None)
     assert (row[41]["geo_status"], row[41]["geo_lat"]) == ("manual", 63.2)
     assert_frame_equal(project.decisions(), made)
+    assert project.import_decisions(made).already_there == 3
+
+
+def test_the_next_run_learns_spelling_from_decisions(project, store, example):
+    entries = pl.read_csv(example / "gazetteer.csv").filter(pl.col("name").str.contains("k"))
+    # Every k as zz, in no parish: nothing but the decisions can teach it.
+    decided = entries.unique("name", keep="first", maintain_order=True).select(
+        village=pl.col("name").str.replace_all("k", "zz"), entry_id="id", verdict=pl.lit("accept")
+    )
+
+    def learnt():
+        hiski_linker.link(decided.select("village"), store=store, save_model=example / "model.json")
+        rules = json.loads((example / "model.json").read_text(encoding="utf-8"))["spellings"]
+        return sum(rule["count"] for rule in rules if "z" in rule["written"])
+
+    untaught = learnt()
+    project.import_decisions(decided)
+    assert learnt() > untaught + decided.height / 2
 
 
 def test_what_is_decided_and_undone_during_a_run_shows_in_its_results(any_store, link, example):

@@ -68,7 +68,7 @@ def test_another_gazetteer_joins_the_stored_one_until_it_is_forgotten(store, lin
     Project(store).decide("Nuottapuro", absent=True)
     assert Project(store).explain("Ketunpesä").village["geo_id"] == "x1"
     link(store, stored_only=True)
-    assert Project(store).explain("Ketunpesä").village["geo_status"] == "not_found"
+    assert Project(store).explain("Ketunpesä").village["geo_id"] != "x1"
     assert len(dump(store)["entries"]) == 144
 
 

@@ -14,9 +14,9 @@ LEAST_SPAN_KM = 30
 # Gazetteer entries are drawn one to a cell of this many pixels: they show where the land is.
 BACKDROP_CELL = 3
 # The room that a parish's name takes, in pixels.
-LETTER_WIDTH, LINE_HEIGHT, LABEL_PADDING = 7, 26, 30
+LETTER_WIDTH, LINE_HEIGHT, LABEL_PADDING = 7, 32, 36
 # Any more names would hide the villages.
-MOST_LABELS = 45
+MOST_LABELS = 32
 
 
 @dataclass(frozen=True)
@@ -81,9 +81,9 @@ def dots(placed: pl.DataFrame) -> str:
 
 
 def labels(parishes: pl.DataFrame) -> list[dict]:
-    """The parishes whose names fit without touching, those with most records first."""
+    """The parishes whose names fit without touching an earlier one's."""
     kept: list[dict] = []
-    for parish in parishes.sort(-pl.col("records"), "parish_id").iter_rows(named=True):
+    for parish in parishes.iter_rows(named=True):
         if len(kept) < MOST_LABELS and not any(_touch(parish, other) for other in kept):
             kept.append(parish)
     return kept

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from jinja2 import Environment, PackageLoader
 
 from hiski_linker.api.decisions import verdict_text
-from hiski_linker.api.doubts import parishes_by_doubt
+from hiski_linker.api.doubts import SURE_ENOUGH, parishes_by_doubt
 from hiski_linker.api.explanation_text import counted, percent
 from hiski_linker.api.report.atlas import Sheet, dots, labels
 from hiski_linker.api.stored_run import StoredRun, label
@@ -19,8 +19,6 @@ STATUSES = {
     "ambiguous": ("Ambiguous", "Probably in the gazetteer, but no one entry is likely enough."),
     "not_found": ("Not found", "Probably not in the gazetteer, or not named in the records."),
 }
-# Where historians tend to draw the lines between sure, likely and doubtful.
-SURENESS = (("99% or more", 0.99, 2), ("90% to 99%", 0.9, 0.99), ("Under 90%", 0, 0.9))
 # Longer tables belong in an export.
 MOST_ROWS = 200
 MOST_SPELLINGS = 24
@@ -61,8 +59,8 @@ def _statuses(villages: pl.DataFrame) -> list[dict[str, Any]]:
 
 def _sureness(villages: pl.DataFrame) -> dict[str, Any]:
     chance = villages.filter(geo_status="linked")["geo_probability"]
-    bands = [(name, chance.is_between(low, high, "left").sum()) for name, low, high in SURENESS]
-    return {"sureness": bands, "links": chance.len(), "expected_false": round((1 - chance).sum())}
+    unsure = (chance < SURE_ENOUGH).sum()
+    return {"unsure": unsure, "links": chance.len(), "expected_false": round((1 - chance).sum())}
 
 
 def _map(
@@ -74,7 +72,7 @@ def _map(
         return None
     sheet = Sheet.around(points.to_numpy())
     own = sheet.place(villages.filter(pl.col("geo_status").is_in(["linked", "manual"])))
-    sure = pl.col("geo_probability") >= SURENESS[1][1]
+    sure = pl.col("geo_probability") >= SURE_ENOUGH
     placed = sheet.place(parishes)
     return {
         "sheet": sheet,

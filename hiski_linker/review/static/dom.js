@@ -28,7 +28,7 @@ export const STATUSES = {
 };
 
 export const number = (value) => value.toLocaleString("en");
-export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+export const counted = (count, noun) => `${number(count)}\u00a0${noun}${count === 1 ? "" : "s"}`;
 export const km = (value) => `${value < 10 ? value.toFixed(1) : number(Math.round(value))} km`;
 export const joined = (...parts) => parts.filter(Boolean).join(" · ");
 

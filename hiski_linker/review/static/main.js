@@ -54,6 +54,7 @@ const act = {
   cancel() {
     atlas.placing = false;
     byId("search").value = "";
+    if (found) atlas.fit(shown);
     if (shown) list(null);
   },
 };
@@ -113,7 +114,7 @@ function othersChanged(before, after) {
   const outcome = (row) => `${row.geo_status} ${row.geo_id}`;
   const earlier = new Map(before.parish_villages.map((row) => [idOf(row), outcome(row)]));
   const others = after.parish_villages.filter((row) => idOf(row) !== idOf(current()));
-  return others.filter((row) => earlier.get(idOf(row)) !== outcome(row)).length;
+  return others.filter((row) => earlier.get(idOf(row)) !== outcome(row)).map(nameOf);
 }
 
 async function decide(verdict, { goOn } = {}) {
@@ -122,11 +123,13 @@ async function decide(verdict, { goOn } = {}) {
   const changed = othersChanged(shown, explanation);
   madeHere.push(decision.decision_id);
   byId("note").value = "";
-  show(explanation);
-  const effect = changed ? ` That changed ${counted(changed, "other village")} of the parish.` : "";
+  const named = changed.length > 3 ? counted(changed.length, "other village") : changed.join(", ");
+  const effect = named && ` That also changed ${named}.`;
   const undoIt = button("", () => act.undo(decision.decision_id), "Undo");
-  toast("saved", element("span", "Saved. ", element("b", nameOf(decision)), `: ${decision.text}.${effect}`), undoIt);
-  if (goOn && byId("queue").querySelector("[aria-current]")) await step(1);
+  toast("saved", element("span", "Saved. ", element("b", nameOf(decision)), ` ${decision.text}.${effect}`), undoIt);
+  queue.update([...explanation.parish_villages, explanation.parish]);
+  const next = goOn && queue.has(current()) && (await queue.neighbour(1));
+  show(next ? await get("place", placeOf(next)) : explanation);
   queue.count().catch(complain);
 }
 
@@ -139,7 +142,7 @@ async function undo(number = madeHere.at(-1) ?? shown?.decisions.at(-1)?.decisio
     throw error;
   });
   await open(decision);
-  toast("saved", element("span", "Undone. ", element("b", nameOf(decision)), `: ${decision.text}.`));
+  toast("saved", element("span", "Undone: ", element("b", nameOf(decision)), ` ${decision.text}.`));
   queue.count().catch(complain);
 }
 
@@ -148,7 +151,9 @@ async function search() {
   if (!text.trim() || TYPED_POINT.test(text)) return list(null);
   const { geo_lat: lat, geo_lon: lon } = shown.parish;
   const { entries } = await get("search", lat === null ? { text } : { text, lat, lon });
-  if (text === byId("search").value) list(entries);
+  if (text !== byId("search").value) return;
+  list(entries);
+  if (entries.length) atlas.reveal(entries[0]);
 }
 
 function submitSearch() {
@@ -171,7 +176,7 @@ bindKeys(act, submitSearch);
 
 inTurn(async () => {
   const project = await get("project");
-  byId("store").textContent = project.name;
+  Object.assign(byId("store"), { textContent: project.name.split(/[\\/]/).at(-1), title: project.name });
   byId("author").value = project.author ?? "";
   queue.offerParishes(project.parishes);
   await loadQueue();

@@ -1,16 +1,14 @@
 // The map: the parish, its linked villages, the numbered entries and the gazetteer around them.
 
 import { button, byId, element, joined } from "./dom.js";
+import { layOut } from "./labels.js";
 import { get, idOf, nameOf } from "./server.js";
 
 const L = window.L;
-const COLOURS = { linked: "#20776a", manual: "#4453b8", entry: "#9a9284", parish: "#4a443a" };
+const COLOURS = { linked: "#20776a", manual: "#4453b8", entry: "#b0a897", parish: "#4a443a" };
 // The view takes in entries at least this likely, and at least this much ground.
 const WORTH_A_VIEW = 0.05;
 const LEAST_VIEW_KM = 16;
-// The room that a name takes, in pixels.
-const LETTER_WIDTH = 6.6;
-const LINE_HEIGHT = 15;
 
 export class Atlas {
   #map = L.map("map", { preferCanvas: true, keyboard: false, zoomSnap: 0.5, maxZoom: 17, minZoom: 2 });
@@ -141,7 +139,7 @@ export class Atlas {
   reveal(entry) {
     const at = this.#at(entry.lat, entry.lon);
     const view = this.#map.getBounds();
-    if (!view.contains(at)) this.#map.fitBounds(view.extend(at), { padding: [50, 50] });
+    if (!view.contains(at)) this.#map.fitBounds(view.extend(at), { padding: [50, 50], animate: false });
   }
 
   #offer(entry) {
@@ -163,7 +161,7 @@ export class Atlas {
     this.#gazetteer.clearLayers();
     this.#labels.gazetteer = entries.map((entry) => {
       const at = this.#at(entry.lat, entry.lon);
-      L.circleMarker(at, { radius: 2.6, weight: 8, opacity: 0, fillOpacity: 0.8, fillColor: COLOURS.entry })
+      L.circleMarker(at, { radius: 2.4, weight: 8, opacity: 0, fillOpacity: 0.8, fillColor: COLOURS.entry })
         .bindTooltip(() => element("span", entry.name))
         .on("click", () => this.#map.openPopup(this.#offer(entry), at))
         .addTo(this.#gazetteer)
@@ -173,24 +171,12 @@ export class Atlas {
     this.#drawNames();
   }
 
-  // In order of importance, each name goes on a free side of its point or is left out.
   #drawNames() {
     const { numbered, parish, gazetteer } = this.#labels;
-    const view = this.#map.getBounds();
-    const pixel = (at) => this.#map.latLngToContainerPoint(at);
-    const taken = [...numbered, ...parish].map(({ at, gap }) => L.bounds(pixel(at).subtract([gap - 3, gap - 3]), pixel(at).add([gap - 3, gap - 3])));
+    const named = new Set([...numbered, ...parish].map((label) => label.at.toString()));
+    const background = this.#hasTiles ? [] : gazetteer.filter((label) => !named.has(label.at.toString()));
     this.#names.clearLayers();
-    for (const { at, text, kind, gap } of [...numbered, ...parish, ...(this.#hasTiles ? [] : gazetteer)]) {
-      if (!view.contains(at)) continue;
-      const margin = kind === "entry" ? LINE_HEIGHT : 0;
-      const side = [1, -1].find((side) => {
-        const start = pixel(at).add([side * gap, -LINE_HEIGHT / 2 - margin / 2]);
-        const box = L.bounds(start, start.add([side * (text.length * LETTER_WIDTH + margin), LINE_HEIGHT + margin]));
-        return !taken.some((other) => other.overlaps(box)) && taken.push(box);
-      });
-      if (!side) continue;
-      const html = element(`span.label.${kind}`, text);
-      html.style[side > 0 ? "left" : "right"] = `${gap}px`;
+    for (const { at, html } of layOut(this.#map, [numbered, parish], background)) {
       L.marker(at, { icon: icon(html), interactive: false, keyboard: false, zIndexOffset: -5000 }).addTo(this.#names);
     }
   }

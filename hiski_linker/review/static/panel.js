@@ -76,7 +76,7 @@ function decision(made, act) {
     "div.decision",
     element(
       "div",
-      element("b", made.text[0].toUpperCase() + made.text.slice(1)),
+      element("b", `It ${made.text}`),
       made.note && element("p.note", made.note),
       element("p.quiet", joined(made.author, when)),
     ),
@@ -122,10 +122,10 @@ function card(entry, rank, act, village) {
 function factor(name, log10) {
   if (typeof log10 !== "number") return null;
   const size = 10 ** Math.abs(log10);
-  const times = size >= 1e6 ? size.toExponential(0).replace("+", "") : number(Number(size.toPrecision(2)));
+  const times = size > 1e6 ? "million+" : number(Number(size.toPrecision(2)));
   const bar = element(log10 < 0 ? "i.against" : "i.for");
   bar.style.width = `${50 * Math.min(1, Math.abs(log10) / FULL_BAR)}%`;
-  const title = `${name} makes this entry ${times} times ${log10 < 0 ? "less" : "more"} likely, against its not being in the gazetteer.`;
+  const title = `${name} makes this entry ${size > 1e6 ? "over a million" : times} times ${log10 < 0 ? "less" : "more"} likely, against its not being in the gazetteer.`;
   return element("div", { title }, element("span", name), element("span.scale", bar), element("span.times", `${log10 < 0 ? "÷" : "×"}${times}`));
 }
 
@@ -134,10 +134,10 @@ function parish({ village, parish, witnesses }, act) {
   const reach = parish.extent_km ? `; nine in ten should lie within ${km(parish.extent_km)}` : "";
   const placed = parish.geo_status === "manual" ? "Placed by hand" : "Placed";
   return [
-    element("h3", village ? `Its parish${parish.parish ? `, ${parish.parish}` : ""}` : "What placed it"),
+    element("h3", village ? `Its parish${parish.parish ? `, ${parish.parish}` : ""}` : "Its villages"),
     element("p", parish.geo_lat === null ? `Not placed, with ${links}.` : `${placed}, with ${links}${reach}.`),
     parish.contradicted && element("p.warning", "Its villages lie far from its recorded point."),
-    witnesses.length && element("p.quiet", "These villages did most to place it:"),
+    witnesses.length && element("p.quiet", parish.geo_status === "manual" ? "Its firmest links:" : "These did most to place it:"),
     element("ul.witnesses", witnesses.map((row) => witness(row, act))),
   ];
 }

@@ -4,6 +4,7 @@ import { STATUSES, button, byId, counted, element, fill, joined, number, percent
 import { get, idOf, nameOf, parishOf } from "./server.js";
 
 const PAGE = 200;
+const SURE_ENOUGH = 0.9;
 
 export class Queue {
   #rows = [];
@@ -83,6 +84,10 @@ export class Queue {
     }
   }
 
+  has(place) {
+    return this.#items.has(idOf(place));
+  }
+
   // A place that is not listed leaves the position alone, so the queue goes on where it was.
   mark(place) {
     byId("queue").querySelector("[aria-current]")?.removeAttribute("aria-current");
@@ -101,9 +106,10 @@ export class Queue {
   #entry(row) {
     const isVillage = Boolean(row.village);
     const chance = row.geo_status === "linked" ? percent(row.geo_probability) : STATUSES[row.geo_status];
+    const isUnsure = row.geo_status === "linked" && (row.doubt || (row.geo_probability ?? 1) < SURE_ENOUGH);
     const within = isVillage ? row.parish : row.region;
     return button(
-      `.${row.geo_status}`,
+      isUnsure ? ".unsure" : `.${row.geo_status}`,
       () => this.#open(row),
       element("i.dot", { title: STATUSES[row.geo_status] }),
       element("span.name", nameOf(row), row.key && element("span.quiet", ` [${row.key}]`)),

@@ -1,0 +1,31 @@
+"""Words for the type codes that candidates most often bear, in GeoNames and the Land Survey."""
+
+import polars as pl
+
+_WORDS = {
+    "populated place": ("PPL", "PPLS"),
+    "administrative seat": ("PPLA", "PPLA2", "PPLA3", "PPLA4", "PPLC"),
+    "farm village": ("PPLF",),
+    "locality": ("PPLL", "LCTY"),
+    "former settlement": ("PPLH", "PPLQ", "PPLW"),
+    "part of a town": ("PPLX", "3020105"),
+    "urban area": ("3010105",),
+    "village": ("3010110",),
+    "other settlement": ("3999999",),
+    "farm": ("FRM", "FRMS"),
+    "house": ("HSE", "3030105"),
+    "church": ("CH", "4030105"),
+    "administrative area": ("ADM1", "ADM2", "ADM3", "ADM4"),
+    "municipality": ("4010125",),
+    "island": ("ISL", "1010110"),
+    "lake": ("LK",),
+    "stream": ("STM",),
+    "hill": ("HLL",),
+}
+_BY_CODE = {code: words for words, codes in _WORDS.items() for code in codes}
+
+
+def with_types_in_words(entries: pl.DataFrame) -> pl.DataFrame:
+    """Any other type stays as its gazetteer gives it."""
+    code = pl.col("type").str.replace(r"^[A-Z]\.", "")
+    return entries.with_columns(code.replace_strict(_BY_CODE, default=pl.col("type")))
