@@ -10,11 +10,11 @@ from hiski_linker.names.smoothing import Level, combine, number
 from hiski_linker.names.sounds import LETTER_BITS, short_letters
 from hiski_linker.solver.arrays import Floats, expand, group_max, group_sum
 
-ORDER = 5  # long enough to know elements such as -cott and järv-
+ORDER = 4  # knows elements such as -cott; a longer one learns whole names by heart
 DISCOUNT, STRENGTH = 0.9, 3.0
 FEWEST_LETTERS = 30  # a tiny gazetteer does not show its whole alphabet
-FURTHER_WORD = 0.2  # the chance that a name goes on to another word
-REPEAT_DISCOUNT = 0.9  # a place is often listed twice
+FURTHER_WORD = 0.1  # the chance that a name goes on to another word
+REPEAT_DISCOUNT = 4.0  # one place is often listed a few times, with its hall and its parts
 LETTERS_PER_USE = 2.0
 LETTERS_WEIGHT = 10_000  # as words: a small file says little about which words are common
 MOST_TAUGHT = 60_000  # gazetteer names; more would cost time and teach little

@@ -15,7 +15,7 @@ from hiski_linker.solver.arrays import Floats, Ints
 NAMES_KEPT = 8
 # Names are ranked by rough log odds, from their position and the letters shared and not shared.
 SHARED_LETTER, UNSHARED_LETTER, SAME_START = 1.5, -1.6, 1.5
-HOPELESS = -9.0
+HOPELESS = -18.0  # low, because in the oldest sources a name shares few letters with its place
 BATCH_PAIRS = 1 << 22
 
 
