@@ -15,7 +15,7 @@ Row = dict[str, Any]
 
 
 def percent(probability: float | None) -> str:
-    """Never rounded to a certainty that the model does not have."""
+    """Not rounded to 0% or 100% unless it is so."""
     if probability is None:
         return ""
     if 0 < probability < 0.001:
@@ -99,6 +99,8 @@ def _candidate_lines(candidates: list[Row], village: Row) -> Iterator[str]:
     yield from _table((*header, "Spelling", "Geography"), rows, texts=4)
     if any(entry["spelling"] is not None for entry in candidates):
         yield "Each +1 of spelling or geography makes an entry ten times likelier against absence."
+    if village["geo_status"] == "manual":
+        yield "These are the model's probabilities. The decision overrules them."
     if pooled(candidates, village):
         yield "Entries that are one place pool their probability."
 

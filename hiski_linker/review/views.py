@@ -4,6 +4,7 @@ from typing import Any
 
 import polars as pl
 
+from hiski_linker.adapters.villages.linkage import PARISHES
 from hiski_linker.api.decisions import verdict_text
 from hiski_linker.api.doubts import parishes_by_doubt
 from hiski_linker.api.explanation import Explanation
@@ -12,13 +13,13 @@ from hiski_linker.api.type_codes import with_types_in_words
 
 Json = dict[str, Any]
 
-_OUTCOME = ("records", "geo_status", "geo_probability", "geo_id", "geo_name")
+_PARISH = {name: kind for name, kind in PARISHES.items() if name != "state"}
+_OUTCOME = ("records", "^geo_.*$")
 
 
 def villages(rows: pl.DataFrame) -> list[Json]:
     names = pl.col("village", "parish", "region", "key").fill_null("")
-    point = ("geo_level", "geo_lat", "geo_lon")
-    return rows.select(names, *_OUTCOME, *point, "absent_probability", "witness").to_dicts()
+    return rows.select(names, *_OUTCOME, "witness").to_dicts()
 
 
 def entries(rows: pl.DataFrame) -> list[Json]:
@@ -27,7 +28,7 @@ def entries(rows: pl.DataFrame) -> list[Json]:
 
 def parishes(rows: pl.DataFrame) -> list[Json]:
     names = pl.col("parish", "region").fill_null("")
-    return parishes_by_doubt(rows).select(names, *_OUTCOME, "villages", "doubt").to_dicts()
+    return parishes_by_doubt(rows).select(names, *_OUTCOME, "doubt").to_dicts()
 
 
 def explanation(explained: Explanation) -> Json:
@@ -36,7 +37,7 @@ def explanation(explained: Explanation) -> Json:
     ranked, village = entries(candidates), explained.village
     return {
         "village": village,
-        "parish": explained.parish,
+        "parish": parishes_by_doubt(pl.DataFrame([explained.parish], _PARISH)).row(0, named=True),
         "candidates": ranked,
         "pooled": bool(village and pooled(ranked, village)),
         "parish_villages": villages(explained.parish_villages),

@@ -156,13 +156,16 @@ def test_names_are_shown_as_text(page, marked_up):
     store, markup = marked_up
     with serving(store) as url:
         visit(page, url)
-        press(page, "1", "/")
+        press(page, "/")
         page.keyboard.type("tuomaala")
-        press(page, "Enter")
+        press(page, "Enter", "1")
         page.select_option("#status-filter", "manual")
         settle(page)
-        page.locator("#map .pin").first.click()
-        for part in ("#queue", "#heading", "#evidence", "#toast", "#map .offer", "#parish-filter"):
+        press(page, "/")
+        page.keyboard.type("alapää")
+        press(page, "Enter")
+        page.locator("#map .pin", has_text="1").click()
+        for part in ("#queue", "#heading", "#found", "#toast", "#map .offer", "#parish-filter"):
             expect(page.locator(part)).to_contain_text(markup)
         expect(page.locator("img")).to_have_count(0)
 

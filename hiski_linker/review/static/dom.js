@@ -36,6 +36,6 @@ export const joined = (...parts) => parts.filter(Boolean).join(" · ");
 export function percent(probability) {
   if (probability === null) return "";
   if (probability > 0 && probability < 0.01) return "<1%";
-  if (probability > 0.99 && probability < 1) return ">99%";
+  if (probability > 0.99) return ">99%";
   return `${Math.round(100 * probability)}%`;
 }

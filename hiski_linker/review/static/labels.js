@@ -40,4 +40,5 @@ export function layOut(map, groups, background) {
   return [...names, ...background.flatMap((label) => place(label, BREATHING_ROOM))];
 }
 
-const around = (box, pixels) => L.bounds(box.min.subtract([pixels, pixels]), box.max.add([pixels, pixels]));
+const around = (box, pixels) =>
+  L.bounds(box.min.subtract([pixels, pixels]), box.max.add([pixels, pixels]));

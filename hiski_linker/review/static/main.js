@@ -23,25 +23,31 @@ const madeHere = [];
 const current = () => placeOf(shown.village ?? shown.parish);
 
 // Moving about waits its turn.
-const inTurn = (work) => (...given) => {
-  pending += 1;
-  document.body.setAttribute("aria-busy", "true");
-  turn = turn
-    .then(() => work(...given))
-    .catch(complain)
-    .finally(() => document.body.setAttribute("aria-busy", String(--pending > 0)));
-};
+const inTurn =
+  (work) =>
+  (...given) => {
+    pending += 1;
+    document.body.setAttribute("aria-busy", "true");
+    turn = turn
+      .then(() => work(...given))
+      .catch(complain)
+      .finally(() => document.body.setAttribute("aria-busy", String(--pending > 0)));
+  };
 
 // A decision does not wait: by its turn, it could fall on a place that nobody has looked at.
-const ifIdle = (work) => (...given) => {
-  if (!pending && shown) inTurn(work)(...given);
-};
+const ifIdle =
+  (work) =>
+  (...given) => {
+    if (!pending && shown) inTurn(work)(...given);
+  };
 
 const act = {
   complain,
   open: inTurn(open),
   step: inTurn(step),
-  toggleParish: ifIdle(() => (shown.village ? open(parishOf(shown.parish)) : lastVillage && open(lastVillage))),
+  toggleParish: ifIdle(() =>
+    shown.village ? open(parishOf(shown.parish)) : lastVillage && open(lastVillage),
+  ),
   accept: ifIdle((entry) => decide({ accept: entry.id }, { goOn: true })),
   reject: ifIdle((entry) => decide({ reject: entry.id })),
   absent: ifIdle(() => decide({ absent: true }, { goOn: true })),
@@ -68,7 +74,11 @@ function toast(kind, ...content) {
 }
 
 function complain(error) {
-  toast("error", element("span", error.message), button("", () => (byId("toast").hidden = true), "Close"));
+  toast(
+    "error",
+    element("span", error.message),
+    button("", () => (byId("toast").hidden = true), "Close"),
+  );
 }
 
 function list(entries) {
@@ -126,7 +136,11 @@ async function decide(verdict, { goOn } = {}) {
   const named = changed.length > 3 ? counted(changed.length, "other village") : changed.join(", ");
   const effect = named && ` That also changed ${named}.`;
   const undoIt = button("", () => act.undo(decision.decision_id), "Undo");
-  toast("saved", element("span", "Saved. ", element("b", nameOf(decision)), ` ${decision.text}.${effect}`), undoIt);
+  toast(
+    "saved",
+    element("span", "Saved. ", element("b", nameOf(decision)), ` ${decision.text}.${effect}`),
+    undoIt,
+  );
   queue.update([...explanation.parish_villages, explanation.parish]);
   const next = goOn && queue.has(current()) && (await queue.neighbour(1));
   show(next ? await get("place", placeOf(next)) : explanation);
@@ -134,7 +148,8 @@ async function decide(verdict, { goOn } = {}) {
 }
 
 async function undo(number = madeHere.at(-1) ?? shown?.decisions.at(-1)?.decision_id) {
-  if (!number) return toast("saved", "There is nothing to undo here. Earlier decisions are under “Decided”.");
+  if (!number)
+    return toast("saved", "There is nothing to undo here. Earlier decisions are under “Decided”.");
   if (madeHere.includes(number)) madeHere.splice(madeHere.indexOf(number), 1);
   const { decision } = await post("undo", { decision_id: number }).catch((error) => {
     // It can be tried again after a restart or a lock, but not if it was undone elsewhere.
@@ -171,14 +186,20 @@ byId("absent").onclick = () => act.absent();
 byId("place").onclick = () => act.togglePlacing();
 byId("undo").onclick = () => act.undo();
 byId("more").onclick = inTurn(() => queue.more());
-byId("downloads").onclick = (event) => event.target.href && (byId("downloads").open = false);
+byId("downloads").onclick = (event) => {
+  if (event.target.href) byId("downloads").open = false;
+};
 bindKeys(act, submitSearch);
 
 inTurn(async () => {
   const project = await get("project");
-  Object.assign(byId("store"), { textContent: project.name.split(/[\\/]/).at(-1), title: project.name });
+  Object.assign(byId("store"), {
+    textContent: project.name.split(/[\\/]/).at(-1),
+    title: project.name,
+  });
   byId("author").value = project.author ?? "";
   queue.offerParishes(project.parishes);
+  atlas.knowParishes(project.parishes);
   await loadQueue();
   atlas.useTiles(project.tiles);
 })();

@@ -11,13 +11,20 @@ const WORTH_A_VIEW = 0.05;
 const LEAST_VIEW_KM = 16;
 
 export class Atlas {
-  #map = L.map("map", { preferCanvas: true, keyboard: false, zoomSnap: 0.5, maxZoom: 17, minZoom: 2 });
+  #map = L.map("map", {
+    preferCanvas: true,
+    keyboard: false,
+    zoomSnap: 0.5,
+    maxZoom: 17,
+    minZoom: 2,
+  });
   #gazetteer = L.layerGroup().addTo(this.#map);
   #parish = L.layerGroup().addTo(this.#map);
   #numbered = L.layerGroup().addTo(this.#map);
   #names = L.layerGroup().addTo(this.#map);
   #labels = { numbered: [], parish: [], gazetteer: [] };
   #pins = [];
+  #everywhere = [];
   #hasTiles = false;
   #looks = 0;
   #meridian = 0;
@@ -56,7 +63,8 @@ export class Atlas {
   }
 
   #placeAt(event) {
-    if (!this.placing || this.#map.dragging.moved() || event.target.closest(".leaflet-control")) return;
+    if (!this.placing || this.#map.dragging.moved() || event.target.closest(".leaflet-control"))
+      return;
     event.stopPropagation();
     const { lat, lng } = this.#map.mouseEventToLatLng(event).wrap();
     this.#act.place(Number(lat.toFixed(5)), Number(lng.toFixed(5)));
@@ -68,13 +76,18 @@ export class Atlas {
   }
 
   show({ village, parish, parish_villages: villages, candidates }) {
-    this.#meridian = parish.geo_lon ?? candidates[0]?.lon ?? 0;
+    this.#meridian = parish.geo_lon ?? candidates[0]?.lon ?? this.#everywhere[0]?.geo_lon ?? 0;
     this.#map.closePopup();
     this.#parish.clearLayers();
     this.#labels.parish = [];
     if (parish.geo_lat !== null) this.#drawParish(parish);
     if (parish.contradicted) {
-      this.#pin(this.#parish, this.#at(parish.recorded_lat, parish.recorded_lon), element("span.centre.recorded"), "Recorded point");
+      this.#pin(
+        this.#parish,
+        this.#at(parish.recorded_lat, parish.recorded_lon),
+        element("span.centre.recorded"),
+        "Recorded point",
+      );
     }
     for (const row of villages.filter(hasOwnPoint)) {
       const at = this.#at(row.geo_lat, row.geo_lon);
@@ -82,7 +95,13 @@ export class Atlas {
         if (!row.geo_id) this.#pin(this.#parish, at, element("span.pin.placed", "✓"), nameOf(row));
         continue;
       }
-      L.circleMarker(at, { radius: 5.5, color: "#fff", weight: 1.5, fillOpacity: 1, fillColor: COLOURS[row.geo_status] })
+      L.circleMarker(at, {
+        radius: 5.5,
+        color: "#fff",
+        weight: 1.5,
+        fillOpacity: 1,
+        fillColor: COLOURS[row.geo_status],
+      })
         .bindTooltip(element("span", nameOf(row), row.geo_name && ` → ${row.geo_name}`))
         .on("click", () => this.#act.open(row))
         .addTo(this.#parish);
@@ -93,7 +112,13 @@ export class Atlas {
   #drawParish(parish) {
     const centre = this.#at(parish.geo_lat, parish.geo_lon);
     if (parish.extent_km) {
-      const style = { color: COLOURS.parish, weight: 1.2, dashArray: "5 6", fillOpacity: 0.04, interactive: false };
+      const style = {
+        color: COLOURS.parish,
+        weight: 1.2,
+        dashArray: "5 6",
+        fillOpacity: 0.04,
+        interactive: false,
+      };
       L.circle(centre, { radius: 1000 * parish.extent_km, ...style }).addTo(this.#parish);
     }
     this.#pin(this.#parish, centre, element("span.centre"), parish.parish ?? "Centre");
@@ -111,7 +136,8 @@ export class Atlas {
     this.#pins = entries.map((entry, index) => {
       const at = this.#at(entry.lat, entry.lon);
       const kind = entry.id === chosenId ? ".chosen" : index < prominent ? "" : ".faint";
-      if (index < prominent) this.#labels.numbered.push({ at, text: entry.name, kind: "candidate", gap: 16 });
+      if (index < prominent)
+        this.#labels.numbered.push({ at, text: entry.name, kind: "candidate", gap: 16 });
       const html = element(`span.pin${kind}`, String(index + 1));
       return L.marker(at, { icon: icon(html), zIndexOffset: 50_000 - 100 * index, keyboard: false })
         .bindPopup(() => this.#offer(entry))
@@ -121,25 +147,50 @@ export class Atlas {
   }
 
   highlight(rank) {
-    this.#pins.forEach((pin, index) => pin.getElement().classList.toggle("lit", index + 1 === rank));
+    this.#pins.forEach((pin, index) =>
+      pin.getElement().classList.toggle("lit", index + 1 === rank),
+    );
   }
 
   fit({ village, parish, parish_villages: villages, candidates }) {
-    const likely = candidates.filter((entry, index) => entry.probability >= WORTH_A_VIEW || (!index && parish.geo_lat === null));
+    const likely = candidates.filter(
+      (entry, index) => entry.probability >= WORTH_A_VIEW || (!index && parish.geo_lat === null),
+    );
     const points = likely.map((entry) => this.#at(entry.lat, entry.lon));
-    for (const row of (village ? [village] : villages).filter(hasOwnPoint)) points.push(this.#at(row.geo_lat, row.geo_lon));
+    for (const row of (village ? [village] : villages).filter(hasOwnPoint))
+      points.push(this.#at(row.geo_lat, row.geo_lon));
     const boxes = points.map((at) => at.toBounds(1000 * LEAST_VIEW_KM));
     if (parish.geo_lat !== null) {
       const width = Math.max(LEAST_VIEW_KM, 2 * parish.extent_km);
       boxes.push(this.#at(parish.geo_lat, parish.geo_lon).toBounds(1000 * width));
     }
-    if (boxes.length) this.#map.fitBounds(boxes.reduce((all, box) => all.extend(box)), { padding: [16, 16], animate: false });
+    // With nothing to point at, show the whole project and not the previous place.
+    this.#frame(
+      boxes.length
+        ? boxes
+        : this.#everywhere.map((row) =>
+            this.#at(row.geo_lat, row.geo_lon).toBounds(1000 * LEAST_VIEW_KM),
+          ),
+    );
+  }
+
+  #frame(boxes) {
+    if (boxes.length)
+      this.#map.fitBounds(
+        boxes.reduce((all, box) => all.extend(box)),
+        { padding: [16, 16], animate: false },
+      );
+  }
+
+  knowParishes(parishes) {
+    this.#everywhere = parishes.filter((row) => row.geo_lat !== null);
   }
 
   reveal(entry) {
     const at = this.#at(entry.lat, entry.lon);
     const view = this.#map.getBounds();
-    if (!view.contains(at)) this.#map.fitBounds(view.extend(at), { padding: [50, 50], animate: false });
+    if (!view.contains(at))
+      this.#map.fitBounds(view.extend(at), { padding: [50, 50], animate: false });
   }
 
   #offer(entry) {
@@ -155,13 +206,24 @@ export class Atlas {
     const look = ++this.#looks;
     this.#drawNames();
     const view = this.#map.getBounds();
-    const box = { south: view.getSouth(), west: view.getWest(), north: view.getNorth(), east: view.getEast() };
+    const box = {
+      south: view.getSouth(),
+      west: view.getWest(),
+      north: view.getNorth(),
+      east: view.getEast(),
+    };
     const { entries } = await get("entries", box);
     if (look !== this.#looks) return;
     this.#gazetteer.clearLayers();
     this.#labels.gazetteer = entries.map((entry) => {
       const at = this.#at(entry.lat, entry.lon);
-      L.circleMarker(at, { radius: 2.4, weight: 8, opacity: 0, fillOpacity: 0.8, fillColor: COLOURS.entry })
+      L.circleMarker(at, {
+        radius: 2.4,
+        weight: 8,
+        opacity: 0,
+        fillOpacity: 0.8,
+        fillColor: COLOURS.entry,
+      })
         .bindTooltip(() => element("span", entry.name))
         .on("click", () => this.#map.openPopup(this.#offer(entry), at))
         .addTo(this.#gazetteer)
@@ -174,10 +236,17 @@ export class Atlas {
   #drawNames() {
     const { numbered, parish, gazetteer } = this.#labels;
     const named = new Set([...numbered, ...parish].map((label) => label.at.toString()));
-    const background = this.#hasTiles ? [] : gazetteer.filter((label) => !named.has(label.at.toString()));
+    const background = this.#hasTiles
+      ? []
+      : gazetteer.filter((label) => !named.has(label.at.toString()));
     this.#names.clearLayers();
     for (const { at, html } of layOut(this.#map, [numbered, parish], background)) {
-      L.marker(at, { icon: icon(html), interactive: false, keyboard: false, zIndexOffset: -5000 }).addTo(this.#names);
+      L.marker(at, {
+        icon: icon(html),
+        interactive: false,
+        keyboard: false,
+        zIndexOffset: -5000,
+      }).addTo(this.#names);
     }
   }
 }

@@ -19,7 +19,8 @@ export class Queue {
     for (const filter of [byId("status-filter"), byId("parish-filter")]) {
       filter.onchange = changed;
       // Once the mouse has chosen, the keys are for deciding again.
-      filter.onpointerdown = () => filter.addEventListener("change", () => filter.blur(), { once: true });
+      filter.onpointerdown = () =>
+        filter.addEventListener("change", () => filter.blur(), { once: true });
     }
   }
 
@@ -41,7 +42,8 @@ export class Queue {
     this.#position = -1;
     fill(byId("queue"));
     await this.more();
-    if (!this.#rows.length) fill(byId("queue"), element("li.empty", "Nothing here. Try another filter."));
+    if (!this.#rows.length)
+      fill(byId("queue"), element("li.empty", "Nothing here. Try another filter."));
     return this.#rows[0];
   }
 
@@ -71,7 +73,12 @@ export class Queue {
   async count() {
     const counts = await get("counts", this.#parish);
     const total = ([status, name]) =>
-      element(`span.${status}`, element("i.dot"), element("b", number(counts[status])), name.toLowerCase());
+      element(
+        `span.${status}`,
+        element("i.dot"),
+        element("b", number(counts[status])),
+        name.toLowerCase(),
+      );
     fill(byId("counts"), Object.entries(STATUSES).map(total));
   }
 
@@ -105,8 +112,14 @@ export class Queue {
 
   #entry(row) {
     const isVillage = Boolean(row.village);
-    const chance = row.geo_status === "linked" ? percent(row.geo_probability) : STATUSES[row.geo_status];
-    const isUnsure = row.geo_status === "linked" && (row.doubt || (row.geo_probability ?? 1) < SURE_ENOUGH);
+    const chance =
+      row.geo_status !== "linked"
+        ? STATUSES[row.geo_status]
+        : "village" in row
+          ? percent(row.geo_probability)
+          : "Placed";
+    const isUnsure =
+      row.geo_status === "linked" && (row.doubt || (row.geo_probability ?? 1) < SURE_ENOUGH);
     const within = isVillage ? row.parish : row.region;
     return button(
       isUnsure ? ".unsure" : `.${row.geo_status}`,
