@@ -124,6 +124,21 @@ def test_filter_place_a_parish_and_download_with_no_tiles_to_be_had(page, store,
         assert pl.read_csv(download.value.path()).filter(village="Ketunpesä")["geo_lat"][0] == 63.14
 
 
+def test_a_dot_of_the_gazetteer_can_be_accepted(page, store):
+    with serving(store) as url:
+        visit(page, url)
+        choose(page, "Ketunpesä", "Kuikkaranta")
+        expect(page.locator("#map")).to_have_attribute("aria-busy", "false")
+        label = page.locator("#map .label.entry").first
+        name, dot = label.inner_text(), label.locator("..").bounding_box()
+        page.mouse.move(dot["x"], dot["y"])
+        expect(page.locator(".leaflet-tooltip")).to_have_text(name)
+        page.mouse.click(dot["x"], dot["y"])
+        page.get_by_text("Accept this entry").click()
+        settle(page)
+    assert Project(store).decisions()["entry_name"].to_list() == [name]
+
+
 def test_background_tiles_are_asked_for_with_a_referrer(page, store):
     tile = '<svg xmlns="http://www.w3.org/2000/svg" width="256" height="256"/>'
     page.route("**/tiles/**", lambda route: route.fulfill(body=tile, content_type="image/svg+xml"))

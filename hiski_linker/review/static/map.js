@@ -6,6 +6,16 @@ import { get, idOf, nameOf } from "./server.js";
 
 const L = window.L;
 const COLOURS = { linked: "#20776a", manual: "#4453b8", entry: "#b0a897", parish: "#4a443a" };
+// The unseen outline makes a small dot easy to hit.
+const ENTRY_DOT = {
+  radius: 2.4,
+  weight: 8,
+  opacity: 0,
+  fillOpacity: 0.8,
+  fillColor: COLOURS.entry,
+};
+// No more names than this fit a screen, so no more are tried.
+const MOST_BACKGROUND_NAMES = 400;
 // The view takes in entries at least this likely, and at least this much ground.
 const WORTH_A_VIEW = 0.05;
 const LEAST_VIEW_KM = 16;
@@ -18,7 +28,7 @@ export class Atlas {
     maxZoom: 17,
     minZoom: 2,
   });
-  #gazetteer = L.layerGroup().addTo(this.#map);
+  #gazetteer = L.featureGroup().addTo(this.#map);
   #parish = L.layerGroup().addTo(this.#map);
   #numbered = L.layerGroup().addTo(this.#map);
   #names = L.layerGroup().addTo(this.#map);
@@ -36,6 +46,11 @@ export class Atlas {
     this.#map.setView([50, 10], 3);
     L.control.scale({ imperial: false, position: "topright" }).addTo(this.#map);
     this.#map.on("moveend", () => this.#drawGazetteer().catch(act.complain));
+    // One listener for thousands of dots.
+    this.#gazetteer.bindTooltip((dot) => element("span", dot.options.entry.name));
+    this.#gazetteer.on("click", ({ propagatedFrom: dot }) =>
+      this.#map.openPopup(this.#offer(dot.options.entry), dot.getLatLng()),
+    );
     // Listening first, so that a click on a dot or a pin places the point too.
     byId("map").addEventListener("click", (event) => this.#placeAt(event), true);
   }
@@ -204,6 +219,7 @@ export class Atlas {
 
   async #drawGazetteer() {
     const look = ++this.#looks;
+    byId("map").ariaBusy = "true";
     this.#drawNames();
     const view = this.#map.getBounds();
     const box = {
@@ -217,20 +233,13 @@ export class Atlas {
     this.#gazetteer.clearLayers();
     this.#labels.gazetteer = entries.map((entry) => {
       const at = this.#at(entry.lat, entry.lon);
-      L.circleMarker(at, {
-        radius: 2.4,
-        weight: 8,
-        opacity: 0,
-        fillOpacity: 0.8,
-        fillColor: COLOURS.entry,
-      })
-        .bindTooltip(() => element("span", entry.name))
-        .on("click", () => this.#map.openPopup(this.#offer(entry), at))
+      L.circleMarker(at, { ...ENTRY_DOT, entry })
         .addTo(this.#gazetteer)
         .bringToBack();
       return { at, text: entry.name, kind: "entry", gap: 6 };
     });
     this.#drawNames();
+    byId("map").ariaBusy = "false";
   }
 
   #drawNames() {
@@ -239,8 +248,10 @@ export class Atlas {
     const background = this.#hasTiles
       ? []
       : gazetteer.filter((label) => !named.has(label.at.toString()));
+    const stride = Math.ceil(background.length / MOST_BACKGROUND_NAMES);
+    const tried = background.filter((_, index) => index % stride === 0);
     this.#names.clearLayers();
-    for (const { at, html } of layOut(this.#map, [numbered, parish], background)) {
+    for (const { at, html } of layOut(this.#map, [numbered, parish], tried)) {
       L.marker(at, {
         icon: icon(html),
         interactive: false,
