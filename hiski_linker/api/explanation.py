@@ -24,13 +24,17 @@ class Explanation:
     candidates: pl.DataFrame
     """Likeliest first. `spelling` + `geography` = log10(probability / absent_probability)."""
     parish_villages: pl.DataFrame
+    """Villages that have no parish share a row of the parish table, but are not neighbours."""
     decisions: pl.DataFrame
     """Those in force on this place."""
 
     @property
     def witnesses(self) -> pl.DataFrame:
         """The villages that placed the parish, the weightiest first."""
-        placing = self.parish_villages.filter(pl.col("witness") >= LEAST_WITNESS)
+        placing = self.parish_villages.filter(
+            pl.col("witness") >= LEAST_WITNESS,
+            pl.all_horizontal(pl.col("village", "parish").is_not_null()),
+        )
         return placing.sort("witness", "village_id", descending=[True, False])
 
     def __str__(self) -> str:
@@ -48,6 +52,6 @@ def explain(db: sa.Connection, stored: StoredRun, place: Place) -> Explanation:
         next(linkage.villages.filter(this).iter_rows(named=True), None),
         linkage.parishes.drop("state").row(0, named=True),
         linkage.candidates.filter(this).drop("village_id"),
-        linkage.villages,
+        linkage.villages if linkage.parishes["parish"].item() else linkage.villages.filter(this),
         decisions.shown(decisions.history(db).filter("in_force", on_it)),
     )

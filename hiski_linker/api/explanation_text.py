@@ -45,6 +45,8 @@ def outcome_text(row: Row) -> str:
 
 def parish_text(parish: Row) -> str:
     """A few sentences on where a parish was placed."""
+    if parish["parish"] is None:
+        return "The records name no parish for it."
     links = f"{parish['linked']:,} of its {counted(parish['villages'], 'village')} linked"
     if parish["geo_lat"] is None:
         return f"The parish could not be placed: {links}."
@@ -74,6 +76,8 @@ def _lines(explanation: Explanation) -> Iterator[str]:
         yield outcome_text(village)
         yield ""
         yield from _candidate_lines(with_types_in_words(explanation.candidates).to_dicts(), village)
+        if village["village"] is None:
+            return
         yield ""
     yield parish_text(parish)
     witnesses = explanation.witnesses.head(WITNESSES_SHOWN).to_dicts()

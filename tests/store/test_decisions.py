@@ -219,6 +219,7 @@ def test_blank_levels_and_keys_tell_places_apart(tmp_path, example):
     hiski_linker.link(records, example / "gazetteer.csv", key="part", store=store)
     with pytest.raises(InputError, match="--key"):
         Project(store).explain(*NIEMI)
+    assert "name no parish" in str(Project(store).explain("Niemi", ""))
     Project(store).decide("Niemi", "", accept=KORPISALOS)
     Project(store).decide(*NIEMI, key="2", accept=ITS_OWN)
     table = hiski_linker.link(records, key="part", store=store).table

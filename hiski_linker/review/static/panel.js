@@ -193,14 +193,14 @@ function factor(name, log10) {
 }
 
 function parish({ village, parish, witnesses, parish_villages: villages }, act) {
+  if (!parish.parish) {
+    return [element("p.hint", "The records name no parish for it.")];
+  }
   const links = `${number(parish.linked)} of its ${counted(parish.villages, "village")} linked`;
   const reach = parish.extent_km ? `; nine in ten should lie within ${km(parish.extent_km)}` : "";
   const placed = parish.geo_status === "manual" ? "Placed by hand" : "Placed";
   return [
-    element(
-      "h3",
-      village ? `Its parish${parish.parish ? `, ${parish.parish}` : ""}` : "Its villages",
-    ),
+    element("h3", village ? `Its parish, ${parish.parish}` : "Its villages"),
     element(
       "p",
       parish.geo_lat === null ? `Not placed, with ${links}.` : `${placed}, with ${links}${reach}.`,
