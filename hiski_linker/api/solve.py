@@ -22,6 +22,7 @@ from hiski_linker.solver.kernels import Binned, Kernel, PowerLaw
 
 METRICS = {"great-circle": great_circle_km, "manhattan": manhattan}
 UNTYPED = "edge"
+MOST_TYPES = 100  # each has a kernel of its own, and a pass over all candidates in each round
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -105,6 +106,11 @@ def _check_options(method: str, metric: str, max_rounds: int) -> None:
 
 
 def _choices(kernels: Choice | Mapping[str, Choice], types: list[str]) -> dict[str, Choice]:
+    if len(types) > MOST_TYPES:
+        raise InputError(
+            f"The edges have {len(types):,} types, and the limit is {MOST_TYPES}. "
+            "Merge some, or rename the column if it does not hold types."
+        )
     given = (
         {str(k): v for k, v in kernels.items()} if isinstance(kernels, Mapping) else {"*": kernels}
     )

@@ -6,8 +6,9 @@ import polars as pl
 
 from hiski_linker.adapters.villages.clique import nearest_entries
 from hiski_linker.adapters.villages.linkage import PLACES
+from hiski_linker.api.duplicates import merge_gazetteers
 from hiski_linker.errors import InputError
-from hiski_linker.files.gazetteers import combine, read_gazetteers
+from hiski_linker.files.gazetteers import read_gazetteers
 from hiski_linker.files.parishes import read_parishes
 from hiski_linker.files.records import read_records
 from hiski_linker.files.sources import Source
@@ -48,7 +49,7 @@ class Register:
             pl.concat([pl.DataFrame(schema=PLACES), names], how="diagonal_relaxed"),
             places.select("name", "lat", "lon").unique(maintain_order=True),
             places["name"].rle_id().to_numpy().astype(int),
-            combine(read_gazetteers(gazetteer)).sort("id"),
+            merge_gazetteers(read_gazetteers(gazetteer)).sort("id"),
         )
 
     @property

@@ -64,7 +64,7 @@ def read_candidates(
 def required_text(table: Table, column: str, remedy: str) -> pl.Series:
     text = table.text(column)
     table.refuse(text.is_null(), column, f"is not an id. {remedy}, or delete the row.")
-    return text
+    return text.str.normalize()  # macOS writes å as two characters
 
 
 def require_points(table: Table, crs: str | None) -> pl.DataFrame:

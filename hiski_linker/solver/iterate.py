@@ -4,9 +4,6 @@ from collections import deque
 from collections.abc import Iterator
 
 from hiski_linker.solver.arrays import Floats
-from hiski_linker.solver.grid import grid_rounds
-from hiski_linker.solver.listed import listed_rounds
-from hiski_linker.solver.network import network_rounds
 from hiski_linker.solver.problem import Grid, Network, Problem, Solution
 from hiski_linker.solver.rules import RULES
 
@@ -23,6 +20,11 @@ def each_round(
     start: Floats | None = None,
 ) -> Iterator[Solution]:
     """The solution after each round of `solve`."""
+    # Imported on use: they load SciPy, which a command that only measures distances can spare.
+    from hiski_linker.solver.grid import grid_rounds
+    from hiski_linker.solver.listed import listed_rounds
+    from hiski_linker.solver.network import network_rounds
+
     if isinstance(problem, Problem):
         rounds = listed_rounds(problem, RULES[rule], start)
     elif isinstance(problem, Grid):

@@ -73,6 +73,12 @@ def test_a_network_within_one_city_is_placed_by_district(network):
     assert np.median(error[1::2]) < 0.3
 
 
+def test_ids_match_however_their_accents_are_encoded():
+    homes = pl.DataFrame({"user": ["A\u030asa"], "lat": [60.0], "lon": [25.0]})
+    table = locate_users(pl.DataFrame({"user": ["Åsa"], "friend": ["Bo"]}), homes).table
+    assert table.select("id", "geo_lat").rows() == [("Bo", 60), ("Åsa", 60)]
+
+
 def test_common_friends_are_counted():
     friends = Friends.of(5, np.array([0, 0, 1, 1, 2, 3, 2]), np.array([1, 2, 2, 3, 3, 4, 2]))
     assert friends.common.tolist() == [1, 1, 2, 1, 1, 0]
