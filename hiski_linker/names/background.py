@@ -17,6 +17,7 @@ FURTHER_WORD = 0.1  # the chance that a name goes on to another word
 REPEAT_DISCOUNT = 4.0  # one place is often listed a few times, with its hall and its parts
 LETTERS_PER_USE = 2.0
 LETTERS_WEIGHT = 10_000  # as words: a small file says little about which words are common
+UNSEEN_USES = 3.0
 MOST_TAUGHT = 60_000  # gazetteer names; more would cost time and teach little
 
 
@@ -32,8 +33,15 @@ class Background:
         used = np.bincount(self._word[self._real], minlength=len(vocabulary)) > 0
         names = np.flatnonzero(modern.is_kind("whole", "phrase"))
         taught = modern.words.gather(names[:: 1 + len(names) // MOST_TAUGHT])
-        known = pl.concat([vocabulary.filter(used), taught.str.split(" ").explode()]).unique()
-        self._spelt = np.exp(log_word_probability(vocabulary, known).clip(-600))
+        taught = taught.str.split(" ").explode()
+        known = pl.concat([vocabulary.filter(used), taught]).unique()
+        spelt = np.exp(log_word_probability(vocabulary, known).clip(-600))
+        # Letters alone make short words far commoner than the gazetteer shows them to be.
+        counts = taught.value_counts()
+        seen = vocabulary.replace_strict(counts[:, 0], counts[:, 1], default=0).to_numpy()
+        self._spelt = spelt * np.minimum(
+            (seen + UNSEEN_USES) / (spelt * len(taught) + UNSEEN_USES), 1
+        )
 
     def log_probability(self, lost: Floats) -> Floats:
         """`lost` is the chance that each owner is a place that the gazetteer lacks."""

@@ -16,7 +16,6 @@ NEARBY_SCALES, MOST_NEARBY = 5.5, 2000  # beyond these, an entry needs a near-ex
 BATCH_MODES = 64
 
 AREA = 1.5 * np.pi  # the integral of `closeness` over the plane
-REACH_90 = 2.28  # nine tenths of that lies within this many scales
 
 
 def closeness(scales: Floats) -> Floats:

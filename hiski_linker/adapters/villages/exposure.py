@@ -1,12 +1,14 @@
 """What position alone would link: the yardstick against which every other weight is learnt."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from hiski_linker.adapters.villages.atlas import Atlas
 from hiski_linker.adapters.villages.hubs import Modes
 from hiski_linker.adapters.villages.places import Weights
 from hiski_linker.adapters.villages.rivals import Bids, Rivals, Standing
-from hiski_linker.solver.arrays import Floats, group_sum
+from hiski_linker.solver.arrays import Floats, group_sum, offsets_of
 
 DRAWS = 48  # entries drawn around each parish to stand for all of them
 
@@ -32,7 +34,12 @@ class Exposure:
 
     def standing(self, rivals: Rivals) -> Standing:
         """Of the draws, as a village of their parish would find it: its own entry is free to it."""
-        standing = rivals.standing(self._draws)
+        marks = rivals.marks.take(np.argsort(rivals.marks.parish, kind="stable"))
+        offsets = offsets_of(marks.parish, len(self.links))
+        # Each draw is seen by one of the parish's villages in turn, which is no witness for itself.
+        turn = np.arange(len(self.parish)) % np.maximum(np.diff(offsets), 1)[self.parish]
+        village = np.append(marks.village, -1)[offsets[self.parish] + turn]
+        standing = rivals.standing(replace(self._draws, village=village))
         own = standing.taken[:, 1] / np.maximum(self.links[self.parish], 1)
         standing.taken[:, 0] += own
         standing.taken[:, 1] -= own

@@ -26,6 +26,7 @@ from hiski_linker.solver.arrays import Bools, Floats, Ints, group_sum
 ROUNDS = 8
 SEARCH_ROUNDS = (2, 5)  # these look around the parishes, and give doubtful ones new seeds
 FAR_FETCHED = 8.0  # −log P(written | modern) of a link that needs a look at the whole gazetteer
+OWN_NAME_ODDS = 0.02  # times the gazetteer's weight
 LEAST_ODDS = 0.3  # a match below this could not be likely even if it lay at its parish's centre
 LEAST_BELIEF = 5e-4  # one below this is dropped until the next search
 
@@ -109,6 +110,11 @@ class Fit:
         evidence = Evidence.of(scores, matches, self.places.atlas.points)
         options = evidence.options
         share = witness_shares(options, parish, written, self.weights.total)
+        # A parish's name often is no entry's, so its absence says nothing of the gazetteer.
+        named = (
+            group_sum(options.owner, options.odds, len(parish)) > OWN_NAME_ODDS * self.weights.total
+        )
+        share[self.mentions.villages :] *= named[self.mentions.villages :]
         sound = written.sound[evidence.strongest.written]
         bids = Bids(options.owner, parish[options.owner], options.entry, sound, options.odds)
         company = Company(bids, *self._earlier, self.model) if self._earlier else None
@@ -165,6 +171,7 @@ class Fit:
         if weighed.company:
             model = weighed.company.learn(model, of_placed)
         model = learning.learn_hubs(model, self.solved, self.scene.named)
+        model = learning.learn_reach(model, self.scene, weighed.bids, of_placed, self.places.atlas)
         model = learning.learn_names(model, self.matcher, links)
         links = replace(links, belief=weighed.evidence.by_match(of_placed))
         self.model = learning.learn_entries(model, self.places, links, self.weights, exposure.entry)

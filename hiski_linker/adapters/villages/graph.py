@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hiski_linker.adapters.villages.atlas import closeness
-from hiski_linker.adapters.villages.hubs import Rows, States
+from hiski_linker.adapters.villages.hubs import Rows, States, thickness
 from hiski_linker.solver import Candidates, Edges, Problem, solve
 from hiski_linker.solver.arrays import Floats, Ints, offsets_of
 from hiski_linker.solver.geometry import from_space
@@ -191,7 +191,7 @@ def _village_edges(graph: Graph, layout: _Layout, leaves: _Part, parishes: _Part
 
 def _recorded_edges(graph: Graph, layout: _Layout, recorded: _Part, parishes: _Part) -> Edges:
     states = graph.parish_states
-    against_chance = graph.total_weight / states.density / RECORDED_SCALES**2
+    against_chance = graph.total_weight / thickness(states.density) / RECORDED_SCALES**2
     return Edges(
         recorded.items,
         parishes.items[graph.recorded.parish],
@@ -217,16 +217,15 @@ def _neighbour_edges(graph: Graph, layout: _Layout, parishes: _Part) -> Edges:
 
 
 def _region_edges(graph: Graph, layout: _Layout, parishes: _Part, regions: _Part) -> Edges:
-    """As for villages, but divided by the prior that each parish's states already carry."""
+    """As for villages, but over the prior that parishes already carry, and with no miss rate."""
     joined, states = graph.region >= 0, graph.region_states
-    weight = states.weight * graph.total_weight / (1 - graph.uncovered)
+    weight = graph.total_weight / states.density
     return Edges(
         parishes.items[joined],
         regions.items[graph.region[joined]],
         lambda scales: closeness(scales) + ANYWHERE,
         reach=layout.values((regions.located, states.scale_km)),
         weight=layout.values((regions.located, weight)),
-        none_weight=layout.values((regions.located, (1 - states.found) / graph.uncovered)),
     )
 
 

@@ -67,7 +67,9 @@ def build_hierarchy(places: pl.DataFrame, matched: pl.DataFrame) -> Hierarchy:
         pl.first("listed", "listed_as", "recorded_lat", "recorded_lon"),
         pl.col("region", "parish").get(pl.col("region").is_not_null().arg_max()),
     )
-    region = pl.when(pl.col("region").is_not_null()).then(identity(pl.col("region")))
+    # A region with one parish could say nothing of it.
+    region = identity(pl.col("region"))
+    region = pl.when((region != "") & region.is_duplicated()).then(region)
     farms = keyed.drop_nulls("farm_id").group_by("farm_id").agg(pl.first("village_id", "farm"))
     return Hierarchy(
         keyed.sort("row").select("village_id", "farm_id"),

@@ -29,10 +29,14 @@ SEED_STATES, MINOR_STATES, MAJOR_STATES = 2, 8, 40  # for untried, unlikely and 
 MAJOR_MASS, LEAST_MASS, MOST_MODES = 0.1, 0.002, 24
 WIDENING = 1.15  # a proposal must be wider than the belief that it samples
 MEMORY = 0.2  # of the old variance: stops a mode from collapsing on its best state
+INFORMATION = (2.5, 0.2)  # Fisher's, in one member: on the log scale and the logit miss rate
+LIKE_SCALES = 5.0  # the ratio of the largest to the smallest
 SEED_SPREAD = 0.7  # scales
 LOG_SCALE_RANGE = np.log([0.3, 5000])
 LOGIT_MISS_RANGE = (-6, 6)
-UNSEEN_ENTRIES = 1.5  # added to every Z: where the gazetteer is empty, places are missing from it
+UNSEEN_ENTRIES = 0.3  # added to every Z: where the gazetteer is empty, places are missing from it
+EMPTY_LAND = 0.02
+WIDEST_SPREAD = 1.5  # scales
 
 
 @dataclass(frozen=True)
@@ -98,6 +102,11 @@ class States(Rows):
         return 1 / (1 + np.exp(self.shape[:, 1])) / self.density
 
 
+def thickness(density: Floats) -> Floats:
+    """What a centre's prior is in proportion to: Z, and a little where there are no entries."""
+    return density - UNSEEN_ENTRIES + EMPTY_LAND
+
+
 def seeds(hub: Ints, centre: Floats, prior: Shapes) -> Modes:
     spread_km = SEED_SPREAD * np.exp(prior.mean[hub, 0])
     untried = np.full(len(hub), np.nan)
@@ -121,14 +130,18 @@ def sample(modes: Modes, prior: Shapes, atlas: Atlas, weight: Floats, total: flo
     for count in (SEED_STATES, MINOR_STATES, MAJOR_STATES):
         mode = np.flatnonzero(counts == count)
         chosen, draws = modes.take(mode), _pattern(count)
-        centre = _displace(chosen.centre, chosen.spread_km[:, None, None] * draws[:, :2])
         shape = chosen.mean[:, None] + chosen.deviation[:, None] * draws[:, 2:]
         scale_km = np.exp(shape[..., 0])
-        density = atlas.density(weight, centre, scale_km) + UNSEEN_ENTRIES
+        # The wider a hub is, the less its members say about its centre.
+        spread_km = scale_km * (chosen.spread_km / chosen.scale_km)[:, None]
+        centre = _displace(chosen.centre, spread_km[..., None] * draws[:, :2])
+        density = _density(atlas, weight, centre, scale_km) + UNSEEN_ENTRIES
         usual = prior.take(chosen.hub)
         surprise = np.square((shape - usual.mean[:, None]) / usual.deviation[:, None]).sum(axis=2)
-        volume = 2 * np.pi * chosen.spread_km**2 * (chosen.deviation / usual.deviation).prod(axis=1)
-        log_prior = np.log(density / (total * AREA * scale_km**2) * volume[:, None] / count)
+        volume = (
+            2 * np.pi * spread_km**2 * (chosen.deviation / usual.deviation).prod(axis=1)[:, None]
+        )
+        log_prior = np.log(thickness(density) / (total * AREA * scale_km**2) * volume / count)
         log_prior += (np.square(draws).sum(axis=1) - surprise) / 2
         mode = np.repeat(mode, count)
         flat = (centre.reshape(-1, 3), shape.reshape(-1, 2), density.ravel(), log_prior.ravel())
@@ -137,13 +150,23 @@ def sample(modes: Modes, prior: Shapes, atlas: Atlas, weight: Floats, total: flo
     return states.take(np.argsort(states.hub, kind="stable"))
 
 
+def _density(atlas: Atlas, weight: Floats, centre: Floats, scale_km: Floats) -> Floats:
+    """The atlas wants groups of like scale, and a mode's states are in order of scale."""
+    density = np.empty(scale_km.shape)
+    varied = scale_km[:, -1] > LIKE_SCALES * scale_km[:, 0]
+    for rows, size in ((~varied, scale_km.shape[1]), (varied, -(-scale_km.shape[1] // 4))):
+        groups = centre[rows].reshape(-1, size, 3), scale_km[rows].reshape(-1, size)
+        density[rows] = atlas.density(weight, *groups).reshape(-1, scale_km.shape[1])
+    return density
+
+
 def at_modes(modes: Modes, states: States) -> States:
     """The states with priors that make each mode as likely as it is already believed to be."""
     share = modes.mass[states.mode] / np.bincount(states.mode)[states.mode]
     return replace(states, log_prior=np.log(share))
 
 
-def follow(modes: Modes, states: States, belief: Floats) -> Modes:
+def follow(modes: Modes, states: States, belief: Floats, prior: Shapes, members: Floats) -> Modes:
     """The modes moved to their states' belief, with near ones merged and unlikely ones dropped."""
     count = len(modes.hub)
     belief = belief + 1e-200
@@ -163,7 +186,21 @@ def follow(modes: Modes, states: States, belief: Floats) -> Modes:
     deviation = (1 - memory[:, None]) * variance[:, 3:] * WIDENING**2
     deviation += memory[:, None] * modes.deviation**2
     shape = mean[:, 3:].clip(*np.transpose([LOG_SCALE_RANGE, LOGIT_MISS_RANGE]))
-    moved = Modes(shape, np.sqrt(deviation), modes.hub, mean[:, :3], np.sqrt(spread), mass)
+    # Few states make a belief look narrower than its members could have made it.
+    known = np.maximum(members[modes.hub], 1)
+    information = (
+        prior.deviation[modes.hub] ** -2 + np.outer(known, INFORMATION) - [INFORMATION[0], 0]
+    )
+    scale_km = np.exp(shape[:, 0])
+    spread_km = np.sqrt(spread).clip(scale_km / np.sqrt(known), scale_km * WIDEST_SPREAD)
+    moved = Modes(
+        shape,
+        np.sqrt(np.maximum(deviation, 1 / information)),
+        modes.hub,
+        mean[:, :3],
+        spread_km,
+        mass,
+    )
     rank = group_rank(modes.hub, mass)
     moved = moved.take(((mass > LEAST_MASS) | (rank == 0) & (mass > 0)) & (rank < MOST_MODES))
     return replace(moved, centre=_on_surface(moved.centre))
@@ -190,7 +227,8 @@ def _pattern(count: int) -> Floats:
     draws = np.vectorize(NormalDist().inv_cdf)(uniform)
     draws = np.vstack([draws, -draws])
     variances, axes = np.linalg.eigh(draws.T @ draws / count)
-    return draws @ axes / np.sqrt(variances) @ axes.T
+    draws = draws @ axes / np.sqrt(variances) @ axes.T
+    return draws[np.argsort(draws[:, 2])]
 
 
 def _displace(centre: Floats, offsets_km: Floats) -> Floats:

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from hiski_linker.adapters.villages.atlas import REACH_90
 from hiski_linker.adapters.villages.decisions import Decided
 from hiski_linker.adapters.villages.farms import FarmFindings, link_farms
 from hiski_linker.adapters.villages.fit import Fit
@@ -44,7 +43,7 @@ def link_jointly(
 ) -> Joint:
     progress("Searching the gazetteer", 0, 0)
     mentions, places = gather_mentions(hierarchy), Places(entries)
-    scene = Scene(hierarchy.parishes, neighbours, decided, mentions.parish)
+    scene = Scene(hierarchy.parishes, neighbours, decided, mentions.parish, hierarchy.parishes_only)
     fit = Fit(mentions, places, scene, decided, model)
     fit.run(max_edits, progress)
     weighed = fit.weighed
@@ -58,7 +57,9 @@ def link_jointly(
         farms = link_farms(hierarchy.farms, fit, max_edits)
         options = replace(options, odds=options.odds * farms.village_odds)
     unknown = np.full(scene.regions + 1, np.nan)
-    regions = centres(scene.region_modes, scene.regions + 1, unknown).take(scene.region)
+    regions = centres(scene.region_modes, scene.regions + 1, Model.reach, unknown).take(
+        scene.region
+    )
     findings = read_findings(scene, fit.solved, mentions.villages, names, regions, fit.model)
     state = snapshots(scene, weighed.leaves, options, names, regions, places, fit.weights)
     return Joint(replace(findings, state=state), farms, to_json(fit.model, _spellings(fit)))
@@ -86,10 +87,10 @@ def read_findings(
         absent=absent,
         witness=witness * (leaves.parish[:villages] >= 0),
         spelling=names.spelling,
-        parishes=centres(scene.parish_modes, scene.count, beyond_km),
+        parishes=centres(scene.parish_modes, scene.count, model.reach, beyond_km),
         located=1 - beliefs.parishes.none,
         regions=regions,
-        usual_extent_km=REACH_90 * usual_km,
+        usual_extent_km=model.reach * usual_km,
         state=pl.Series([None] * scene.count, dtype=pl.Binary),
     )
 

@@ -9,16 +9,22 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
+from hiski_linker.adapters.villages.atlas import Atlas
 from hiski_linker.adapters.villages.hubs import States
 from hiski_linker.adapters.villages.matching import WRITTEN_FORMS, Matcher, Matches
 from hiski_linker.adapters.villages.model import HubPrior, Model
 from hiski_linker.adapters.villages.places import MODERN_FORMS, Places, Weights, affix_weights
-from hiski_linker.adapters.villages.scene import Solved
+from hiski_linker.adapters.villages.rivals import Bids
+from hiski_linker.adapters.villages.scene import Scene, Solved
 from hiski_linker.names.index import Forms, distinct
 from hiski_linker.solver.arrays import Bools, Floats, Ints, group_sum
 
 PRIOR_HUBS = 3.0
 PRIOR_PARISHES = 10.0  # for the share that is uncovered
+REACH_QUANTILE = (
+    0.93  # of links stands for 0.9 of villages: the farthest are the least often linked
+)
+PRIOR_VILLAGES = 200.0
 PRIOR_LINKS = 2.0  # for each weight
 PRIOR_PAIRS, MOST_PAIR_WEIGHT = 1.0, 20.0
 LEAST_DEVIATION = 0.3  # hubs always differ somewhat
@@ -54,6 +60,16 @@ def _hub_prior(prior: HubPrior, states: States, belief: Floats) -> HubPrior:
     squares += PRIOR_HUBS * np.square([prior.scale_deviation, prior.miss_deviation])
     deviation = np.maximum(np.sqrt(squares / hubs), LEAST_DEVIATION).tolist()
     return HubPrior(float(np.exp(mean[0])), deviation[0], float(np.exp(mean[1])), deviation[1])
+
+
+def learn_reach(model: Model, scene: Scene, bids: Bids, belief: Floats, atlas: Atlas) -> Model:
+    """The kernel fits the bulk of a parish. How far its outskirts lie is measured."""
+    sure, modes = bids.take(belief > 0.5), scene.parish_modes
+    modes = modes.take(modes.best(scene.count)[sure.parish])
+    scales = np.linalg.norm(atlas.space[sure.entry] - modes.centre, axis=1) / modes.scale_km
+    measured = np.quantile(np.append(scales, Model.reach), REACH_QUANTILE)
+    weight = len(scales) / (len(scales) + PRIOR_VILLAGES)
+    return replace(model, reach=float(weight * measured + (1 - weight) * Model.reach))
 
 
 def learn_entries(

@@ -34,6 +34,7 @@ class Model:
     spelling: Spelling = field(default_factory=Spelling)
     parish: HubPrior = HubPrior(6.0, 0.7, 0.4, 0.8)
     region: HubPrior = HubPrior(25.0, 0.8, 0.05, 1.0)
+    reach: float = 2.28  # nine tenths of a parish's villages lie within this many scales
     uncovered: float = 0.05  # the share of parishes that the gazetteer does not reach
     # An entry's weight by territory (rows), when it is free, taken in this parish, or in another.
     standing: tuple[tuple[float, ...], ...] = tuple(
@@ -73,6 +74,7 @@ def from_json(data: Any) -> Model:
                 HubPrior(*(_positive(data[hub][f.name]) for f in fields(HubPrior)))
                 for hub in ("parish", "region")
             ),
+            reach=_positive(data["reach"]),
             uncovered=_positive(data["uncovered"], below=1),
             standing=tuple(
                 tuple(map(_positive, row))

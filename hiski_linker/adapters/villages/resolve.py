@@ -26,7 +26,13 @@ def solve_again(
 ) -> Findings | None:
     """None if the parish moves to where the run did not look for candidates."""
     villages, leaves = len(hierarchy.villages), kept.leaves
-    scene = Scene(hierarchy.parishes, np.empty((0, 2), np.int64), decided, leaves.parish)
+    scene = Scene(
+        hierarchy.parishes,
+        np.empty((0, 2), np.int64),
+        decided,
+        leaves.parish,
+        hierarchy.parishes_only,
+    )
     now = np.vstack([scene.pin_points, scene.recorded.points])
     before = kept.decided_points[~np.isnan(kept.decided_points[:, 0])]
     if not (great_circle_km(before[:, None], now) < SAME_PLACE_KM).any(axis=1).all():

@@ -28,6 +28,7 @@ WRONG_RECORD, WRONG_DECISION = 0.01, 1e-9
 DECIDED_ODDS = 1e3  # times the gazetteer's weight: a decided village may yet lie far from the rest
 # Villages with no parish named may fill one parish, a county or a country.
 UNNAMED_SCALE_KM, UNNAMED_DEVIATION = 25.0, 1.5
+ALONE_SCALE_KM, ALONE_DEVIATION = 4.0, 0.05  # one name cannot show a parish's extent
 USUAL_CELL_WEIGHT = 40.0  # entries in a cell of votes; only the order of votes depends on it
 REGION_VOTE = 20.0  # the odds that a placed parish gives its cell
 
@@ -40,9 +41,18 @@ class Solved:
 
 class Scene:
     def __init__(
-        self, parishes: pl.DataFrame, neighbours: Ints, decided: Decided, village_parish: Ints
+        self,
+        parishes: pl.DataFrame,
+        neighbours: Ints,
+        decided: Decided,
+        village_parish: Ints,
+        alone: bool,
     ) -> None:
-        """`village_parish` and the decisions' owners are positions in `parishes`."""
+        """`village_parish` and the decisions' owners are positions in `parishes`.
+
+        A parish is `alone` when it has only its own name to go by, and no villages.
+        """
+        self._alone = alone
         self.count = len(parishes)
         self.named = parishes["parish"].is_not_null().to_numpy()
         self.region = parishes["region_id"].fill_null(-1).to_numpy()
@@ -59,6 +69,8 @@ class Scene:
 
     def parish_prior(self, model: Model) -> Shapes:
         prior = _shapes(model.parish, self.count)
+        if self._alone:
+            prior.mean[:, 0], prior.deviation[:, 0] = np.log(ALONE_SCALE_KM), ALONE_DEVIATION
         prior.mean[~self.named, 0] = np.log(UNNAMED_SCALE_KM)
         prior.deviation[~self.named, 0] = UNNAMED_DEVIATION
         return prior
@@ -112,8 +124,8 @@ class Scene:
     ) -> Solved:
         """Solve once, and move the modes. The leaves of decided villages come last in the graph."""
         leaves = self._with_pins(leaves, total)
-        states = hubs.sample(self.parish_modes, self.parish_prior(model), atlas, weight, total)
-        region_prior = _shapes(model.region, self.regions)
+        prior, region_prior = self.parish_prior(model), _shapes(model.region, self.regions)
+        states = hubs.sample(self.parish_modes, prior, atlas, weight, total)
         wide = hubs.sample(self.region_modes, region_prior, atlas, weight, total)
         if self.holds_regions:
             wide = hubs.at_modes(self.region_modes, wide)
@@ -126,9 +138,12 @@ class Scene:
             *(model.uncovered, model.parish.miss_odds, total, farms),
         )
         beliefs = solve_graph(graph)
-        self.parish_modes = hubs.follow(self.parish_modes, states, beliefs.parishes.located)
+        members = witnesses + np.bincount(self.recorded.parish, minlength=self.count) * 2
+        located = beliefs.parishes.located
+        self.parish_modes = hubs.follow(self.parish_modes, states, located, prior, members)
         if not self.holds_regions:
-            self.region_modes = hubs.follow(self.region_modes, wide, beliefs.regions.located)
+            members, located = np.bincount(self.region + 1)[1:], beliefs.regions.located
+            self.region_modes = hubs.follow(self.region_modes, wide, located, region_prior, members)
         return Solved(graph, beliefs)
 
     def _with_pins(self, leaves: Leaves, total: float) -> Leaves:

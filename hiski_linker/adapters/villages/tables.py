@@ -70,7 +70,8 @@ def _parishes(found: Findings, parishes: pl.DataFrame, decided: pl.DataFrame) ->
     given[decided["owner"].to_numpy()] = decided.select("lat", "lon").to_numpy()
     recorded = parishes.select("recorded_lat", "recorded_lon").to_numpy().astype(float)
     has = [~np.isnan(points[:, 0]) for points in (given, own.points, recorded, wide.points)]
-    has[1] &= named & ~manual
+    # Villages with no parish named stand for their region, if they have one.
+    has[1] &= (named | parishes["region"].is_not_null().to_numpy() & ~has[3]) & ~manual
     has[2] &= ~manual
     source = np.select(has, range(4), 4)
     rows = np.arange(count)
@@ -88,13 +89,15 @@ def _parishes(found: Findings, parishes: pl.DataFrame, decided: pl.DataFrame) ->
     )
     off_km = great_circle_km(recorded, own.points)
     status = np.select(
-        [manual, source < 3, named & (found.located > 0.5)],
+        [manual, named & (source < 3), named & (found.located > 0.5)],
         ["manual", "linked", "ambiguous"],
         "not_found",
     )
     table = parishes.with_columns(
         geo_status=status,
-        geo_level=pl.Series(["parish", "parish", "parish", "region", None]).gather(source),
+        geo_level=pl.Series(["parish", "parish", "parish", "region", None]).gather(
+            np.where(named, source, source.clip(3))
+        ),
         geo_lat=np.where(source % 2, lat.round(5), lat),
         geo_lon=np.where(source % 2, lon.round(5), lon),
         geo_radius_km=first(ENTRY_RADIUS_KM, own.radius_km, usual_km / 2, wide.extent_km)

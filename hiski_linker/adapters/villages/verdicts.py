@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from hiski_linker.adapters.villages.atlas import REACH_90
 from hiski_linker.adapters.villages.decisions import SAME_PLACE_KM
 from hiski_linker.adapters.villages.graph import Options
 from hiski_linker.adapters.villages.hubs import Modes, Rows
@@ -38,13 +37,13 @@ class Centres(Rows):
     extent_km: Floats  # of its members
 
 
-def centres(modes: Modes, hubs: int, beyond_km: Floats) -> Centres:
+def centres(modes: Modes, hubs: int, reach: float, beyond_km: Floats) -> Centres:
     """`beyond_km` is how far off a hub may be if it is at none of its modes; NaN if unknown."""
     best = modes.best(hubs)
     points = np.vstack([from_space(modes.centre), [np.nan, np.nan]])[best]
     apart_km = great_circle_km(from_space(modes.centre), points[modes.hub])
     spread_km = NORMAL_90 * modes.spread_km
-    extent_km = np.hypot(REACH_90 * modes.scale_km, spread_km)
+    extent_km = np.hypot(reach * modes.scale_km, spread_km)
     mass = group_sum(
         modes.hub,
         modes.mass * (apart_km <= extent_km[best][modes.hub] if len(apart_km) else 0),
