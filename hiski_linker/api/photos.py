@@ -1,6 +1,7 @@
 """Locate photos from their tags and from the photos taken just before and after."""
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from hiski_linker.adapters.methods import check_method, geo_table
 from hiski_linker.adapters.photos.album import LEAST_USERS, Album
@@ -30,7 +31,9 @@ def locate_photos(
     progress("Reading the photos", 0, 0)
     table, frame = read_photos(photos, crs, encoding)
     album = Album.of(frame)
-    placed = locate(album, method, cell_km, progress)
+    # The matrix products are many and small: on a busy machine, threads make them six times slower.
+    with threadpool_limits(1, "blas"):
+        placed = locate(album, method, cell_km, progress)
     back = np.argsort(album.row)
     given = ~np.isnan(album.points[:, 0])
     rows = geo_table(frame["id"], placed.points[back], placed.probability[back], given[back])

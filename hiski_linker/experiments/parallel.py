@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
+from threadpoolctl import threadpool_limits
+
 from hiski_linker.progress import Progress
 
 MOST_THREADS = 4  # more only queue for the interpreter, and each takes memory
@@ -18,11 +20,12 @@ def run_all(
 ) -> list[Done]:
     done: list[Done] = []
     pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS))
-    try:
-        progress(stage, 0, len(jobs))
-        for result in pool.map(work, jobs):
-            done.append(result)
-            progress(stage, len(done), len(jobs))
-    finally:
-        pool.shutdown(cancel_futures=True)  # so that Ctrl-C does not wait for the whole queue
+    with threadpool_limits(1, "blas"):  # the runs already fill the cores
+        try:
+            progress(stage, 0, len(jobs))
+            for result in pool.map(work, jobs):
+                done.append(result)
+                progress(stage, len(done), len(jobs))
+        finally:
+            pool.shutdown(cancel_futures=True)  # so that Ctrl-C does not wait for the whole queue
     return done

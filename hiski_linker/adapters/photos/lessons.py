@@ -15,13 +15,13 @@ from hiski_linker.solver.kernels import Kernel, PowerLaw
 # The paper's two constants.
 DUMMY_COUNT = 0.1
 LINK_SECONDS = 300
-# The constants of `joint`, from a search on half of the Lyon photos' users.
+# The constants of `joint`, from a search on Lyon's photos.
 GAP_SECONDS = (10, 60, LINK_SECONDS, 1200, 3600, 4 * 3600, DAY_SECONDS)  # a kernel for each
 BURST_POWER = 0.3  # n photos by one user in one cell count as n ** 0.3
 PRIOR_VISITS = 3  # a tag is smoothed toward the whole city with this many imagined visits
 TAG_POWER = 2  # times the share of its visits that its top cell has: `lyon` says little
 REPEAT_POWER = 0.25  # a tag that is on n photos of an outing counts n ** -0.25 on each
-BALANCING_STEPS = 8  # the weights then move by under 1%
+BALANCING_STEPS = 8  # the weights need only be roughly right
 USUAL_KERNEL = PowerLaw(1e-9, -3)  # for lack of data: a walk seldom leaves its cell
 
 

@@ -11,12 +11,12 @@ from hiski_linker.solver.fitting import LEAST_EDGES, Tally, mean_potential
 from hiski_linker.solver.geometry import great_circle_km
 from hiski_linker.solver.kernels import Kernel, PowerLaw
 
-# Brightkite's fit. It stands in when too few friends both have a home.
+# Near Brightkite's fit. It stands in when too few friends both have a home.
 USUAL_KERNEL = PowerLaw(0.01, -0.7)
 # Sites shrink when friends live close, as in a network that spans one city.
 LEAST_SITE_KM, MOST_SITE_KM, SITES_PER_TIE = 0.05, 20.0, 8
 # The kinds of tie: by the share of their friends that two users have in common, and by how many
-# friends they have. On Brightkite each step changes the odds of a local tie about twofold.
+# friends they have. A tie within a close circle is mostly local, and one between hubs seldom.
 OVERLAPS, DEGREES = (1e-9, 0.08, 0.2), (5, 12, 30)
 KINDS = (len(OVERLAPS) + 1) * (len(DEGREES) + 1)
 # People in crowded places have no more friends than others, so each neighbour there counts less.
