@@ -14,8 +14,8 @@ from hiski_linker.names.spelling import Pairs, Spelling
 
 COMPARED = 5  # the most similar names, which the spelling model then judges
 LISTED_ODDS = 3.0  # that a spelling is of a listed name at all
-SURE = 0.9
-SHORTEST_ABBREVIATION = 4
+SURE = 0.95
+SHORTEST_ABBREVIATION = 5
 BATCH = 500
 
 

@@ -13,6 +13,7 @@ from hiski_linker.solver.geometry import to_space
 CELLS_SUMMED = 128  # with cells half a scale to one scale wide, these hold most of the kernel
 FINEST_CELL = -2  # log2 km
 NEARBY_SCALES, MOST_NEARBY = 5.5, 2000  # beyond these, an entry needs a near-exact name to count
+AREA_CELL = 4  # log2 km; on average the ground cuts 1.5 cubes for each square of their size
 BATCH_MODES = 64
 
 AREA = 1.5 * np.pi  # the integral of `closeness` over the plane
@@ -46,6 +47,11 @@ class Atlas:
     @cached_property
     def _tree(self) -> KDTree:
         return _tree(self.space)
+
+    @cached_property
+    def area_km2(self) -> float:
+        """Roughly, of the land that has entries."""
+        return self._cells_of_size(AREA_CELL).tree.n * 4.0**AREA_CELL / 1.5
 
     def nearby(self, centre: Floats, scale_km: float, weight: Floats) -> tuple[Ints, Floats]:
         """The entries that a hub's members are likeliest to be, and f of each one's distance."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hiski_linker.adapters.villages.atlas import closeness
+from hiski_linker.adapters.villages.atlas import AREA, closeness
 from hiski_linker.adapters.villages.hubs import Rows, States, thickness
 from hiski_linker.solver import Candidates, Edges, Problem, solve
 from hiski_linker.solver.arrays import Floats, Ints, offsets_of
@@ -48,6 +48,7 @@ class Points(Rows):
     parish: Ints
     points: Floats
     doubt: Floats  # the chance that the point is wrong
+    covered: Floats  # how well the gazetteer covers the land at the point, from 0 to 1
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,7 @@ class Graph:
     uncovered: float
     miss_odds: float  # for leaves on their own
     total_weight: float
+    area_km2: float
     farms: Farms | None = None
 
 
@@ -191,13 +193,22 @@ def _village_edges(graph: Graph, layout: _Layout, leaves: _Part, parishes: _Part
 
 def _recorded_edges(graph: Graph, layout: _Layout, recorded: _Part, parishes: _Part) -> Edges:
     states = graph.parish_states
-    against_chance = graph.total_weight / thickness(states.density) / RECORDED_SCALES**2
+    # Where the gazetteer is thinner than usual, the point speaks for a parish that it leaves out.
+    against_chance = (
+        np.minimum(
+            graph.total_weight / thickness(states.density),
+            graph.area_km2 / (AREA * states.scale_km**2),
+        )
+        / RECORDED_SCALES**2
+    )
     return Edges(
         recorded.items,
         parishes.items[graph.recorded.parish],
         closeness,
         reach=layout.values((parishes.located, states.scale_km * RECORDED_SCALES)),
-        weight=layout.values((parishes.located, against_chance)),
+        weight=layout.values(
+            (parishes.located, against_chance), (recorded.located, graph.recorded.covered)
+        ),
     )
 
 

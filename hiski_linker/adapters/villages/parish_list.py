@@ -14,10 +14,10 @@ from hiski_linker.solver.geometry import great_circle_km
 
 SAME_PARISH_KM = 25.0  # a gazetteer entry this near a parish's point may lend it other names
 VOCABULARY = 20_000  # gazetteer names enough to show what names look like
-# Words that say only "parish". Those for a town's or its country parish tell two apart, and stay.
+# Words that say only "parish", and the Finnish "from". Those for a town's or its country parish tell two apart, and stay.
 _PARISH_WORD = (
     r"[ ,]+(so[ck]+e?n|s[:.]?n?|ka?p+(el+)?|cap+(el+)?|f(ö|o)rs(aml(ing)?)?|seurak(unta)?|srk"
-    r"|pit(äj?ä?)?|kappeli|parish)[.:]*$"
+    r"|pit(äj?ä?)?|kappeli|parish)[.:]*$|(?<stem>[aeiouyäö])[sl]t[aä]$"
 )
 Found = list[set[int]]
 
@@ -70,7 +70,7 @@ def _match(asked: pl.DataFrame, table: pl.DataFrame, entries: pl.DataFrame) -> l
     gazetteer = entry_names(entries)
     aliases = pl.concat([own, _lent_names(own, table, gazetteer, entries)])
     aliases = aliases.select("owner", text=_text(pl.col("words"))).unique().sort("text", "owner")
-    bare = name.str.replace(_PARISH_WORD, "")
+    bare = name.str.replace(_PARISH_WORD, "${stem}")
     for form in (name, bare):
         unmatched = [not rows for rows in found]
         for names, text in ((own, _text(pl.col("words"))), (aliases, pl.col("text"))):
@@ -95,9 +95,13 @@ def _guesses(
     shortened = abbreviated(left["bare"].to_list(), names, owners)
     spelt = respelt(left["text"], names, owners, pl.concat([names, vocabulary]))
     found: Found = [set() for _ in range(count)]
-    digits = left["text"].str.contains(r"\d")  # the 3rd and the 7th battalion are two parishes
-    for number, rows, row, exact in zip(left["number"], shortened, spelt, digits, strict=True):
-        found[number] = set() if exact else rows or ({row} if row is not None else set())
+    # The 3rd and 7th battalions are two parishes, and so are Pyhäjärvi and Pyhäjärvi Vl.
+    exact = left["text"].str.contains(r"\d|^.{0,4}$").to_numpy()  # and a short name says too little
+    phrase = left["bare"].str.contains(" ").to_numpy()
+    for place, number in enumerate(left["number"]):
+        if not exact[place]:
+            row = None if phrase[place] else spelt[place]
+            found[number] = shortened[place] or ({row} if row is not None else set())
     return found
 
 
@@ -110,7 +114,11 @@ def _lent_names(
     a = table[pairs["owner"]].select("lat", "lon").to_numpy().astype(float)
     b = entries[pairs["entry"]].select("lat", "lon").to_numpy()
     near = pairs.filter(np.nan_to_num(great_circle_km(a, b)) <= SAME_PARISH_KM)
-    return near.select("owner", "entry").join(names, on="entry").select("owner", "words")
+    lent = near.select("owner", "entry").join(names, on="entry").select("owner", "words")
+    # A town that swallowed its neighbour lists that name too, yet the two were different parishes.
+    main = gazetteer.filter(~pl.col("alternate")).select("words", entry="owner")
+    others = lent.join(main, on="words").join(near, on=["owner", "entry"], how="anti")
+    return lent.join(others, on=["owner", "words"], how="anti")
 
 
 def _look_up(asked: pl.DataFrame, key: pl.Expr, names: pl.DataFrame, name_key: pl.Expr) -> Found:

@@ -134,8 +134,16 @@ class Scene:
         # Anywhere else, all of a parish's villages would have to be lost.
         nowhere = model.uncovered + (1 - model.uncovered) * _all_lost(model.parish, witnesses)
         graph = Graph(
-            *(leaves, states, nowhere, self.recorded, self.region, wide, self.neighbours),
-            *(model.uncovered, model.parish.miss_odds, total, farms),
+            *(
+                leaves,
+                states,
+                nowhere,
+                self._covered(model, atlas, weight),
+                self.region,
+                wide,
+                self.neighbours,
+            ),
+            *(model.uncovered, model.parish.miss_odds, total, atlas.area_km2, farms),
         )
         beliefs = solve_graph(graph)
         members = witnesses + np.bincount(self.recorded.parish, minlength=self.count) * 2
@@ -145,6 +153,14 @@ class Scene:
             members, located = np.bincount(self.region + 1)[1:], beliefs.regions.located
             self.region_modes = hubs.follow(self.region_modes, wide, located, region_prior, members)
         return Solved(graph, beliefs)
+
+    def _covered(self, model: Model, atlas: Atlas, weight: Floats) -> Points:
+        """A parish recorded beyond the gazetteer must not stretch to take names at its edge."""
+        given = self.recorded
+        scales_km = np.full((len(given.parish), 1), model.parish.scale_km)
+        density = atlas.density(weight, to_space(given.points)[:, None], scales_km)[:, 0]
+        covered = density / (density + hubs.UNSEEN_ENTRIES)
+        return replace(given, covered=np.where(given.doubt == WRONG_DECISION, 1, covered))
 
     def _with_pins(self, leaves: Leaves, total: float) -> Leaves:
         """A decision speaks in its village's place. The village still hears from its parish."""
@@ -170,7 +186,7 @@ def _given_points(parishes: pl.DataFrame, decided: pl.DataFrame) -> Points:
     decided = decided.select("owner", "lat", "lon", doubt=WRONG_DECISION)
     given = pl.concat([recorded, decided]).unique("owner", keep="last").drop_nulls().sort("owner")
     points = given.select("lat", "lon").to_numpy()
-    return Points(given["owner"].to_numpy(), points, given["doubt"].to_numpy())
+    return Points(given["owner"].to_numpy(), points, given["doubt"].to_numpy(), np.ones(len(given)))
 
 
 def _shapes(prior: HubPrior, count: int) -> Shapes:

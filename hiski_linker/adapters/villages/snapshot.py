@@ -12,7 +12,7 @@ import polars as pl
 from hiski_linker.adapters.villages.graph import Leaves, Options
 from hiski_linker.adapters.villages.hubs import Modes, Rows
 from hiski_linker.adapters.villages.places import Places, Weights, positions
-from hiski_linker.adapters.villages.scene import Scene
+from hiski_linker.adapters.villages.scene import WRONG_DECISION, Scene
 from hiski_linker.adapters.villages.verdicts import Centres
 from hiski_linker.solver.arrays import Floats, Ints
 from hiski_linker.solver.geometry import from_space, to_space
@@ -59,7 +59,7 @@ def snapshots(
         spelling=names.spelling,
         doubt=names.doubt,
     )
-    given = scene.recorded.take(scene.recorded.doubt < 1e-6)
+    given = scene.recorded.take(scene.recorded.doubt == WRONG_DECISION)
     points = _rows(
         np.append(scene.pin_parish, given.parish),
         np.vstack([scene.pin_points, given.points]),
