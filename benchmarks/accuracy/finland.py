@@ -89,7 +89,9 @@ def parish_spellings(folder: Path) -> dict[str, float]:
         folder / "gazetteer.csv",
         parishes=folder / "parishes.csv",
     )
-    matches = result.parishes.select("listed_as", written=identity(pl.col("parish")))
+    matches = result.villages.join(result.parishes, on="parish_id", suffix="_merged").select(
+        "listed_as", written=identity(pl.col("parish"))
+    )
     matched = spellings.with_columns(identity(pl.col("written"))).join(
         matches, on="written", how="left"
     )
