@@ -42,7 +42,7 @@ def test_explain_shows_the_models_own_numbers(project, store, run):
         rf"1 +Myllykylä +{best['id']} +village +{best['distance_km']:.1f} .*% +{' +'.join(numbers)}"
     )
     assert re.search(line, text)
-    assert re.search(r"Not in the gazetteer +>?9\d\.\d%", text)
+    assert re.search(rf"Not in the gazetteer +{absent:.1%}", text)
 
 
 @pytest.mark.parametrize(
