@@ -25,8 +25,6 @@ ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
     *("cp1250", "cp1251", "cp1252", "mac-roman", "cp850"),
 )
-# On a few rows the guess can be a toss-up. These bytes alone are nonsense in the other encodings.
-_NORDIC = bytes(range(128)) + "äöåÄÖÅéü’–\xa0".encode("cp1252")
 ZIP_MARK, GZIP_MARK = b"PK\x03\x04", b"\x1f\x8b"
 
 
@@ -129,13 +127,14 @@ def choose_part(parts: list[str], wanted: str | None, path: Path, kind: str) -> 
 
 def guess_encoding(data: bytes, name: str, encoding: str | None = None) -> str:
     """`encoding` overrules the guess for text that is not Unicode."""
-    found = chardet.detect(data, include_encodings=ENCODINGS, max_bytes=len(data) + 1)["encoding"]
+    # chardet weighs only the first 16 kB, and rows of plain ASCII tell it nothing.
+    rows = re.sub(rb"\n(?:[\t\r -~]*+\n)++", b"\n", data)
+    found = chardet.detect(rows, include_encodings=ENCODINGS, max_bytes=len(rows) + 1)["encoding"]
     if found is None:
         raise InputError(f"{name} is not a table. Save it as CSV, Excel or Parquet.")
     if found.lower().startswith("utf"):
         return found.upper()
-    _check_unmixed(data, name)
-    return encoding or (found if data.translate(None, _NORDIC) else "Windows-1252")
+    return encoding or found
 
 
 def to_utf8(data: bytes, name: str, encoding: str | None = None) -> bytes:
@@ -152,14 +151,3 @@ def to_utf8(data: bytes, name: str, encoding: str | None = None) -> bytes:
             f"{name}, line {line}: the text is not {found}. "
             "Name its encoding with --encoding, or save the file as UTF-8."
         ) from error
-
-
-def _check_unmixed(data: bytes, name: str) -> None:
-    """Rows pasted from a UTF-8 file would have each ä turned into Ã¤."""
-    if re.search(rb"\xc3[\xa4\xa5\xb6]", data):
-        text = data.decode(errors="replace")
-        line = text.count("\n", 0, text.find("\ufffd")) + 1
-        raise InputError(
-            f"{name}, line {line}: the file is partly UTF-8, but this line is not. "
-            "Retype its accented letters, or give the two parts as separate files."
-        )

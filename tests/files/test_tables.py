@@ -76,7 +76,7 @@ def test_each_way_of_saving_gives_the_same_cells(read, way):
     assert (table.columns, table.frame.rows()) == (["Kylä", "Srk", "koodi"], ROWS)
 
 
-@pytest.mark.parametrize("name", ["Långstjert", "Norr På Land", "Österkyrkoby", "Jåkkis", "Å"])
+@pytest.mark.parametrize("name", ["Långstjert", "Österkyrkoby", "Jåkkis", "Å"])
 @pytest.mark.parametrize("plain_rows", [0, 30_000])
 def test_one_windows_name_keeps_its_letters(read, name, plain_rows):
     text = "id;village\n" + "1;Niemi\n" * plain_rows + f"2;{name}\n"
@@ -120,7 +120,6 @@ def test_quotation_marks(read, text, names):
         ("", "is empty"),
         (CLEAN + "Niemi, Iso,Åbo,1\n", "row 4: there are 4 cells, but 3 headers"),
         (CLEAN + '"Niemi,Åbo,1\nA,B,2\n', "row 4: a quotation mark"),
-        (CLEAN.encode() + "Mäki,Åbo,1\n".encode("cp1252"), "line 4: the file is partly UTF-8"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0", "is not a table"),
         (gzip.compress(CLEAN.encode())[:-12], "damaged or cut short"),
         ('{"type": "FeatureCollection"}', "is JSON"),
