@@ -78,6 +78,12 @@ class Forms:
         return np.isin(KINDS, kinds)[self.kind]
 
     @cached_property
+    def left_out(self) -> tuple[pl.Series, Ints]:
+        """The distinct words that forms leave out, first or last alike, and each form's."""
+        words, word = distinct(self.affixes.str.split(":").list.last())
+        return words, word[self.affix]
+
+    @cached_property
     def bearers(self) -> Ints:
         """How many forms have each text."""
         return np.bincount(self.text, minlength=len(self.texts))
@@ -92,6 +98,13 @@ class Forms:
     def of_owners(self, owners: Ints) -> tuple[Ints, Ints]:
         """All forms of these owners: the position in `owners` of each, and its row."""
         return expand(self.offsets[owners], self.offsets[owners + 1] - self.offsets[owners])
+
+
+def positions(wanted: pl.Series, among: pl.Series) -> Ints:
+    """Where each wanted value is among distinct ones, or -1."""
+    known = among.to_frame("value").with_row_index("row")
+    found = wanted.to_frame("value").join(known, on="value", how="left", maintain_order="left")
+    return found["row"].cast(pl.Int64).fill_null(-1).to_numpy()
 
 
 def distinct(values: pl.Series) -> tuple[pl.Series, Ints]:

@@ -145,7 +145,7 @@ def _edits(
         # The restricted distance is far quicker. It is the true one up to 2, and never over
         # one and a half times it.
         limit = max_edits * 3 // 2
-        quick = cpdist(a.tolist(), b.tolist(), scorer=OSA.distance, score_cutoff=limit)
+        quick = cpdist(a.tolist(), b.tolist(), scorer=OSA.distance, score_cutoff=limit, workers=-1)
         doubt = np.flatnonzero((quick > 2) & (quick <= limit))
         quick[doubt] = cpdist(
             a[doubt].tolist(), b[doubt].tolist(), scorer=DamerauLevenshtein.distance, workers=-1

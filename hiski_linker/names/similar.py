@@ -17,7 +17,9 @@ def most_alike(queries: pl.Series, names: pl.Series, count: int) -> tuple[Ints, 
     size = 1 + BATCH_PAIRS // (1 + len(known))
     for start in range(0, len(queries) if known else 0, size):
         asked = queries[start : start + size].to_list()
-        apart = cdist(asked, known, scorer=Indel.distance, dtype=np.uint8, score_cutoff=100)
+        apart = cdist(
+            asked, known, scorer=Indel.distance, dtype=np.uint8, score_cutoff=100, workers=-1
+        )
         near = np.flatnonzero(apart <= apart.min(axis=1, keepdims=True) + SLACK)
         query, name = np.divmod(near, len(known))
         kept = group_rank(query, -apart.ravel()[near].astype(float)) < count

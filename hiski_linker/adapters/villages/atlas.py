@@ -10,7 +10,7 @@ from hiski_linker.names.smoothing import number
 from hiski_linker.solver.arrays import Floats, Ints, group_sum
 from hiski_linker.solver.geometry import to_space
 
-CELLS_SUMMED = 128  # with cells half a scale to one scale wide, these hold most of the kernel
+CELLS_SUMMED = 96  # with cells half a scale to one scale wide, these hold most of the kernel
 FINEST_CELL = -2  # log2 km
 NEARBY_SCALES, MOST_NEARBY = 5.5, 2000  # beyond these, an entry needs a near-exact name to count
 AREA_CELL = 4  # log2 km; on average the ground cuts 1.5 cubes for each square of their size
@@ -77,7 +77,7 @@ class Atlas:
             groups = np.flatnonzero(size == log_size)
             middle = centres[groups].mean(axis=1)
             count = min(CELLS_SUMMED, cells.tree.n)
-            near = np.reshape(cells.tree.query(middle, count)[1], (len(groups), count))
+            near = np.reshape(cells.tree.query(middle, count, workers=-1)[1], (len(groups), count))
             for start in range(0, len(groups), BATCH_MODES):
                 part = slice(start, start + BATCH_MODES)
                 a = (centres[groups[part]] - middle[part, None]).astype(np.float32)

@@ -1,6 +1,7 @@
 """The first pass: names within a few edits, anywhere in the gazetteer."""
 
 import numpy as np
+import polars as pl
 
 from hiski_linker.adapters.villages.matching import Matcher, Matches, Scores
 from hiski_linker.names.search import near_names
@@ -9,7 +10,7 @@ from hiski_linker.names.smoothing import number
 from hiski_linker.solver.arrays import Ints, expand, group_rank, offsets_of
 
 FIRST_PASS_EDITS = 2
-NAMES_KEPT = 8  # the nearest spellings of each name
+NAMES_KEPT = 6  # the nearest spellings of each name
 MATCHES_PER_GROUP, MATCHES_PER_NAME = 300, 8  # enough to place a parish; the second pass adds more
 MOST_COMPARED = 50_000  # gazetteer names, the commonest first
 
@@ -22,7 +23,7 @@ def add_near_names(matcher: Matcher, max_edits: int | None) -> Ints:
         for forms in (written, modern)
     )
     limit = FIRST_PASS_EDITS if max_edits is None else max_edits
-    a, b, edits = near_names(written.texts[asked], modern.texts[known], limit)
+    a, b, edits = _nearest(written.texts[asked], modern.texts[known], limit)
     cost = edits.astype(float)
     if max_edits is None:
         c, d, sound_edits = near_names(written.sound_keys[asked], modern.sound_keys[known], 1)
@@ -32,6 +33,19 @@ def add_near_names(matcher: Matcher, max_edits: int | None) -> Ints:
         a, b, cost = keys >> 32, keys & 0xFFFFFFFF, costs.sum(axis=0)
     kept = group_rank(a, -cost - 0.1 / modern.bearers[known[b]]) < NAMES_KEPT
     return matcher.pairs.add(asked[a[kept]], known[b[kept]])
+
+
+def _nearest(queries: pl.Series, names: pl.Series, max_edits: int) -> tuple[Ints, Ints, Ints]:
+    """As `near_names`, but a short name with enough close neighbours is spared its thousands."""
+    if max_edits < 2:
+        return near_names(queries, names, max_edits)
+    close = near_names(queries, names, 1)
+    enough = np.bincount(close[0], minlength=len(queries)) >= NAMES_KEPT
+    rest = np.flatnonzero(~enough)
+    query, name, edits = near_names(queries[rest], names, max_edits)
+    parts = zip(close, (rest[query], name, edits), strict=True)
+    query, name, edits = (np.append(near[enough[close[0]]], far) for near, far in parts)
+    return query, name, edits
 
 
 def add_alike_names(matcher: Matcher, texts: Ints) -> None:

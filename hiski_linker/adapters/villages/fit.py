@@ -27,7 +27,7 @@ ROUNDS = 8
 SEARCH_ROUNDS = (2, 5)  # these look around the parishes, and give doubtful ones new seeds
 FAR_FETCHED = 8.0  # −log P(written | modern) of a link that needs a look at the whole gazetteer
 OWN_NAME_ODDS = 0.02  # times the gazetteer's weight
-LEAST_ODDS = 0.3  # a match below this could not be likely even if it lay at its parish's centre
+LEAST_ODDS = 0.02  # a match below this could not be likely even at its parish's centre
 LEAST_BELIEF = 5e-4  # one below this is dropped until the next search
 
 

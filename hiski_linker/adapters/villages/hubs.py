@@ -25,7 +25,7 @@ from hiski_linker.solver.arrays import (
 )
 from hiski_linker.solver.geometry import EARTH_RADIUS_KM
 
-SEED_STATES, MINOR_STATES, MAJOR_STATES = 2, 8, 40  # for untried, unlikely and likely modes
+SEED_STATES, MINOR_STATES, MAJOR_STATES = 2, 8, 24  # for untried, unlikely and likely modes
 MAJOR_MASS, LEAST_MASS, MOST_MODES = 0.1, 0.002, 24
 WIDENING = 1.15  # a proposal must be wider than the belief that it samples
 MEMORY = 0.2  # of the old variance: stops a mode from collapsing on its best state

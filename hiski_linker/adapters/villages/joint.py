@@ -10,6 +10,7 @@ from hiski_linker.adapters.villages.decisions import Decided
 from hiski_linker.adapters.villages.farms import FarmFindings, link_farms
 from hiski_linker.adapters.villages.fit import Fit
 from hiski_linker.adapters.villages.hierarchy import Hierarchy
+from hiski_linker.adapters.villages.hubs import Modes
 from hiski_linker.adapters.villages.mentions import gather_mentions
 from hiski_linker.adapters.villages.model import Model, to_json
 from hiski_linker.adapters.villages.places import Places
@@ -19,9 +20,12 @@ from hiski_linker.adapters.villages.tables import Findings
 from hiski_linker.adapters.villages.verdicts import Centres, centres
 from hiski_linker.names.changes import commonest_changes
 from hiski_linker.progress import Progress
-from hiski_linker.solver.arrays import Ints, group_sum
+from hiski_linker.solver.arrays import Ints, expand, group_sum, offsets_of
+from hiski_linker.solver.geometry import to_space
 
 MOST_VILLAGES = 50_000
+UNIQUE_ODDS = 8.0  # times the gazetteer's weight: about those of a name that only one entry bears
+OWN_NAME_PULL = 0.6
 SHOWN_BELIEF = 0.9  # links this sure illustrate the spellings learnt
 
 
@@ -76,7 +80,8 @@ def read_findings(
         options.owner, belief * names.doubt, villages
     )
     belief = belief * (1 - names.doubt)
-    witness = leaves.share[:villages] * group_sum(options.owner, belief, villages)
+    rarity = np.sqrt(np.minimum(options.odds / solved.graph.total_weight / UNIQUE_ODDS, 1))
+    witness = leaves.share[:villages] * group_sum(options.owner, belief * rarity, villages)
     witness[scene.settled] = ~np.isnan(scene.pin_points[:, 0])
     # A parish at none of its modes is somewhere in its region.
     beyond_km = np.where(np.isnan(regions.points[:, 0]), np.nan, regions.extent_km)
@@ -87,12 +92,30 @@ def read_findings(
         absent=absent,
         witness=witness * (leaves.parish[:villages] >= 0),
         spelling=names.spelling,
-        parishes=centres(scene.parish_modes, scene.count, model.reach, beyond_km),
+        parishes=centres(
+            _toward_own_names(scene.parish_modes, solved, villages, model.reach),
+            scene.count,
+            model.reach,
+            beyond_km,
+        ),
         located=1 - beliefs.parishes.none,
         regions=regions,
         usual_extent_km=model.reach * usual_km,
         state=pl.Series([None] * scene.count, dtype=pl.Binary),
     )
+
+
+def _toward_own_names(modes: Modes, solved: Solved, villages: int, reach: float) -> Modes:
+    """People know a parish by the place it is named for, so its point moves part of the way there."""
+    leaves, belief = solved.graph.leaves, solved.beliefs.leaves.located
+    own = (leaves.options.owner >= villages) & (leaves.options.entry >= 0)
+    options, belief = leaves.options.take(own), belief[own]
+    offsets = offsets_of(leaves.parish[options.owner], len(solved.graph.nowhere))
+    mode, option = expand(offsets[modes.hub], np.diff(offsets)[modes.hub])
+    step = to_space(options.points[option]) - modes.centre[mode]
+    pull = belief[option] * (np.linalg.norm(step, axis=1) < reach * modes.scale_km[mode])
+    moved = np.stack([group_sum(mode, pull * axis, len(modes.hub)) for axis in step.T], axis=1)
+    return replace(modes, centre=modes.centre + OWN_NAME_PULL * moved)
 
 
 def _spellings(fit: Fit) -> list[dict[str, Any]]:

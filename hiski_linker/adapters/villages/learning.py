@@ -7,7 +7,6 @@ changes little and a national archive is heard in full.
 from dataclasses import dataclass, replace
 
 import numpy as np
-import polars as pl
 
 from hiski_linker.adapters.villages.atlas import Atlas
 from hiski_linker.adapters.villages.hubs import States
@@ -16,7 +15,8 @@ from hiski_linker.adapters.villages.model import HubPrior, Model
 from hiski_linker.adapters.villages.places import MODERN_FORMS, Places, Weights, affix_weights
 from hiski_linker.adapters.villages.rivals import Bids
 from hiski_linker.adapters.villages.scene import Scene, Solved
-from hiski_linker.names.index import Forms, distinct
+from hiski_linker.names.index import Forms
+from hiski_linker.names.smoothing import number
 from hiski_linker.solver.arrays import Bools, Floats, Ints, group_sum
 
 PRIOR_HUBS = 3.0
@@ -126,14 +126,14 @@ def _learn_written_forms(model: Model, matcher: Matcher, links: Links) -> Model:
 
 def _learn_affix_pairs(model: Model, matcher: Matcher, links: Links) -> Model:
     """Find the written words that stand for a gazetteer's, as Magna does for Great."""
-    both, labels, label = matcher.affix_pairs(links.matches)
-    seen = group_sum(label, links.belief[both], len(labels))
-    sides = pl.Series(labels, dtype=pl.String).str.split("=")
-    left, right = (distinct(sides.list.get(side))[1] for side in (0, 1))
+    both, left, right = matcher.affix_pairs(links.matches)
+    keys, key = number(left << 32 | right)
+    left, right, seen = keys >> 32, keys & 0xFFFFFFFF, group_sum(key, links.belief[both], len(keys))
     expected = group_sum(left, seen, 0)[left] * group_sum(right, seen, 0)[right] / (seen.sum() + 1)
-    weight = (seen - 1 + PRIOR_PAIRS) / (expected + PRIOR_PAIRS)
-    weight = weight.clip(max=MOST_PAIR_WEIGHT).tolist()
-    return replace(model, affix_pairs={k: w for k, w in zip(labels, weight, strict=True) if w > 1})
+    weight = ((seen - 1 + PRIOR_PAIRS) / (expected + PRIOR_PAIRS)).clip(max=MOST_PAIR_WEIGHT)
+    kept = weight > 1
+    labels = matcher.written.left_out[0][left[kept]] + "=" + matcher.modern.left_out[0][right[kept]]
+    return replace(model, affix_pairs=dict(zip(labels, weight[kept].tolist(), strict=True)))
 
 
 def _by_affix(

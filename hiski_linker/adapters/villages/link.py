@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 import polars as pl
+from threadpoolctl import threadpool_limits
 
 from hiski_linker.adapters.villages import clique, joint
 from hiski_linker.adapters.villages.decisions import Decided, match_decisions
@@ -92,9 +93,11 @@ def _link(
     if settings.method == "joint":
         check_parish_sizes(hierarchy, joint.MOST_VILLAGES, "Check the parish column.")
         given = None if model is None else from_json(model)
-        run = joint.link_jointly(
-            hierarchy, entries, neighbours, decided, given, settings.max_edits, progress
-        )
+        # Our matrices are small: more threads only spin, and would make sums depend on their count.
+        with threadpool_limits(1, "blas"):
+            run = joint.link_jointly(
+                hierarchy, entries, neighbours, decided, given, settings.max_edits, progress
+            )
         found, farms, model = run.findings, run.farms, model or run.model
     else:
         check_parish_sizes(hierarchy, clique.MOST_VILLAGES, "Use --method joint.")

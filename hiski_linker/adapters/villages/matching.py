@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
 
 from hiski_linker.adapters.villages.hubs import Rows
 from hiski_linker.adapters.villages.model import SPELLING_CLASSES, SURPRISES, Model
 from hiski_linker.adapters.villages.places import Weights, affix_weights
 from hiski_linker.names.background import Background
-from hiski_linker.names.index import Forms, distinct
+from hiski_linker.names.index import Forms, positions
 from hiski_linker.names.smoothing import number
 from hiski_linker.names.spelling import Pairs
 from hiski_linker.solver.arrays import Floats, Ints, group_sum
@@ -57,16 +58,12 @@ class Matcher:
         pair = self.pairs.add(self.written.text[written], self.modern.text[modern])
         return Matches(written, modern, pair)
 
-    def affix_pairs(self, matches: Matches) -> tuple[Ints, list[str], Ints]:
-        """Where both names left words out: those matches, labels such as "magna=great", and whose."""
+    def affix_pairs(self, matches: Matches) -> tuple[Ints, Ints, Ints]:
+        """The matches where both names left words out, and the numbers of those words."""
         written, modern = self.written, self.modern
         both = np.flatnonzero(written.shortened[matches.written] & modern.shortened[matches.modern])
-        left, right = written.affix[matches.written[both]], modern.affix[matches.modern[both]]
-        keys, key = number(left << 32 | right)
-        sides = written.affixes[keys >> 32], modern.affixes[keys & 0xFFFFFFFF]
-        left_words, right_words = (side.str.split(":").list.last() for side in sides)
-        labels, label = distinct(left_words + "=" + right_words)
-        return both, labels.to_list(), label[key]
+        left, right = written.left_out[1], modern.left_out[1]
+        return both, left[matches.written[both]], right[matches.modern[both]]
 
 
 class Scores:
@@ -98,9 +95,22 @@ class Scores:
         """P(written | entry) · the entry's weight / P(written | lost), as far as it is trusted."""
         odds = self.pair_ratio[matches.pair] * self.form_ratio[matches.written]
         odds *= self.weights.form[matches.modern]
-        both, labels, label = self.matcher.affix_pairs(matches)
-        odds[both] *= np.array([self.model.affix_pairs.get(name, 1) for name in labels])[label]
+        if self.model.affix_pairs:
+            odds *= self._affix_pair_weights(matches)
         return odds * np.array(self.model.trust)[self.classes(matches)]
+
+    def _affix_pair_weights(self, matches: Matches) -> Floats:
+        learnt, matcher = self.model.affix_pairs, self.matcher
+        sides = pl.Series(list(learnt)).str.split_exact("=", 1).struct.unnest()
+        a = positions(sides[:, 0], matcher.written.left_out[0])
+        b = positions(sides[:, 1], matcher.modern.left_out[0])
+        both, left, right = matcher.affix_pairs(matches)
+        row = positions(
+            pl.Series(left << 32 | right), pl.Series(np.where((a < 0) | (b < 0), -1, a << 32 | b))
+        )
+        weights = np.ones(len(matches.pair))
+        weights[both] = np.array([*learnt.values(), 1])[row]
+        return weights
 
     def rough_odds(self, matches: Matches) -> Floats:
         """As `odds`, but quick, and against a novel name alone: never much too low."""

@@ -9,7 +9,7 @@ from hiski_linker.adapters.villages.atlas import Atlas
 from hiski_linker.adapters.villages.entry_types import prior_weights
 from hiski_linker.adapters.villages.hierarchy import LONGEST_NAME
 from hiski_linker.adapters.villages.model import Model
-from hiski_linker.names.index import Forms, distinct
+from hiski_linker.names.index import Forms, distinct, positions
 from hiski_linker.names.normalise import words
 from hiski_linker.solver.arrays import Floats, Ints, group_sum
 
@@ -59,13 +59,6 @@ class Places:
     def rows_of(self, ids: pl.Series) -> Ints:
         """The position of each id, or -1."""
         return positions(ids, self.entries["id"])
-
-
-def positions(wanted: pl.Series, among: pl.Series) -> Ints:
-    """Where each wanted value is among distinct ones, or -1."""
-    known = among.to_frame("value").with_row_index("row")
-    found = wanted.to_frame("value").join(known, on="value", how="left", maintain_order="left")
-    return found["row"].cast(pl.Int64).fill_null(-1).to_numpy()
 
 
 def affix_weights(forms: Forms, usage: dict[str, float]) -> Floats:

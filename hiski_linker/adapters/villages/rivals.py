@@ -93,7 +93,7 @@ class Rivals:
         if len(self.marks.entry) <= NEAREST_LINKS:
             return np.full(len(asked.entry), len(TERRITORY_STEPS))
         entries, entry = number(asked.entry)
-        apart_km, nearest = self._tree.query(self.space[entries], NEAREST_LINKS)
+        apart_km, nearest = self._tree.query(self.space[entries], NEAREST_LINKS, workers=-1)
         weight = ((apart_km > OWN_SITE_KM) / (apart_km + OWN_SITE_KM) ** 2).astype("f")[entry]
         weight *= self.marks.village.astype(np.int32)[nearest][entry] != asked.village[:, None]
         own = self.marks.parish.astype(np.int32)[nearest][entry] == asked.parish[:, None]

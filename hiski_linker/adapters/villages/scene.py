@@ -169,7 +169,8 @@ class Scene:
         pins = np.flatnonzero(~np.isnan(self.pin_points[:, 0]))
         odds, no_entry = np.full(len(pins), DECIDED_ODDS * total), np.full(len(pins), -1)
         points = Options(len(leaves.parish) + pins, no_entry, self.pin_points[pins], odds)
-        return Leaves(np.append(leaves.parish, self.pin_parish), share, leaves.options.plus(points))
+        parish = np.append(leaves.parish, self.pin_parish)
+        return Leaves(parish, share, leaves.options.plus(points))
 
     def sure(self) -> Bools:
         """Whether each parish is surely placed; and a last False, for villages on their own."""

@@ -12,7 +12,7 @@ from hiski_linker.adapters.villages.matching import Matcher, Matches
 from hiski_linker.adapters.villages.places import Weights
 from hiski_linker.solver.arrays import Floats, Ints
 
-NAMES_KEPT = 8
+NAMES_KEPT = 10
 # Names are ranked by rough log odds, from their position and the letters shared and not shared.
 SHARED_LETTER, UNSHARED_LETTER, SAME_START = 1.5, -1.6, 1.5
 HOPELESS = -18.0  # low, because in the oldest sources a name shares few letters with its place

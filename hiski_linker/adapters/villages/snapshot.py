@@ -11,9 +11,10 @@ import polars as pl
 
 from hiski_linker.adapters.villages.graph import Leaves, Options
 from hiski_linker.adapters.villages.hubs import Modes, Rows
-from hiski_linker.adapters.villages.places import Places, Weights, positions
+from hiski_linker.adapters.villages.places import Places, Weights
 from hiski_linker.adapters.villages.scene import WRONG_DECISION, Scene
 from hiski_linker.adapters.villages.verdicts import Centres
+from hiski_linker.names.index import positions
 from hiski_linker.solver.arrays import Floats, Ints
 from hiski_linker.solver.geometry import from_space, to_space
 
