@@ -57,8 +57,8 @@ def abbreviated(written: list[str], names: pl.Series, owners: list[int]) -> list
     for name in written:
         parts = _keys(pl.Series([re.sub(r"\W", "", part) for part in re.split("[.:]", name)]))
         enough = len(parts) > 1 and parts[0] and len("".join(parts)) >= SHORTEST_ABBREVIATION
-        hits = keys.str.contains("^" + ".+".join(parts) + "$").arg_true() if enough else []
-        found.append({owners[hit] for hit in hits})
+        hits = keys.str.contains("^" + ".+".join(parts) + "$").arg_true()
+        found.append({owners[hit] for hit in hits if enough})
     return found
 
 

@@ -41,7 +41,8 @@ def align(modern: Letters, written: Letters, source: Ints, target: Ints) -> tupl
     heights, widths = modern.lengths[source], written.lengths[target]
     order = np.argsort(heights << 16 | widths, kind="stable")
     batch = np.cumsum(((heights + 1) * (widths + 1))[order]) // BATCH_CELLS
-    pairs, steps = [np.empty(0, np.int64)], [np.empty(0, np.int64)]
+    pairs: list[Ints] = [np.empty(0, np.int64)]
+    steps = list(pairs)
     for chosen in np.split(order, np.flatnonzero(np.diff(batch)) + 1) if len(order) else ():
         a = modern.grid(source[chosen], heights[chosen].max() + 2)
         b = written.grid(target[chosen], widths[chosen].max() + 1)

@@ -6,9 +6,10 @@ import numpy as np
 import polars as pl
 
 from hiski_linker.names.index import Forms, distinct
-from hiski_linker.names.smoothing import Level, combine, number
+from hiski_linker.names.smoothing import Level
 from hiski_linker.names.sounds import LETTER_BITS, short_letters
 from hiski_linker.solver.arrays import Floats, expand, group_max, group_sum
+from hiski_linker.solver.numbering import combine, number
 
 ORDER = 4  # knows elements such as -cott; a longer one learns whole names by heart
 DISCOUNT, STRENGTH = 0.9, 3.0
@@ -71,11 +72,11 @@ def log_word_probability(asked: pl.Series, known: pl.Series) -> Floats:
     events, event = number(grams)
     split = letters.lengths[: len(asked)].sum()
     counts = np.bincount(event[split:], minlength=len(events)).astype(float)
-    outcome, *earlier = (
+    outcome, *before = (
         combine(events >> (LETTER_BITS * back) & ((1 << LETTER_BITS) - 1)) for back in range(ORDER)
     )
     probability = np.full(len(events), 1 / max(outcome.max(initial=0) + 1, FEWEST_LETTERS))
-    for context in accumulate(earlier, combine, initial=np.zeros_like(outcome)):
+    for context in accumulate(before, combine, initial=np.zeros_like(outcome)):
         level = Level.of(context, outcome)
         probability = level.refine(probability, counts, STRENGTH, DISCOUNT, own=1)
     return group_sum(word[:split], np.log(probability)[event[:split]], len(asked))

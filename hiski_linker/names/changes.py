@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Any
 
 import polars as pl
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import Indel
 
 SHOWN = 30
 
@@ -14,12 +14,13 @@ def commonest_changes(modern: pl.Series, written: pl.Series) -> list[dict[str, A
     counts: Counter[tuple[str, str]] = Counter()
     examples: dict[tuple[str, str], tuple[int, str]] = {}
     for new, old in sorted(zip(modern, written, strict=True)):
-        edits = [edit for edit in Levenshtein.opcodes(new, old) if edit.tag != "equal"]
-        for tag, start, end, old_start, old_end in edits:
+        edits = _differences(new, old)
+        for start, end, old_start, old_end in edits:
+            gap = start == end or old_start == old_end
             # Show the neighbouring letter where one side would be empty, or half a double letter.
-            before = int(start > 0 and (tag != "replace" or new[start - 1] == new[start]))
+            before = int(start > 0 and (gap or new[start - 1] == new[start]))
             doubled = 0 < end < len(new) and new[end] == new[end - 1]
-            after = int(not before and (tag != "replace" or doubled))
+            after = int(not before and (gap or doubled))
             change = (
                 new[start - before : end + after],
                 old[max(old_start - before, 0) : old_end + after],
@@ -32,3 +33,13 @@ def commonest_changes(modern: pl.Series, written: pl.Series) -> list[dict[str, A
         for (new, old), count in counts.most_common(SHOWN)
         if count > 1
     ]
+
+
+def _differences(new: str, old: str) -> list[tuple[int, int, int, int]]:
+    """Where the names differ between the letters that they share: start and end in each."""
+    found, at, old_at = [], 0, 0
+    for block in Indel.opcodes(new, old).as_matching_blocks():
+        if (at, old_at) != (block.a, block.b):
+            found.append((at, block.a, old_at, block.b))
+        at, old_at = block.a + block.size, block.b + block.size
+    return found

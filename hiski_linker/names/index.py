@@ -8,8 +8,8 @@ import polars as pl
 
 from hiski_linker.names.forms import KINDS, forms
 from hiski_linker.names.normalise import sound_key
-from hiski_linker.names.smoothing import number
 from hiski_linker.solver.arrays import Bools, Floats, Ints, expand, offsets_of
+from hiski_linker.solver.numbering import number
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,7 @@ def words(name: pl.Expr) -> pl.Expr:
 
 
 def sound_key(text: pl.Expr) -> pl.Expr:
-    """A rough key that old and new spellings tend to share. It finds candidates, and scores none."""
+    """A rough key that old and new spellings tend to share, for finding candidates."""
     return (
         text.str.normalize("NFD")
         .str.replace_all(r"[\u0300-\u036f]", "")

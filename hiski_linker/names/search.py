@@ -26,7 +26,7 @@ _POSITION_KEYS = np.random.default_rng(0).integers(1 << 32, size=PREFIX, dtype=n
 
 def near_names(queries: pl.Series, names: pl.Series, max_edits: int) -> tuple[Ints, Ints, Ints]:
     """Every (query index, name index, edits) with edits <= max_edits, by query and then name."""
-    found = [np.empty(0, np.int64)]
+    found: list[Ints] = [np.empty(0, np.int64)]
     if len(queries) and len(names):
         index = _QueryIndex(Letters.of(queries), max_edits)
         found += [index.join(*batch) for batch in _deletions(Letters.of(names), max_edits)]

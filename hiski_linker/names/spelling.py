@@ -11,10 +11,10 @@ from scipy.sparse import csr_array, vstack
 
 from hiski_linker.names import alignment as step
 from hiski_linker.names.habits import EXAMPLES
-from hiski_linker.names.smoothing import number
 from hiski_linker.names.sounds import short_letters
 from hiski_linker.names.steps import StepModel
 from hiski_linker.solver.arrays import Floats, Ints
+from hiski_linker.solver.numbering import number
 
 EXAMPLE_WEIGHT = 0.7
 UNCHANGED_PRIOR, UNCHANGED_STRENGTH = 0.6, 5.0

@@ -22,9 +22,10 @@ from hiski_linker.names.alignment import (
     REMAINING,
     field,
 )
-from hiski_linker.names.smoothing import Level, combine
+from hiski_linker.names.smoothing import Level
 from hiski_linker.names.sounds import VOWEL, sounds
 from hiski_linker.solver.arrays import Bools, Floats, Ints, group_sum
+from hiski_linker.solver.numbering import combine
 
 DISCOUNT = 0.6  # an edit seen once proves little, or every false link would vouch for itself
 KIND_STRENGTH = 1.5  # expected counts that a context needs to be half believed

@@ -1,6 +1,7 @@
 """Ragged arrays: runs of values that share a group number, sorted by it."""
 
-from typing import Any
+from dataclasses import dataclass, fields, replace
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +9,18 @@ from numpy.typing import NDArray
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Arrays of equal length."""
+
+    def take(self, chosen: Ints | Bools) -> Self:
+        return replace(self, **{f.name: getattr(self, f.name)[chosen] for f in fields(self)})
+
+    def plus(self, *others: Self) -> Self:
+        parts = {f.name: [getattr(rows, f.name) for rows in (self, *others)] for f in fields(self)}
+        return replace(self, **{name: np.concatenate(part) for name, part in parts.items()})
 
 
 def offsets_of(group: Ints, groups: int) -> Ints:

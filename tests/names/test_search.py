@@ -42,8 +42,17 @@ def mutate(rng, word):
         at, letter = rng.randrange(len(letters) - 2), rng.choice("abcdefgh")
         a, b, c = letters[at : at + 3]
         letters[at : at + 3] = rng.choice(
-            [[b, a, c], [a, c, b], [c, a], [b, letter, a, c], [a, b], [b, c], [a, letter, c]]
-            + [[a, b, c, letter], [letter, a, b, c]]
+            [
+                b + a + c,
+                a + c + b,
+                c + a,
+                b + letter + a + c,
+                a + b,
+                b + c,
+                a + letter + c,
+                a + b + c + letter,
+                letter + a + b + c,
+            ]
         )
     return "".join(letters)
 

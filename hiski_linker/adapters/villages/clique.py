@@ -6,13 +6,10 @@ import numpy as np
 import polars as pl
 
 from hiski_linker.adapters.villages.decisions import Decided
-from hiski_linker.adapters.villages.evidence import rejections
-from hiski_linker.adapters.villages.first_pass import FIRST_PASS_EDITS
-from hiski_linker.adapters.villages.graph import Options
 from hiski_linker.adapters.villages.hierarchy import Hierarchy
-from hiski_linker.adapters.villages.linkage import Settings
-from hiski_linker.adapters.villages.mentions import village_readings
-from hiski_linker.adapters.villages.places import entry_names
+from hiski_linker.adapters.villages.linkage import USUAL_EDITS, Settings
+from hiski_linker.adapters.villages.options import Options, rejections
+from hiski_linker.adapters.villages.readings import entry_names, village_readings
 from hiski_linker.adapters.villages.tables import Findings
 from hiski_linker.adapters.villages.verdicts import Centres, covering_km
 from hiski_linker.names.index import distinct
@@ -73,7 +70,7 @@ def solve_clique(
 def link_by_clique(
     hierarchy: Hierarchy, entries: pl.DataFrame, decided: Decided, settings: Settings
 ) -> Findings:
-    limit = FIRST_PASS_EDITS if settings.max_edits is None else settings.max_edits
+    limit = USUAL_EDITS if settings.max_edits is None else settings.max_edits
     owner, entry = nearest_entries(village_readings(hierarchy), entry_names(entries), limit)
     points = entries.select("lat", "lon").to_numpy()[entry]
     options = Options(owner, entry, points, np.ones(len(owner)))

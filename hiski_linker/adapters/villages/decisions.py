@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from hiski_linker.adapters.villages.hierarchy import identities
+from hiski_linker.adapters.villages.hierarchy import Hierarchy, identities
 from hiski_linker.adapters.villages.linkage import DECISIONS, NAMES
 from hiski_linker.names.normalise import identity
 from hiski_linker.solver.arrays import Bools
@@ -23,29 +23,45 @@ class Decided:
     rejected: pl.DataFrame
     rejected_for_parishes: pl.DataFrame
 
+    def rejected_leaves(self, villages: int) -> pl.DataFrame:
+        """All rejections, with the parishes numbered after the villages."""
+        own_names = self.rejected_for_parishes.with_columns(pl.col("owner") + villages)
+        return pl.concat([self.rejected, own_names])
+
+    def is_empty(self) -> bool:
+        return all(frame.is_empty() for frame in vars(self).values())
+
 
 def match_decisions(
-    decisions: pl.DataFrame | None, villages: pl.DataFrame, entries: pl.DataFrame
+    decisions: pl.DataFrame | None, hierarchy: Hierarchy, entries: pl.DataFrame
 ) -> Decided:
-    """`villages` has ids and NAMES, and `lat` and `lon` where the records know them."""
     given = pl.DataFrame(schema=DECISIONS) if decisions is None else decisions
-    given = _in_gazetteer(given.with_columns(identities(*NAMES)), entries)
-    keyed = villages.select("village_id", "parish_id", *identities(*NAMES))
-    columns = ("entry_id", "entry_name", "lat", "lon")
+    keyed = hierarchy.villages.select("village_id", "parish_id", *identities(*NAMES))
+    given = given.with_columns(identities(*NAMES))
+    given = _in_gazetteer(
+        given.filter(pl.col("parish_is").is_in(keyed["parish_is"].implode())), entries
+    )
 
-    def at(level: str, *names: str) -> tuple[pl.DataFrame, pl.DataFrame]:
+    def about(found: pl.DataFrame, owner: str, *names: str) -> list[pl.DataFrame]:
+        """Those that settle an owner, and those that reject an entry for it."""
         keys = [f"{name}_is" for name in names]
-        owners = keyed.select(*keys, owner=f"{level}_id").unique()
-        found = given.filter(level=level).join(owners, on=keys, maintain_order="left")
-        rejects = pl.col("verdict") == "reject"
-        return tuple(found.filter(f).select("owner", *columns) for f in (~rejects, rejects))  # type: ignore[return-value]
+        found = found.join(
+            keyed.select(*keys, owner=owner).unique(), on=keys, maintain_order="left"
+        )
+        columns, rejects = (
+            ("owner", "entry_id", "entry_name", "lat", "lon"),
+            pl.col("verdict") == "reject",
+        )
+        return [found.filter(which).select(columns) for which in (~rejects, rejects)]
 
-    settled, rejected = at("village", *NAMES)
-    parishes, rejected_for_parishes = at("parish", "region", "parish")
-    known = villages.drop_nulls("lat").select("lat", "lon", owner="village_id")
+    # Where the records name parishes alone, a decision on a parish is one on its rows.
+    of_villages = given if hierarchy.parishes_only else given.filter(level="village")
+    settled, rejected = about(of_villages, "village_id", *NAMES)
+    parishes, refused = about(given.filter(level="parish"), "parish_id", "region", "parish")
+    known = hierarchy.villages.drop_nulls("lat").select("lat", "lon", owner="village_id")
     settled = pl.concat([known, settled], how="diagonal")
-    latest = (frame.unique("owner", keep="last").sort("owner") for frame in (settled, parishes))
-    return Decided(next(latest), next(latest), rejected, rejected_for_parishes)
+    settled, parishes = (f.unique("owner", keep="last").sort("owner") for f in (settled, parishes))
+    return Decided(settled, parishes, rejected, refused)
 
 
 def _in_gazetteer(decisions: pl.DataFrame, entries: pl.DataFrame) -> pl.DataFrame:

@@ -6,21 +6,22 @@ from typing import Any
 import polars as pl
 from threadpoolctl import threadpool_limits
 
-from hiski_linker.adapters.villages import clique, joint
+from hiski_linker.adapters.villages import clique
 from hiski_linker.adapters.villages.decisions import Decided, match_decisions
-from hiski_linker.adapters.villages.farms import FarmFindings
 from hiski_linker.adapters.villages.hierarchy import (
     Hierarchy,
     build_hierarchy,
     check_name_lengths,
     check_parish_sizes,
 )
-from hiski_linker.adapters.villages.linkage import GEO, Linkage, Settings
+from hiski_linker.adapters.villages.joint import run as joint
+from hiski_linker.adapters.villages.joint.farms import FarmFindings
+from hiski_linker.adapters.villages.joint.resolve import solve_again
+from hiski_linker.adapters.villages.joint.snapshot import restore
+from hiski_linker.adapters.villages.linkage import GEO, NAMES, Linkage, Settings
 from hiski_linker.adapters.villages.model import from_json
-from hiski_linker.adapters.villages.neighbours import add_neighbours
+from hiski_linker.adapters.villages.neighbours import NO_NEIGHBOURS, add_neighbours
 from hiski_linker.adapters.villages.parish_list import match_parishes
-from hiski_linker.adapters.villages.resolve import solve_again
-from hiski_linker.adapters.villages.snapshot import restore
 from hiski_linker.adapters.villages.tables import tabulate
 from hiski_linker.adapters.villages.verdicts import ENTRY_RADIUS_KM, choices
 from hiski_linker.progress import Progress, silent
@@ -43,7 +44,7 @@ def link_places(
     entries = _by_id(entries)
     hierarchy = build_hierarchy(places, match_parishes(places, listed, entries))
     hierarchy, pairs = add_neighbours(hierarchy, neighbours, listed, entries)
-    decided = match_decisions(decisions, hierarchy.villages, entries)
+    decided = match_decisions(decisions, hierarchy, entries)
     linkage, farms = _link(hierarchy, entries, pairs, decided, settings, model, progress)
     geo = linkage.villages.select(*GEO)
     rows = geo[hierarchy.rows["village_id"]]
@@ -54,23 +55,21 @@ def link_places(
 
 def resolve_parish(linkage: Linkage, entries: pl.DataFrame, decisions: pl.DataFrame) -> Linkage:
     """One parish's rows of a linkage, solved again with the decisions now in force."""
-    entries, parish, villages = (
-        _by_id(entries),
-        linkage.parishes,
-        linkage.villages.sort("village_id"),
-    )
+    entries, parish = _by_id(entries), linkage.parishes
+    villages = linkage.villages.sort("village_id")
     state = parish["state"].item()
     kept = restore(state, entries) if state else None
     hierarchy = _hierarchy_of(parish, villages, in_region=bool(kept and len(kept.region_modes.hub)))
-    decided = match_decisions(decisions, hierarchy.villages, entries)
+    decided = match_decisions(decisions, hierarchy, entries)
     model = linkage.model or None
     found = kept and solve_again(kept, hierarchy, entries, decided, from_json(model))
     if found:
         tables = tabulate(found, hierarchy, entries, decided, linkage.settings.threshold)
         solved = Linkage(*tables, linkage.model, linkage.settings)
     else:
-        none = pl.DataFrame(schema={"a": pl.Int64, "b": pl.Int64}).to_numpy()
-        solved = _link(hierarchy, entries, none, decided, linkage.settings, model, silent)[0]
+        solved = _link(hierarchy, entries, NO_NEIGHBOURS, decided, linkage.settings, model, silent)[
+            0
+        ]
     old_village = pl.lit(villages["village_id"]).gather(pl.col("village_id")).alias("village_id")
     old_parish = pl.lit(parish["parish_id"].item(), pl.Int64).alias("parish_id")
     return replace(
@@ -120,11 +119,11 @@ def _with_farms(
     entries: pl.DataFrame,
     threshold: float,
 ) -> pl.DataFrame:
-    """A row whose farm is linked takes the farm's point, unless a person placed it otherwise."""
+    """A row whose farm is linked takes the farm's point, unless a person decided its village."""
     parents, belief = villages[hierarchy.farms["village_id"]], farms.belief
     geo = choices(farms.options, belief.located, belief.none, parents, entries, "farm", threshold)
     own = geo.select(pl.all().gather(hierarchy.rows["farm_id"]))
-    use = (own["geo_status"] == "linked").fill_null(False)
+    use = (own["geo_status"] == "linked").fill_null(False) & (rows["geo_status"] != "manual")
     return rows.select(pl.when(use).then(own[name]).otherwise(name).alias(name) for name in GEO)
 
 
@@ -150,15 +149,7 @@ def _hierarchy_of(parish: pl.DataFrame, villages: pl.DataFrame, in_region: bool)
         pl.DataFrame(),
         pl.DataFrame(),
         villages.with_columns(village_id=pl.int_range(pl.len()), parish_id=first).select(
-            "village_id",
-            "parish_id",
-            "region",
-            "parish",
-            "village",
-            "key",
-            "records",
-            lat="known_lat",
-            lon="known_lon",
+            "village_id", "parish_id", *NAMES, "records", lat="known_lat", lon="known_lon"
         ),
         parish.select(
             *("region", "parish", "listed_as", "recorded_lat", "recorded_lon"),

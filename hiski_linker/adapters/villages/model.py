@@ -33,7 +33,7 @@ class Model:
 
     spelling: Spelling = field(default_factory=Spelling)
     parish: HubPrior = HubPrior(6.0, 0.7, 0.4, 0.8)
-    region: HubPrior = HubPrior(25.0, 0.8, 0.05, 1.0)
+    region: HubPrior = HubPrior(25.0, 0.8, 0.05, 1.0)  # a region makes no use of its miss rate
     reach: float = 2.28  # nine tenths of a parish's villages lie within this many scales
     uncovered: float = 0.05  # the share of parishes that the gazetteer does not reach
     # An entry's weight by territory (rows), when it is free, taken in this parish, or in another.
@@ -70,10 +70,8 @@ def from_json(data: Any) -> Model:
         keys = np.array([int(step, 16) for step in steps], np.int64)
         return Model(
             Spelling(_positive(data["spelling"]["unchanged"], below=1), keys, counts),
-            *(
-                HubPrior(*(_positive(data[hub][f.name]) for f in fields(HubPrior)))
-                for hub in ("parish", "region")
-            ),
+            _hub_prior(data["parish"]),
+            _hub_prior(data["region"]),
             reach=_positive(data["reach"]),
             uncovered=_positive(data["uncovered"], below=1),
             standing=tuple(
@@ -97,6 +95,10 @@ def from_json(data: Any) -> Model:
 def check_model(data: Any) -> None:
     """Raise InputError unless `data` is a saved model."""
     from_json(data)
+
+
+def _hub_prior(data: dict[str, float]) -> HubPrior:
+    return HubPrior(*(_positive(data[f.name]) for f in fields(HubPrior)))
 
 
 def _weights(data: dict[str, float]) -> dict[str, float]:

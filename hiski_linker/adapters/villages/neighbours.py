@@ -11,6 +11,8 @@ from hiski_linker.errors import InputError
 from hiski_linker.names.normalise import identity
 from hiski_linker.solver.arrays import Ints
 
+NO_NEIGHBOURS = np.empty((0, 2), np.int64)
+
 
 def add_neighbours(
     hierarchy: Hierarchy,
@@ -20,7 +22,7 @@ def add_neighbours(
 ) -> tuple[Hierarchy, Ints]:
     """A listed neighbour with no records of its own joins the parishes, to lend its point."""
     if neighbours is None or neighbours.is_empty():
-        return hierarchy, np.empty((0, 2), np.int64)
+        return hierarchy, NO_NEIGHBOURS
     names = pl.concat([neighbours["parish"], neighbours["neighbour"]]).to_frame("parish")
     matched = match_parishes(names.with_columns(region=pl.lit("")), listed, entries)
     known = hierarchy.parishes

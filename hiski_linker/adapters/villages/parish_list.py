@@ -7,14 +7,15 @@ import polars as pl
 
 from hiski_linker.adapters.villages.hierarchy import identities
 from hiski_linker.adapters.villages.linkage import LISTED_PARISHES
-from hiski_linker.adapters.villages.places import entry_names
+from hiski_linker.adapters.villages.readings import entry_names
 from hiski_linker.names.aliases import abbreviated, respelt
 from hiski_linker.names.normalise import identity, words
 from hiski_linker.solver.geometry import great_circle_km
 
 SAME_PARISH_KM = 25.0  # a gazetteer entry this near a parish's point may lend it other names
 VOCABULARY = 20_000  # gazetteer names enough to show what names look like
-# Words that say only "parish", and the Finnish "from". Those for a town's or its country parish tell two apart, and stay.
+# Words that say only "parish", and the Finnish ending for "from". Words for a town parish or its
+# country parish tell two apart, and stay.
 _PARISH_WORD = (
     r"[ ,]+(so[ck]+e?n|s[:.]?n?|ka?p+(el+)?|cap+(el+)?|f(ö|o)rs(aml(ing)?)?|seurak(unta)?|srk"
     r"|pit(äj?ä?)?|kappeli|parish)[.:]*$|(?<stem>[aeiouyäö])[sl]t[aä]$"

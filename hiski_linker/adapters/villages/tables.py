@@ -6,9 +6,9 @@ import numpy as np
 import polars as pl
 
 from hiski_linker.adapters.villages.decisions import Decided
-from hiski_linker.adapters.villages.graph import Options
 from hiski_linker.adapters.villages.hierarchy import Hierarchy
 from hiski_linker.adapters.villages.linkage import CANDIDATES, PARISHES, VILLAGES
+from hiski_linker.adapters.villages.options import Options
 from hiski_linker.adapters.villages.verdicts import ENTRY_RADIUS_KM, Centres, choices
 from hiski_linker.solver.arrays import Floats, group_rank
 from hiski_linker.solver.geometry import great_circle_km

@@ -6,11 +6,11 @@ import numpy as np
 import polars as pl
 
 from hiski_linker.adapters.villages.decisions import SAME_PLACE_KM
-from hiski_linker.adapters.villages.graph import Options
-from hiski_linker.adapters.villages.hubs import Modes, Rows
+from hiski_linker.adapters.villages.options import Options
 from hiski_linker.solver.arrays import (
     Floats,
     Ints,
+    Rows,
     expand,
     group_argmax,
     group_max,
@@ -18,13 +18,11 @@ from hiski_linker.solver.arrays import (
     group_sum,
     offsets_of,
 )
-from hiski_linker.solver.geometry import from_space, great_circle_km
+from hiski_linker.solver.geometry import great_circle_km
 
 COVERAGE = 0.9
-NORMAL_90 = 2.15  # nine tenths of a round normal lie within this many deviations
 ENTRY_RADIUS_KM = 1.0  # a village is not a point
 MOST_POOLED = 12  # candidates of a village that are compared with one another
-PLACED_MASS = 0.5
 
 
 @dataclass(frozen=True)
@@ -35,26 +33,6 @@ class Centres(Rows):
     mass: Floats
     radius_km: Floats  # of the centre itself
     extent_km: Floats  # of its members
-
-
-def centres(modes: Modes, hubs: int, reach: float, beyond_km: Floats) -> Centres:
-    """`beyond_km` is how far off a hub may be if it is at none of its modes; NaN if unknown."""
-    best = modes.best(hubs)
-    points = np.vstack([from_space(modes.centre), [np.nan, np.nan]])[best]
-    apart_km = great_circle_km(from_space(modes.centre), points[modes.hub])
-    spread_km = NORMAL_90 * modes.spread_km
-    extent_km = np.hypot(reach * modes.scale_km, spread_km)
-    mass = group_sum(
-        modes.hub,
-        modes.mass * (apart_km <= extent_km[best][modes.hub] if len(apart_km) else 0),
-        hubs,
-    )
-    points[mass < PLACED_MASS] = np.nan
-    radii = (
-        covering_km(modes.hub, apart_km + own, modes.mass, beyond_km)
-        for own in (spread_km, extent_km)
-    )
-    return Centres(points, mass, *radii)
 
 
 def covering_km(owner: Ints, reach_km: Floats, mass: Floats, beyond_km: Floats) -> Floats:

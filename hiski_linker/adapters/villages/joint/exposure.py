@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from hiski_linker.adapters.villages.atlas import Atlas
-from hiski_linker.adapters.villages.hubs import Modes
-from hiski_linker.adapters.villages.places import Weights
-from hiski_linker.adapters.villages.rivals import Bids, Rivals, Standing
+from hiski_linker.adapters.villages.joint.atlas import Atlas
+from hiski_linker.adapters.villages.joint.hubs import Modes
+from hiski_linker.adapters.villages.joint.places import Weights
+from hiski_linker.adapters.villages.joint.rivals import Bids, Rivals, Standing
 from hiski_linker.solver.arrays import Floats, group_sum, offsets_of
 
 DRAWS = 48  # entries drawn around each parish to stand for all of them

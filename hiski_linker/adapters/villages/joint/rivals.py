@@ -9,11 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial import KDTree
 
-from hiski_linker.adapters.villages.graph import Options
-from hiski_linker.adapters.villages.hubs import Rows
+from hiski_linker.adapters.villages.options import Options
 from hiski_linker.names.index import Forms
-from hiski_linker.names.smoothing import number
-from hiski_linker.solver.arrays import Floats, Ints, group_sum
+from hiski_linker.solver.arrays import Floats, Ints, Rows, group_sum
+from hiski_linker.solver.numbering import number
 
 DOUBT = 0.1  # a spelling with odds below this share of the gazetteer's weight names no entry
 FAINT_OVERLAP = 0.05  # below this, a leaf hardly repeats others however little else it says
@@ -93,7 +92,9 @@ class Rivals:
         if len(self.marks.entry) <= NEAREST_LINKS:
             return np.full(len(asked.entry), len(TERRITORY_STEPS))
         entries, entry = number(asked.entry)
-        apart_km, nearest = self._tree.query(self.space[entries], NEAREST_LINKS, workers=-1)
+        apart_km, nearest = map(
+            np.asarray, self._tree.query(self.space[entries], NEAREST_LINKS, workers=-1)
+        )
         weight = ((apart_km > OWN_SITE_KM) / (apart_km + OWN_SITE_KM) ** 2).astype("f")[entry]
         weight *= self.marks.village.astype(np.int32)[nearest][entry] != asked.village[:, None]
         own = self.marks.parish.astype(np.int32)[nearest][entry] == asked.parish[:, None]

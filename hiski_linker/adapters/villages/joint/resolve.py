@@ -5,19 +5,23 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from hiski_linker.adapters.villages.atlas import Atlas
 from hiski_linker.adapters.villages.decisions import SAME_PLACE_KM, Decided
 from hiski_linker.adapters.villages.entry_types import prior_weights
-from hiski_linker.adapters.villages.evidence import rejections
 from hiski_linker.adapters.villages.hierarchy import Hierarchy
-from hiski_linker.adapters.villages.joint import read_findings
+from hiski_linker.adapters.villages.joint.atlas import Atlas
+from hiski_linker.adapters.villages.joint.findings import read_findings
+from hiski_linker.adapters.villages.joint.given import Given
+from hiski_linker.adapters.villages.joint.scene import Scene
+from hiski_linker.adapters.villages.joint.snapshot import Snapshot
 from hiski_linker.adapters.villages.model import Model
-from hiski_linker.adapters.villages.scene import Scene
-from hiski_linker.adapters.villages.snapshot import Snapshot
+from hiski_linker.adapters.villages.neighbours import NO_NEIGHBOURS
+from hiski_linker.adapters.villages.options import rejections
 from hiski_linker.adapters.villages.tables import Findings
+from hiski_linker.solver.arrays import group_sum
 from hiski_linker.solver.geometry import great_circle_km
 
 ROUNDS = 3
+LEAST_ABSENT = 1e-12
 SEARCHED_MASS, SEARCHED_SCALES = 0.1, 2.0  # the run's candidates serve a parish that stays in these
 
 
@@ -26,20 +30,13 @@ def solve_again(
 ) -> Findings | None:
     """None if the parish moves to where the run did not look for candidates."""
     villages, leaves = len(hierarchy.villages), kept.leaves
-    scene = Scene(
-        hierarchy.parishes,
-        np.empty((0, 2), np.int64),
-        decided,
-        leaves.parish,
-        hierarchy.parishes_only,
-    )
-    now = np.vstack([scene.pin_points, scene.recorded.points])
-    before = kept.decided_points[~np.isnan(kept.decided_points[:, 0])]
+    given = Given(hierarchy.parishes, decided, leaves.parish)
+    scene = Scene(hierarchy, NO_NEIGHBOURS, given)
+    before, now = kept.decided_points, given.decided_points()[1]
     if not (great_circle_km(before[:, None], now) < SAME_PLACE_KM).any(axis=1).all():
         return None
-    scene.parish_modes = kept.modes.take(np.full(len(kept.modes.hub), not len(scene.ruled_out)))
-    own_name = decided.rejected_for_parishes.with_columns(pl.col("owner") + villages)
-    allowed = ~rejections(leaves.options, entries, pl.concat([decided.rejected, own_name]))
+    scene.parish_modes = kept.modes.take(np.full(len(kept.modes.hub), not len(given.ruled_out)))
+    allowed = ~rejections(leaves.options, entries, decided.rejected_leaves(villages))
     leaves = replace(leaves, options=replace(leaves.options, odds=leaves.options.odds * allowed))
     types = entries["type"].fill_null("")
     by_type = {name: model.types.get(name, prior_weights(name)[0]) for name in types.unique()}
@@ -51,9 +48,14 @@ def solve_again(
     scene.seed_parishes(leaves, model)
     for _ in range(ROUNDS):
         solved = scene.solve(leaves, model, atlas, weight, kept.total_weight)
+    found = read_findings(scene, solved, villages, kept.names, kept.region, model)
+    if kept.untouched and decided.is_empty():  # undoing every decision gives the run's own figures
+        belief = kept.untouched.belief
+        absent = np.maximum(1 - group_sum(found.options.owner, belief, villages), LEAST_ABSENT)
+        return replace(found, belief=belief, absent=absent, parishes=kept.untouched.centre)
     searched = kept.modes.take(kept.modes.mass > SEARCHED_MASS)
     likely = scene.parish_modes.take(scene.parish_modes.mass > 0.5)
     moved_km = np.linalg.norm(likely.centre[:, None] - searched.centre, axis=2)
     if not (moved_km < SEARCHED_SCALES * searched.scale_km).any(axis=1).all():
         return None
-    return read_findings(scene, solved, villages, kept.names, kept.region, model)
+    return found

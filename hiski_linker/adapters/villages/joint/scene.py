@@ -3,33 +3,31 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-import polars as pl
 
-from hiski_linker.adapters.villages import hubs
-from hiski_linker.adapters.villages.atlas import Atlas
-from hiski_linker.adapters.villages.decisions import Decided
-from hiski_linker.adapters.villages.graph import (
+from hiski_linker.adapters.villages.hierarchy import Hierarchy
+from hiski_linker.adapters.villages.joint import hubs
+from hiski_linker.adapters.villages.joint.atlas import Atlas
+from hiski_linker.adapters.villages.joint.edges import solve_graph
+from hiski_linker.adapters.villages.joint.given import Given
+from hiski_linker.adapters.villages.joint.graph import (
     Beliefs,
     Farms,
     Graph,
     Leaves,
-    Options,
-    Points,
-    solve_graph,
 )
-from hiski_linker.adapters.villages.hubs import Modes, Shapes
+from hiski_linker.adapters.villages.joint.hubs import Modes, Shapes
+from hiski_linker.adapters.villages.joint.votes import voted_seeds
 from hiski_linker.adapters.villages.model import HubPrior, Model
-from hiski_linker.adapters.villages.votes import voted_seeds
 from hiski_linker.solver.arrays import Bools, Floats, Ints, group_sum
 from hiski_linker.solver.geometry import to_space
 
 SURE_MASS = 0.9
-WRONG_RECORD, WRONG_DECISION = 0.01, 1e-9
-DECIDED_ODDS = 1e3  # times the gazetteer's weight: a decided village may yet lie far from the rest
 # Villages with no parish named may fill one parish, a county or a country.
 UNNAMED_SCALE_KM, UNNAMED_DEVIATION = 25.0, 1.5
 ALONE_SCALE_KM, ALONE_DEVIATION = 4.0, 0.05  # one name cannot show a parish's extent
 USUAL_CELL_WEIGHT = 40.0  # entries in a cell of votes; only the order of votes depends on it
+NEIGHBOURHOOD_SCALES = 6.0  # wide enough that all of a parish's neighbours vote in one cell
+RECORDED_MEMBERS = 2  # a recorded point says as much of the centre as this many villages
 REGION_VOTE = 20.0  # the odds that a placed parish gives its cell
 
 
@@ -40,29 +38,13 @@ class Solved:
 
 
 class Scene:
-    def __init__(
-        self,
-        parishes: pl.DataFrame,
-        neighbours: Ints,
-        decided: Decided,
-        village_parish: Ints,
-        alone: bool,
-    ) -> None:
-        """`village_parish` and the decisions' owners are positions in `parishes`.
-
-        A parish is `alone` when it has only its own name to go by, and no villages.
-        """
-        self._alone = alone
-        self.count = len(parishes)
+    def __init__(self, hierarchy: Hierarchy, neighbours: Ints, given: Given) -> None:
+        parishes = hierarchy.parishes
+        self.count, self._alone = len(parishes), hierarchy.parishes_only
         self.named = parishes["parish"].is_not_null().to_numpy()
         self.region = parishes["region_id"].fill_null(-1).to_numpy()
         self.regions = self.region.max(initial=-1) + 1
-        self.neighbours = neighbours
-        self.recorded = _given_points(parishes, decided.parishes)
-        self.ruled_out = decided.parishes.filter(pl.col("lat").is_null())["owner"].to_numpy()
-        self.settled = decided.villages["owner"].to_numpy()
-        self.pin_parish = village_parish[self.settled]
-        self.pin_points = decided.villages.select("lat", "lon").to_numpy().astype(float)
+        self.neighbours, self.given = neighbours, given
         nothing = hubs.seeds(np.empty(0, np.int64), np.empty((0, 3)), self.parish_prior(Model()))
         self.parish_modes = self.region_modes = nothing
         self.holds_regions = False  # when their other parishes are not in the scene
@@ -82,16 +64,8 @@ class Scene:
         odds = options.odds / USUAL_CELL_WEIGHT
         space = to_space(options.points)
         voted = voted_seeds(leaves.parish, leaves.share, options.owner, space, odds, prior)
-        pinned = (self.pin_parish >= 0) & ~np.isnan(self.pin_points[:, 0])
-        pins = np.flatnonzero(pinned)
-        certain = np.full(len(pins), DECIDED_ODDS)
-        ones = np.ones(len(pinned))
-        at_pins = voted_seeds(
-            self.pin_parish, ones, pins, to_space(self.pin_points[pins]), certain, prior
-        )
-        given = hubs.seeds(self.recorded.parish, to_space(self.recorded.points), prior)
-        new = voted.plus(at_pins, given, self._beside_neighbours(prior))
-        new = new.take(~np.isin(new.hub, self.ruled_out))
+        new = voted.plus(self.given.seeds(prior), self._beside_neighbours(prior))
+        new = new.take(~np.isin(new.hub, self.given.ruled_out))
         self.parish_modes = hubs.with_seeds(self.parish_modes, new)
 
     def _beside_neighbours(self, prior: Shapes) -> Modes:
@@ -101,7 +75,7 @@ class Scene:
         placed = self.sure()[other]
         centres = modes.centre[modes.best(self.count)[other[placed]]]
         each = np.arange(len(centres))
-        wide = replace(prior, mean=prior.mean + [np.log(6), 0])
+        wide = replace(prior, mean=prior.mean + np.log([NEIGHBOURHOOD_SCALES, 1]))
         odds = np.full(len(each), REGION_VOTE)
         found = voted_seeds(parish[placed], np.ones(len(each)), each, centres, odds, wide)
         return hubs.seeds(found.hub, found.centre, prior)
@@ -123,7 +97,7 @@ class Scene:
         farms: Farms | None = None,
     ) -> Solved:
         """Solve once, and move the modes. The leaves of decided villages come last in the graph."""
-        leaves = self._with_pins(leaves, total)
+        leaves = self.given.with_pins(leaves, total)
         prior, region_prior = self.parish_prior(model), _shapes(model.region, self.regions)
         states = hubs.sample(self.parish_modes, prior, atlas, weight, total)
         wide = hubs.sample(self.region_modes, region_prior, atlas, weight, total)
@@ -133,44 +107,28 @@ class Scene:
         witnesses = group_sum(leaves.parish[joined], leaves.share[joined], self.count)
         # Anywhere else, all of a parish's villages would have to be lost.
         nowhere = model.uncovered + (1 - model.uncovered) * _all_lost(model.parish, witnesses)
+        recorded = self.given.parish_points(atlas, weight, model.parish.scale_km)
         graph = Graph(
-            *(
-                leaves,
-                states,
-                nowhere,
-                self._covered(model, atlas, weight),
-                self.region,
-                wide,
-                self.neighbours,
-            ),
-            *(model.uncovered, model.parish.miss_odds, total, atlas.area_km2, farms),
+            leaves,
+            states,
+            nowhere,
+            recorded,
+            self.region,
+            wide,
+            self.neighbours,
+            model,
+            total,
+            atlas.area_km2,
+            farms,
         )
         beliefs = solve_graph(graph)
-        members = witnesses + np.bincount(self.recorded.parish, minlength=self.count) * 2
+        members = witnesses + RECORDED_MEMBERS * np.bincount(recorded.parish, minlength=self.count)
         located = beliefs.parishes.located
         self.parish_modes = hubs.follow(self.parish_modes, states, located, prior, members)
         if not self.holds_regions:
-            members, located = np.bincount(self.region + 1)[1:], beliefs.regions.located
+            members, located = 1.0 * np.bincount(self.region + 1)[1:], beliefs.regions.located
             self.region_modes = hubs.follow(self.region_modes, wide, located, region_prior, members)
         return Solved(graph, beliefs)
-
-    def _covered(self, model: Model, atlas: Atlas, weight: Floats) -> Points:
-        """A parish recorded beyond the gazetteer must not stretch to take names at its edge."""
-        given = self.recorded
-        scales_km = np.full((len(given.parish), 1), model.parish.scale_km)
-        density = atlas.density(weight, to_space(given.points)[:, None], scales_km)[:, 0]
-        covered = density / (density + hubs.UNSEEN_ENTRIES)
-        return replace(given, covered=np.where(given.doubt == WRONG_DECISION, 1, covered))
-
-    def _with_pins(self, leaves: Leaves, total: float) -> Leaves:
-        """A decision speaks in its village's place. The village still hears from its parish."""
-        share = np.append(leaves.share, np.ones(len(self.settled)))
-        share[self.settled] = 0
-        pins = np.flatnonzero(~np.isnan(self.pin_points[:, 0]))
-        odds, no_entry = np.full(len(pins), DECIDED_ODDS * total), np.full(len(pins), -1)
-        points = Options(len(leaves.parish) + pins, no_entry, self.pin_points[pins], odds)
-        parish = np.append(leaves.parish, self.pin_parish)
-        return Leaves(parish, share, leaves.options.plus(points))
 
     def sure(self) -> Bools:
         """Whether each parish is surely placed; and a last False, for villages on their own."""
@@ -178,16 +136,6 @@ class Scene:
 
     def sure_modes(self) -> Modes:
         return self.parish_modes.take(self.parish_modes.mass >= SURE_MASS)
-
-
-def _given_points(parishes: pl.DataFrame, decided: pl.DataFrame) -> Points:
-    recorded = parishes.select(
-        owner=pl.int_range(pl.len()), lat="recorded_lat", lon="recorded_lon", doubt=WRONG_RECORD
-    )
-    decided = decided.select("owner", "lat", "lon", doubt=WRONG_DECISION)
-    given = pl.concat([recorded, decided]).unique("owner", keep="last").drop_nulls().sort("owner")
-    points = given.select("lat", "lon").to_numpy()
-    return Points(given["owner"].to_numpy(), points, given["doubt"].to_numpy(), np.ones(len(given)))
 
 
 def _shapes(prior: HubPrior, count: int) -> Shapes:

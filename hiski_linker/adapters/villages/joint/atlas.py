@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 from scipy.spatial import KDTree
 
-from hiski_linker.names.smoothing import number
 from hiski_linker.solver.arrays import Floats, Ints, group_sum
 from hiski_linker.solver.geometry import to_space
+from hiski_linker.solver.numbering import number
 
 CELLS_SUMMED = 96  # with cells half a scale to one scale wide, these hold most of the kernel
 FINEST_CELL = -2  # log2 km

@@ -2,14 +2,10 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-import polars as pl
-
-from hiski_linker.adapters.villages.decisions import is_rejected
-from hiski_linker.adapters.villages.graph import Options
-from hiski_linker.adapters.villages.matching import Matches, Scores
-from hiski_linker.names.smoothing import number
-from hiski_linker.solver.arrays import Bools, Floats, Ints, group_argmax, group_sum
+from hiski_linker.adapters.villages.joint.matching import Matches, Scores
+from hiski_linker.adapters.villages.options import Options
+from hiski_linker.solver.arrays import Floats, Ints, group_argmax, group_sum
+from hiski_linker.solver.numbering import number
 
 
 @dataclass(frozen=True)
@@ -33,13 +29,3 @@ class Evidence:
     def by_match(self, belief: Floats) -> Floats:
         """Each option's belief, divided among its matches."""
         return belief[self.option] * self.part
-
-
-def rejections(options: Options, entries: pl.DataFrame, rejected: pl.DataFrame) -> Bools:
-    """Which options a person has ruled out."""
-    concerned = np.flatnonzero(np.isin(options.owner, rejected["owner"].to_numpy()))
-    refused = np.zeros(len(options.owner), bool)
-    if len(concerned):
-        candidates = entries[options.entry[concerned]].with_columns(owner=options.owner[concerned])
-        refused[concerned] = is_rejected(candidates, rejected)
-    return refused

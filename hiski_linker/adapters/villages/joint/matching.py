@@ -5,14 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from hiski_linker.adapters.villages.hubs import Rows
+from hiski_linker.adapters.villages.joint.places import Weights, affix_weights
 from hiski_linker.adapters.villages.model import SPELLING_CLASSES, SURPRISES, Model
-from hiski_linker.adapters.villages.places import Weights, affix_weights
 from hiski_linker.names.background import Background
 from hiski_linker.names.index import Forms, positions
-from hiski_linker.names.smoothing import number
 from hiski_linker.names.spelling import Pairs
-from hiski_linker.solver.arrays import Floats, Ints, group_sum
+from hiski_linker.solver.arrays import Floats, Ints, Rows, group_sum
+from hiski_linker.solver.numbering import number
 
 # How likely each kind of form of a written name is to be what the gazetteer calls the place.
 WRITTEN_FORMS = {

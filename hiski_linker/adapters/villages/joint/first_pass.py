@@ -3,13 +3,13 @@
 import numpy as np
 import polars as pl
 
-from hiski_linker.adapters.villages.matching import Matcher, Matches, Scores
+from hiski_linker.adapters.villages.joint.matching import Matcher, Matches, Scores
+from hiski_linker.adapters.villages.linkage import USUAL_EDITS
 from hiski_linker.names.search import near_names
 from hiski_linker.names.similar import most_alike
-from hiski_linker.names.smoothing import number
 from hiski_linker.solver.arrays import Ints, expand, group_rank, offsets_of
+from hiski_linker.solver.numbering import number
 
-FIRST_PASS_EDITS = 2
 NAMES_KEPT = 6  # the nearest spellings of each name
 MATCHES_PER_GROUP, MATCHES_PER_NAME = 300, 8  # enough to place a parish; the second pass adds more
 MOST_COMPARED = 50_000  # gazetteer names, the commonest first
@@ -22,7 +22,7 @@ def add_near_names(matcher: Matcher, max_edits: int | None) -> Ints:
         np.flatnonzero(np.bincount(forms.text[~forms.is_kind("ending")]))
         for forms in (written, modern)
     )
-    limit = FIRST_PASS_EDITS if max_edits is None else max_edits
+    limit = USUAL_EDITS if max_edits is None else max_edits
     a, b, edits = _nearest(written.texts[asked], modern.texts[known], limit)
     cost = edits.astype(float)
     if max_edits is None:

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from hiski_linker.adapters.villages.exposure import DRAWS, Exposure
+from hiski_linker.adapters.villages.joint.exposure import DRAWS, Exposure
+from hiski_linker.adapters.villages.joint.rivals import Bids, Rivals, Standing
 from hiski_linker.adapters.villages.model import Model
-from hiski_linker.adapters.villages.rivals import Bids, Rivals, Standing
 from hiski_linker.solver.arrays import Floats, group_sum
 
 PRIOR_LINKS = 5.0  # for each standing

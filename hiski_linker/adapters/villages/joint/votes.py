@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from hiski_linker.adapters.villages.atlas import cell_keys
-from hiski_linker.adapters.villages.hubs import Modes, Shapes, seeds
-from hiski_linker.names.smoothing import number
+from hiski_linker.adapters.villages.joint.atlas import cell_keys
+from hiski_linker.adapters.villages.joint.hubs import Modes, Shapes, seeds
 from hiski_linker.solver.arrays import Floats, Ints, group_max, group_rank, group_sum
 from hiski_linker.solver.geometry import EARTH_RADIUS_KM
+from hiski_linker.solver.numbering import number
 
 CELL_SCALES = 5.0  # a cell this wide holds most of a hub
 MOST_SEEDS = 24

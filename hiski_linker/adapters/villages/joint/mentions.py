@@ -6,8 +6,8 @@ import numpy as np
 import polars as pl
 
 from hiski_linker.adapters.villages.hierarchy import Hierarchy
+from hiski_linker.adapters.villages.readings import own_names, village_readings
 from hiski_linker.names.index import Forms
-from hiski_linker.names.marks import is_church_village, readings
 from hiski_linker.solver.arrays import Ints
 
 OWN_NAME = 0.5  # a parish's name is missing from the gazetteer more often than a village's
@@ -20,29 +20,12 @@ class Mentions:
     forms: Forms
 
 
-def village_readings(hierarchy: Hierarchy) -> pl.DataFrame:
-    """`owner` (a village) and `words`. A church village goes by its parish's name."""
-    names = readings(hierarchy.written_names()).rename({"name": "owner"})
-    if hierarchy.parishes_only:
-        return (
-            _own_names(hierarchy)
-            .join(hierarchy.villages, on="parish_id")
-            .select("words", owner="village_id")
-            .sort("owner", "words")
-        )
-    generic = is_church_village(pl.col("words"))
-    parish = pl.lit(hierarchy.villages["parish_id"]).gather(pl.col("owner"))
-    churches = names.filter(generic).select("owner", parish_id=parish)
-    churches = churches.join(_own_names(hierarchy), on="parish_id").select("owner", "words")
-    return pl.concat([names.filter(~generic), churches]).unique().sort("owner", "words")
-
-
 def gather_mentions(hierarchy: Hierarchy) -> Mentions:
     villages, parishes = len(hierarchy.villages), len(hierarchy.parishes)
     names = village_readings(hierarchy).select("owner", "words", share=_even_share())
     parish = village_parishes(hierarchy)
     if not hierarchy.parishes_only:
-        own = _own_names(hierarchy).select("words", owner=pl.col("parish_id") + villages)
+        own = own_names(hierarchy).select("words", owner=pl.col("parish_id") + villages)
         names = pl.concat([names, own.select("owner", "words", share=OWN_NAME * _even_share())])
         named = hierarchy.parishes["parish"].is_not_null().to_numpy()
         parish = np.append(parish, np.where(named, np.arange(parishes), -1))
@@ -61,12 +44,3 @@ def village_parishes(hierarchy: Hierarchy) -> Ints:
 
 def _even_share() -> pl.Expr:
     return 1 / pl.len().over("owner")
-
-
-def _own_names(hierarchy: Hierarchy) -> pl.DataFrame:
-    """What follows a parish's first name, as in "Framland (Leicestershire)", is no name of it."""
-    firsts = [
-        readings(hierarchy.parishes[column]).unique("name", keep="first")
-        for column in ("parish", "listed_as")
-    ]
-    return pl.concat(firsts).unique().sort("name", "words").rename({"name": "parish_id"})

@@ -3,23 +3,23 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-import polars as pl
 
-from hiski_linker.adapters.villages import learning
-from hiski_linker.adapters.villages.company import Company
 from hiski_linker.adapters.villages.decisions import Decided
-from hiski_linker.adapters.villages.decoys import learn_trust
-from hiski_linker.adapters.villages.evidence import Evidence, rejections
-from hiski_linker.adapters.villages.exposure import Exposure
-from hiski_linker.adapters.villages.first_pass import add_alike_names
-from hiski_linker.adapters.villages.graph import Farms, Leaves, Options
-from hiski_linker.adapters.villages.matching import Matcher, Scores
-from hiski_linker.adapters.villages.mentions import Mentions
+from hiski_linker.adapters.villages.joint import learning
+from hiski_linker.adapters.villages.joint.company import Company
+from hiski_linker.adapters.villages.joint.decoys import learn_trust
+from hiski_linker.adapters.villages.joint.evidence import Evidence
+from hiski_linker.adapters.villages.joint.exposure import Exposure
+from hiski_linker.adapters.villages.joint.first_pass import add_alike_names
+from hiski_linker.adapters.villages.joint.graph import Farms, Leaves
+from hiski_linker.adapters.villages.joint.matching import Matcher, Scores
+from hiski_linker.adapters.villages.joint.mentions import Mentions
+from hiski_linker.adapters.villages.joint.places import Places
+from hiski_linker.adapters.villages.joint.pool import Pool
+from hiski_linker.adapters.villages.joint.rivals import Bids, Rivals, witness_shares
+from hiski_linker.adapters.villages.joint.scene import Scene, Solved
 from hiski_linker.adapters.villages.model import Model
-from hiski_linker.adapters.villages.places import Places
-from hiski_linker.adapters.villages.pool import Pool
-from hiski_linker.adapters.villages.rivals import Bids, Rivals, witness_shares
-from hiski_linker.adapters.villages.scene import Scene, Solved
+from hiski_linker.adapters.villages.options import Options, rejections
 from hiski_linker.progress import Progress
 from hiski_linker.solver.arrays import Bools, Floats, Ints, group_sum
 
@@ -60,8 +60,7 @@ class Fit:
         self.learns, self.model = model is None, model or Model()
         self.matcher = Matcher(mentions.forms, places.forms, self.model)
         self.weights = places.weights(self.model, places.village_types(self.model))
-        own_names = decided.rejected_for_parishes.with_columns(pl.col("owner") + mentions.villages)
-        self._rejected = pl.concat([decided.rejected, own_names])
+        self.rejected = decided.rejected_leaves(mentions.villages)
         self._accepted = places.rows_of(decided.villages["entry_id"])
         self._earlier: tuple[Rivals, Exposure] | None = None
 
@@ -70,7 +69,7 @@ class Fit:
         pool = Pool(
             self.matcher, self.places, self.mentions.parish, max_edits, self.model, self.weights
         )
-        pool.add_entries(scene.settled[known], self._accepted[known])
+        pool.add_entries(scene.given.settled[known], self._accepted[known])
         for number in range(ROUNDS):
             progress("Linking villages", number, ROUNDS)
             searching, last = number in SEARCH_ROUNDS, number == ROUNDS - 1
@@ -96,16 +95,16 @@ class Fit:
             self.weighed.leaves, self.model, atlas, weights.entry, weights.total, farms
         )
 
-    def is_accepted(self) -> Bools:
+    def _is_accepted(self) -> Bools:
         """Which options a person has chosen."""
         options = self.weighed.options
         return np.isin(
-            options.owner << 32 | options.entry, self.scene.settled << 32 | self._accepted
+            options.owner << 32 | options.entry, self.scene.given.settled << 32 | self._accepted
         )
 
     def _weigh(self, pool: Pool, scores: Scores) -> Weighed:
         written, parish = self.matcher.written, self.mentions.parish
-        decided = np.isin(written.owner, self.scene.settled)[pool.live.written]
+        decided = np.isin(written.owner, self.scene.given.settled)[pool.live.written]
         matches = pool.live.take((scores.rough_odds(pool.live) > LEAST_ODDS) | decided)
         evidence = Evidence.of(scores, matches, self.places.atlas.points)
         options = evidence.options
@@ -119,7 +118,7 @@ class Fit:
         bids = Bids(options.owner, parish[options.owner], options.entry, sound, options.odds)
         company = Company(bids, *self._earlier, self.model) if self._earlier else None
         options = replace(options, odds=options.odds * (company.factor if company else 1))
-        allowed = ~rejections(options, self.places.entries, self._rejected)
+        allowed = ~rejections(options, self.places.entries, self.rejected)
         leaves = Leaves(parish, share, replace(options, odds=options.odds * allowed))
         return Weighed(scores, evidence, bids, company, options, leaves)
 
@@ -127,8 +126,8 @@ class Fit:
         """For learning: people's decisions replace the model's beliefs, and own names have none."""
         owner = self.weighed.options.owner
         belief = self.solved.beliefs.leaves.located[: len(owner)].copy()
-        belief[np.isin(owner, self.scene.settled)] = 0
-        belief[self.is_accepted()] = 1
+        belief[np.isin(owner, self.scene.given.settled)] = 0
+        belief[self._is_accepted()] = 1
         return belief * (owner < self.mentions.villages)
 
     def _take_stock(self, belief: Floats, searched: bool) -> None:
@@ -156,7 +155,7 @@ class Fit:
         nowhere = np.append(beliefs.parishes.none, 0)[parish]
         lost = np.maximum(beliefs.leaves.none[: len(parish)] - nowhere, 0)
         lost[self.mentions.villages :] = 0
-        certain = evidence.by_match(1.0 * self.is_accepted())
+        certain = evidence.by_match(1.0 * self._is_accepted())
         return learning.Links(evidence.matches, evidence.by_match(belief), certain, lost)
 
     def _learn(
@@ -165,7 +164,7 @@ class Fit:
         weighed, model = self.weighed, self.model
         if searched:  # only then are the runners-up in play
             counted = self.scene.sure()[self.mentions.parish] * weighed.leaves.share
-            counted[self.mentions.villages :] = counted[self.scene.settled] = 0
+            counted[self.mentions.villages :] = counted[self.scene.given.settled] = 0
             odds = of_placed / (self.solved.beliefs.leaves.none[weighed.options.owner] + 1e-100)
             model = learn_trust(model, weighed.scores, weighed.evidence, odds, counted)
         if weighed.company:

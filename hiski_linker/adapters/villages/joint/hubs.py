@@ -5,18 +5,17 @@ fixed pattern of states around them, and weight the states as importance samplin
 solve the modes move to where the belief went.
 """
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import cache
 from statistics import NormalDist
-from typing import Self
 
 import numpy as np
 
-from hiski_linker.adapters.villages.atlas import AREA, Atlas
+from hiski_linker.adapters.villages.joint.atlas import AREA, Atlas
 from hiski_linker.solver.arrays import (
-    Bools,
     Floats,
     Ints,
+    Rows,
     expand,
     group_argmax,
     group_rank,
@@ -35,20 +34,8 @@ SEED_SPREAD = 0.7  # scales
 LOG_SCALE_RANGE = np.log([0.3, 5000])
 LOGIT_MISS_RANGE = (-6, 6)
 UNSEEN_ENTRIES = 0.3  # added to every Z: where the gazetteer is empty, places are missing from it
-EMPTY_LAND = 0.02
+EMPTY_LAND = 0.02  # as Z: a parish that a person placed may lie where there are no entries
 WIDEST_SPREAD = 1.5  # scales
-
-
-@dataclass(frozen=True)
-class Rows:
-    """Arrays of equal length."""
-
-    def take(self, chosen: Ints | Bools) -> Self:
-        return replace(self, **{f.name: getattr(self, f.name)[chosen] for f in fields(self)})
-
-    def plus(self, *others: Self) -> Self:
-        parts = {f.name: [getattr(rows, f.name) for rows in (self, *others)] for f in fields(self)}
-        return replace(self, **{name: np.concatenate(part) for name, part in parts.items()})
 
 
 @dataclass(frozen=True)

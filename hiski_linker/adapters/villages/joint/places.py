@@ -5,12 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from hiski_linker.adapters.villages.atlas import Atlas
 from hiski_linker.adapters.villages.entry_types import prior_weights
-from hiski_linker.adapters.villages.hierarchy import LONGEST_NAME
+from hiski_linker.adapters.villages.joint.atlas import Atlas
 from hiski_linker.adapters.villages.model import Model
+from hiski_linker.adapters.villages.readings import entry_names
 from hiski_linker.names.index import Forms, distinct, positions
-from hiski_linker.names.normalise import words
 from hiski_linker.solver.arrays import Floats, Ints, group_sum
 
 # How often records use each kind of form of a gazetteer name, against a one-word main name.
@@ -65,21 +64,3 @@ def affix_weights(forms: Forms, usage: dict[str, float]) -> Floats:
     """The weight of each affix, or else of its kind."""
     kinds = forms.affixes.str.split(":").list.first().replace_strict(usage, return_dtype=pl.Float64)
     return forms.affixes.replace_strict(usage, default=kinds, return_dtype=pl.Float64).to_numpy()
-
-
-def entry_names(entries: pl.DataFrame) -> pl.DataFrame:
-    """Each entry's distinct names, the main one first: owner, words, alternate and share."""
-    numbered = entries.with_columns(owner=pl.int_range(pl.len()))
-    name = pl.col("name").str.head(LONGEST_NAME)
-    main = numbered.select("owner", words=words(name), alternate=False, share=1.0)
-    others = (
-        numbered.filter(pl.col("alt_names").list.len() > 0)
-        .select("owner", name="alt_names")
-        .explode("name")
-        .select("owner", words=words(name), alternate=True)
-        .unique(maintain_order=True)
-        .filter(pl.col("words") != pl.lit(main["words"]).gather(pl.col("owner")))
-        # A city with fifty foreign names is likelier than a hamlet, but not fifty times.
-        .with_columns(share=1 / pl.len().over("owner").sqrt())
-    )
-    return pl.concat([main, others]).filter(pl.col("words") != "")

@@ -10,11 +10,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hiski_linker.adapters.villages.evidence import Evidence
-from hiski_linker.adapters.villages.hubs import Rows
-from hiski_linker.adapters.villages.matching import Scores
+from hiski_linker.adapters.villages.joint.evidence import Evidence
+from hiski_linker.adapters.villages.joint.matching import Scores
 from hiski_linker.adapters.villages.model import SPELLING_CLASSES, Model
-from hiski_linker.solver.arrays import Floats, Ints, group_argmax, group_sum
+from hiski_linker.solver.arrays import Floats, Ints, Rows, group_argmax, group_sum
 from hiski_linker.solver.geometry import great_circle_km
 
 # An entry this near the hidden one is the same place. Those that share its name are parts of it
@@ -70,7 +69,7 @@ def learn_trust(
 def _trials(
     scores: Scores, evidence: Evidence, odds: Floats, counted: Floats
 ) -> tuple[_Trial, _Trial, float]:
-    """The candidates as they are, those left when each village's best is hidden, and how many were."""
+    """The candidates, those left when each village's best is hidden, and how many were hidden."""
     options, matches, pairs = evidence.options, evidence.strongest, scores.matcher.pairs
     owner = options.owner
     real = _Trial(owner, scores.classes(matches), odds, counted[owner])

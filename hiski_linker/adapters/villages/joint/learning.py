@@ -8,16 +8,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hiski_linker.adapters.villages.atlas import Atlas
-from hiski_linker.adapters.villages.hubs import States
-from hiski_linker.adapters.villages.matching import WRITTEN_FORMS, Matcher, Matches
+from hiski_linker.adapters.villages.joint.atlas import Atlas
+from hiski_linker.adapters.villages.joint.hubs import States
+from hiski_linker.adapters.villages.joint.matching import WRITTEN_FORMS, Matcher, Matches
+from hiski_linker.adapters.villages.joint.places import MODERN_FORMS, Places, Weights, affix_weights
+from hiski_linker.adapters.villages.joint.rivals import Bids
+from hiski_linker.adapters.villages.joint.scene import Scene, Solved
 from hiski_linker.adapters.villages.model import HubPrior, Model
-from hiski_linker.adapters.villages.places import MODERN_FORMS, Places, Weights, affix_weights
-from hiski_linker.adapters.villages.rivals import Bids
-from hiski_linker.adapters.villages.scene import Scene, Solved
 from hiski_linker.names.index import Forms
-from hiski_linker.names.smoothing import number
 from hiski_linker.solver.arrays import Bools, Floats, Ints, group_sum
+from hiski_linker.solver.numbering import number
 
 PRIOR_HUBS = 3.0
 PRIOR_PARISHES = 10.0  # for the share that is uncovered

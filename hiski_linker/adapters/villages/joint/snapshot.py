@@ -5,14 +5,17 @@ A snapshot is JSON in the parish's `state`. Stores keep it, so later versions mu
 
 import json
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import polars as pl
 
-from hiski_linker.adapters.villages.graph import Leaves, Options
-from hiski_linker.adapters.villages.hubs import Modes, Rows
-from hiski_linker.adapters.villages.places import Places, Weights
-from hiski_linker.adapters.villages.scene import WRONG_DECISION, Scene
+from hiski_linker.adapters.villages.joint.findings import NameEvidence
+from hiski_linker.adapters.villages.joint.fit import Fit
+from hiski_linker.adapters.villages.joint.graph import Leaves
+from hiski_linker.adapters.villages.joint.hubs import Modes
+from hiski_linker.adapters.villages.options import Options
+from hiski_linker.adapters.villages.tables import Findings
 from hiski_linker.adapters.villages.verdicts import Centres
 from hiski_linker.names.index import positions
 from hiski_linker.solver.arrays import Floats, Ints
@@ -20,11 +23,9 @@ from hiski_linker.solver.geometry import from_space, to_space
 
 
 @dataclass(frozen=True)
-class NameEvidence(Rows):
-    """For each option."""
-
-    spelling: Floats  # log10 of its odds against a lost place, were it anywhere
-    doubt: Floats
+class Outcome:
+    belief: Floats  # of the villages' options
+    centre: Centres
 
 
 @dataclass(frozen=True)
@@ -38,44 +39,46 @@ class Snapshot:
     region: Centres
     decided_points: Floats  # those that the run was given
     total_weight: float
+    untouched: Outcome | None  # what the run found, if no decision had a part in it
 
 
-def snapshots(
-    scene: Scene,
-    leaves: Leaves,
-    options: Options,
-    names: NameEvidence,
-    regions: Centres,
-    places: Places,
-    weights: Weights,
-) -> pl.Series:
+def snapshots(fit: Fit, options: Options, names: NameEvidence, found: Findings) -> pl.Series:
     """Villages on their own have no snapshot."""
+    scene, leaves = fit.scene, fit.weighed.leaves
     leaf = pl.DataFrame({"parish": leaves.parish, "share": leaves.share})
     leaf = leaf.with_columns(leaf=pl.int_range(pl.len()).over("parish"))
     option = leaf[options.owner].select(
         "parish",
         "leaf",
-        id=places.entries["id"][options.entry],
+        id=fit.places.entries["id"][options.entry],
         odds=options.odds,
         spelling=names.spelling,
         doubt=names.doubt,
     )
-    given = scene.recorded.take(scene.recorded.doubt == WRONG_DECISION)
-    points = _rows(
-        np.append(scene.pin_parish, given.parish),
-        np.vstack([scene.pin_points, given.points]),
-        "points",
-    )
-    region = np.column_stack([regions.points, regions.mass, regions.radius_km, regions.extent_km])
+    beliefs = pl.DataFrame({"parish": leaves.parish[found.options.owner], "belief": found.belief})
+    parish, points = scene.given.decided_points()
+    decided = [
+        parish,
+        scene.given.settled_parish,
+        scene.given.ruled_out,
+        leaves.parish[fit.rejected["owner"]],
+    ]
+    table = pl.DataFrame(
+        {
+            "region_id": scene.region,
+            "region": _centre_rows(found.regions),
+            "centre": _centre_rows(found.parishes),
+            "decided": np.isin(np.arange(scene.count), np.concatenate(decided)),
+        }
+    ).with_columns(parish=pl.int_range(pl.len()), total_weight=fit.weights.total)
     wide = _mode_rows(scene.region_modes, "region_modes").rename({"parish": "region_id"})
-    table = pl.DataFrame({"region_id": scene.region, "region": region.astype(np.float32)})
-    table = table.with_columns(parish=pl.int_range(pl.len()), total_weight=weights.total)
     table = table.join(wide, on="region_id", how="left", maintain_order="left")
     for part in (
         leaf.group_by("parish").agg("share"),
         option.cast({pl.Float64: pl.Float32}).group_by("parish").agg(pl.all()),
         _mode_rows(scene.parish_modes, "modes"),
-        points,
+        beliefs.group_by("parish").agg("belief"),
+        _rows(parish, points, "points"),
     ):
         table = table.join(part, on="parish", how="left", maintain_order="left")
     state = pl.struct(pl.exclude("parish", "region_id")).struct.json_encode().cast(pl.Binary)
@@ -85,22 +88,41 @@ def snapshots(
 
 
 def restore(state: bytes, entries: pl.DataFrame) -> Snapshot:
-    data = {name: value or [] for name, value in json.loads(state).items()}
+    data: dict[str, Any] = {
+        name: [] if value is None else value for name, value in json.loads(state).items()
+    }
     entry = positions(pl.Series(data["id"], dtype=pl.String), entries["id"])
-    points = entries[entry].select("lat", "lon").to_numpy()
-    options = Options(
-        np.array(data["leaf"], np.int64), entry, points, np.array(data["odds"], float)
+    share, odds, spelling, doubt, belief, points = (
+        np.array(data[name], float)
+        for name in ("share", "odds", "spelling", "doubt", "belief", "points")
     )
-    share, region = np.array(data["share"], float), np.array([data["region"]], float)
+    options = Options(
+        np.array(data["leaf"], np.int64),
+        entry,
+        entries[entry].select("lat", "lon").to_numpy(),
+        odds,
+    )
+    known = entry >= 0
+    untouched = known.all() and not data["decided"]
     return Snapshot(
-        Leaves(np.zeros(len(share), np.int64), share, options.take(entry >= 0)),
-        NameEvidence(*(np.array(data[name], float)[entry >= 0] for name in ("spelling", "doubt"))),
+        Leaves(np.zeros(len(share), np.int64), share, options.take(known)),
+        NameEvidence(spelling, doubt).take(known),
         _modes(data["modes"]),
         _modes(data["region_modes"]),
-        Centres(region[:, :2], region[:, 2], region[:, 3], region[:, 4]),
-        np.array(data["points"], float).reshape(-1, 2),
+        _centre(data["region"]),
+        points.reshape(-1, 2),
         data["total_weight"],
+        Outcome(belief, _centre(data["centre"])) if untouched else None,
     )
+
+
+def _centre_rows(centres: Centres) -> Floats:
+    return np.column_stack([centres.points, centres.mass, centres.radius_km, centres.extent_km])
+
+
+def _centre(row: list[float | None]) -> Centres:
+    table = np.array([row], float)
+    return Centres(table[:, :2], *table[:, 2:].T)
 
 
 def _rows(parish: Ints, values: Floats, name: str) -> pl.DataFrame:

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from hiski_linker.adapters.villages.first_pass import add_near_names, namesakes
-from hiski_linker.adapters.villages.matching import Matcher, Matches, Scores
+from hiski_linker.adapters.villages.joint.first_pass import add_near_names, namesakes
+from hiski_linker.adapters.villages.joint.matching import Matcher, Matches, Scores
+from hiski_linker.adapters.villages.joint.places import Places, Weights
+from hiski_linker.adapters.villages.joint.scene import Scene
+from hiski_linker.adapters.villages.joint.second_pass import Area, search_areas
 from hiski_linker.adapters.villages.model import Model
-from hiski_linker.adapters.villages.places import Places, Weights
-from hiski_linker.adapters.villages.scene import Scene
-from hiski_linker.adapters.villages.second_pass import Area, search_areas
 from hiski_linker.solver.arrays import Ints, group_rank, offsets_of
 
 SEARCHED_MASS = 0.1  # a mode this likely is searched around
@@ -75,7 +75,7 @@ class Pool:
         for hub, centre, scale_km in zip(
             regions.hub, regions.centre, regions.scale_km, strict=True
         ):
-            parishes = np.flatnonzero(doubtful & (scene.region == hub))
+            parishes = np.flatnonzero(doubtful & (scene.region == hub)).tolist()
             new = [
                 members[p] for p in parishes if self._is_new(p, Area(centre, scale_km, members[p]))
             ]

@@ -5,16 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from hiski_linker.adapters.villages.atlas import closeness
-from hiski_linker.adapters.villages.evidence import Evidence
-from hiski_linker.adapters.villages.first_pass import add_near_names
-from hiski_linker.adapters.villages.fit import Fit
-from hiski_linker.adapters.villages.graph import Belief, Farms, Options
-from hiski_linker.adapters.villages.hubs import UNSEEN_ENTRIES, Modes
-from hiski_linker.adapters.villages.matching import Matcher, Scores
-from hiski_linker.adapters.villages.places import Weights
-from hiski_linker.adapters.villages.rivals import witness_shares
-from hiski_linker.adapters.villages.second_pass import Area, search_areas
+from hiski_linker.adapters.villages.joint.atlas import closeness
+from hiski_linker.adapters.villages.joint.evidence import Evidence
+from hiski_linker.adapters.villages.joint.first_pass import add_near_names
+from hiski_linker.adapters.villages.joint.fit import Fit
+from hiski_linker.adapters.villages.joint.graph import Belief, Farms
+from hiski_linker.adapters.villages.joint.hubs import UNSEEN_ENTRIES, Modes
+from hiski_linker.adapters.villages.joint.matching import Matcher, Scores
+from hiski_linker.adapters.villages.joint.places import Weights
+from hiski_linker.adapters.villages.joint.rivals import witness_shares
+from hiski_linker.adapters.villages.joint.second_pass import Area, search_areas
+from hiski_linker.adapters.villages.options import Options
 from hiski_linker.adapters.villages.verdicts import best_entries
 from hiski_linker.names.index import Forms
 from hiski_linker.names.marks import readings
@@ -49,11 +50,11 @@ def link_farms(farms: pl.DataFrame, fit: Fit, max_edits: int | None) -> FarmFind
     options = Evidence.of(Scores(matcher, fit.model, weights), matches, places.atlas.points).options
     options = options.take(options.odds > LEAST_ODDS)
     share = witness_shares(options, village, matcher.written, weights.total)
+    belief = Belief(np.empty(0), np.empty(0))
     before, scale_km, found = _village_odds(fit), SCALE_KM, FOUND
     for _ in range(ROUNDS):
         fit.solve(_farms(fit, village, share, options, weights, scale_km, found))
-        belief = fit.solved.beliefs.farms
-        assert belief is not None
+        belief = fit.solved.beliefs.farms or belief
         linked = belief.located @ share[options.owner]
         possible = (1 - fit.solved.beliefs.parishes.none)[fit.mentions.parish[village]] @ share
         found = min((linked + PRIOR_FARMS * FOUND) / (possible + PRIOR_FARMS), 0.95)
@@ -86,7 +87,7 @@ def _farms(
     adrift[placed] = closeness(apart_km / modes.scale_km[mode[placed]])
     adrift[placed] /= wide[mode[placed]] + UNSEEN_ENTRIES
     # Potentials are stated against a lost village's lost farm.
-    pins = np.ones(np.count_nonzero(~np.isnan(scene.pin_points[:, 0])))
+    pins = np.ones(np.count_nonzero(scene.given.has_point))
     lost = np.append((1 - weight * density) / (1 - found), pins)
     weight = np.append(weight / (1 - found), pins)
     return Farms(village, share, options, scale_km, lost, weight, adrift * found / (1 - found))
@@ -100,8 +101,8 @@ def _areas(fit: Fit, village: Ints) -> list[Area]:
     """Around each likely candidate of a village, and around the parish if it may be lost."""
     offsets, beliefs = offsets_of(village, len(fit.mentions.parish)), fit.solved.beliefs.leaves
     options, space = fit.weighed.leaves.options, fit.places.atlas.space
-    likely = (beliefs.located[: len(options.owner)] > SEARCHED_BELIEF) | fit.is_accepted()
-    likely = options.take(likely & (np.diff(offsets) > 0)[options.owner])
+    believed = beliefs.located[: len(options.owner)] > SEARCHED_BELIEF
+    likely = options.take(believed & (np.diff(offsets) > 0)[options.owner])
     areas = [
         Area(space[entry], 1.5 * SCALE_KM, np.arange(offsets[owner], offsets[owner + 1]))
         for owner, entry in zip(likely.owner, likely.entry, strict=True)

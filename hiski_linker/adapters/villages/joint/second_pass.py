@@ -7,9 +7,9 @@ import polars as pl
 from rapidfuzz.distance import DamerauLevenshtein, LCSseq
 from rapidfuzz.process import cdist, cpdist
 
-from hiski_linker.adapters.villages.atlas import Atlas
-from hiski_linker.adapters.villages.matching import Matcher, Matches
-from hiski_linker.adapters.villages.places import Weights
+from hiski_linker.adapters.villages.joint.atlas import Atlas
+from hiski_linker.adapters.villages.joint.matching import Matcher, Matches
+from hiski_linker.adapters.villages.joint.places import Weights
 from hiski_linker.solver.arrays import Floats, Ints
 
 NAMES_KEPT = 10

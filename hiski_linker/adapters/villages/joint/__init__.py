@@ -1,0 +1,1 @@
+"""The default method. Start at `run`; `fit` has its rounds, and `graph` its geography."""

@@ -1,0 +1,43 @@
+"""Number the distinct values of large integer arrays, quickly."""
+
+import numpy as np
+
+from hiski_linker.solver.arrays import (
+    Bools,
+    Ints,
+)
+
+
+def number(keys: Ints) -> tuple[Ints, Ints]:
+    """The distinct keys, sorted, and each key's position among them."""
+    if len(keys) and keys.min() >= 0 and keys.max() < 4 * len(keys) + 5000:  # a table is quickest
+        present = np.zeros(keys.max() + 1, bool)
+        present[keys] = True
+        return np.flatnonzero(present), (np.cumsum(present) - 1)[keys]
+    if len(keys) < 5000:
+        return np.unique(keys, return_inverse=True)
+    # Sorting values and hashing them is several times quicker than sorting their positions.
+    ordered = np.sort(keys)
+    distinct = ordered[np.append(True, ordered[1:] != ordered[:-1])]
+    bits = len(distinct).bit_length() + 2
+    table = np.zeros(1 << bits, np.int32)
+    table[_slot(distinct, bits)] = np.arange(len(distinct))
+    position = table[_slot(keys, bits)].astype(np.int64)
+    clashes = np.flatnonzero(distinct[position] != keys)
+    position[clashes] = np.searchsorted(distinct, keys[clashes])
+    return distinct, position
+
+
+def _slot(keys: Ints, bits: int) -> Ints:
+    mixed = keys.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+    mixed ^= mixed >> np.uint64(32)
+    mixed *= np.uint64(0x9E3779B97F4A7C15)
+    return (mixed >> np.uint64(64 - bits)).view(np.int64)
+
+
+def combine(*columns: Ints | Bools) -> Ints:
+    """Number the distinct rows of columns of small whole numbers."""
+    keys = np.zeros(len(columns[0]), np.int64)
+    for column in columns:
+        keys = keys * (int(column.max(initial=0)) + 1) + column
+    return number(keys)[1]
