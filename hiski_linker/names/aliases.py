@@ -39,6 +39,9 @@ def respelt(
     pair = pairs.add(np.repeat(np.arange(len(written)), count), nearest.ravel())
     log_odds = pairs.log_probability(Spelling())[pair].reshape(nearest.shape)
     log_odds -= log_word_probability(written, pl.concat([written, vocabulary]).unique())[:, None]
+    # Old spelling seldom changes a name's first sound, and two parishes often differ only there.
+    starts = (np.array([key[:1] for key in keys]) for keys in (asked, known))
+    log_odds[next(starts)[:, None] != next(starts)[nearest]] = -np.inf
     odds = np.exp(log_odds.clip(max=100)) * LISTED_ODDS / max(len(names), 300)
     found: list[int | None] = []
     for row, row_odds in zip(nearest.tolist(), odds.tolist(), strict=True):

@@ -13,6 +13,7 @@ from hiski_linker.solver.numbering import combine, number
 
 ORDER = 4  # knows elements such as -cott; a longer one learns whole names by heart
 DISCOUNT, STRENGTH = 0.9, 3.0
+ODD_LETTER = 0.05  # a lost place is spelt as oddly as any other: no letter is impossible
 FEWEST_LETTERS = 30  # a tiny gazetteer does not show its whole alphabet
 FURTHER_WORD = 0.1  # the chance that a name goes on to another word
 REPEAT_DISCOUNT = 4.0  # one place is often listed a few times, with its hall and its parts
@@ -79,4 +80,5 @@ def log_word_probability(asked: pl.Series, known: pl.Series) -> Floats:
     for context in accumulate(before, combine, initial=np.zeros_like(outcome)):
         level = Level.of(context, outcome)
         probability = level.refine(probability, counts, STRENGTH, DISCOUNT, own=1)
+    probability += ODD_LETTER * (1 / FEWEST_LETTERS - probability)
     return group_sum(word[:split], np.log(probability)[event[:split]], len(asked))

@@ -72,7 +72,6 @@ def _parishes(found: Findings, parishes: pl.DataFrame, decided: pl.DataFrame) ->
     has = [~np.isnan(points[:, 0]) for points in (given, own.points, recorded, wide.points)]
     # Villages with no parish named stand for their region, if they have one.
     has[1] &= (named | parishes["region"].is_not_null().to_numpy() & ~has[3]) & ~manual
-    has[2] &= ~manual
     source = np.select(has, range(4), 4)
     rows = np.arange(count)
 

@@ -67,13 +67,20 @@ def _farm_edges(given: Farms, layout: Layout, farms: Part, leaves: Part) -> Edge
 def _village_edges(graph: Graph, layout: Layout, leaves: Part, parishes: Part) -> Edges:
     """Given its parish's state, a village is entry g with probability (1 − m) · w · f / Z."""
     joined, states = graph.leaves.parish >= 0, graph.parish_states
+    miss_odds, loose = graph.model.parish.miss_odds, graph.loose
+    anywhere = loose[graph.leaves.parish[graph.leaves.options.owner]]
+    none_weight = layout.values(
+        (parishes.located, 1 - states.found),
+        (parishes.none[loose], miss_odds / (1 + miss_odds)),
+        (leaves.located, np.where(anywhere, 1 / (miss_odds * graph.total_weight), NEVER)),
+    )
     return Edges(
         leaves.items[joined],
         parishes.items[graph.leaves.parish[joined]],
         closeness,
         reach=layout.values((parishes.located, states.scale_km)),
         weight=layout.values((parishes.located, states.weight)),
-        none_weight=layout.values((parishes.located, 1 - states.found), (leaves.located, NEVER)),
+        none_weight=none_weight,
         share=graph.leaves.share[joined],
     )
 

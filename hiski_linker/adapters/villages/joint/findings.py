@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
+from hiski_linker.adapters.villages.joint.graph import Belief, Beliefs
 from hiski_linker.adapters.villages.joint.hubs import Modes
 from hiski_linker.adapters.villages.joint.scene import Scene, Solved
 from hiski_linker.adapters.villages.model import Model
@@ -36,7 +37,7 @@ class NameEvidence(Rows):
 def read_findings(
     scene: Scene, solved: Solved, villages: int, names: NameEvidence, regions: Centres, model: Model
 ) -> Findings:
-    leaves, beliefs = solved.graph.leaves, solved.beliefs
+    leaves, beliefs = solved.graph.leaves, _exact_where_alone(solved)
     own = leaves.options.owner < villages
     options, belief = leaves.options.take(own), beliefs.leaves.located[own]
     names = names.take(np.arange(len(belief)))
@@ -66,6 +67,26 @@ def read_findings(
         regions=regions,
         usual_extent_km=model.reach * usual_km,
         state=pl.Series([None] * scene.count, dtype=pl.Binary),
+    )
+
+
+def _exact_where_alone(solved: Solved) -> Beliefs:
+    """A parish with one witness tells it nothing, and sampling noise must not break its ties."""
+    graph, beliefs = solved.graph, solved.beliefs
+    leaves, options = graph.leaves, graph.leaves.options
+    witnesses = np.bincount(leaves.parish[leaves.share > 0] + 1, minlength=len(graph.region) + 1)[
+        1:
+    ]
+    silent = (witnesses == 1) & (graph.region < 0) & (graph.farms is None)
+    silent[np.append(graph.recorded.parish, graph.neighbours)] = False
+    alone = np.append(silent, False)[leaves.parish] & (leaves.share > 0)
+    lost = graph.model.parish.miss_odds * graph.total_weight
+    total = lost + group_sum(options.owner, options.odds, len(alone))
+    located = np.where(
+        alone[options.owner], options.odds / total[options.owner], beliefs.leaves.located
+    )
+    return replace(
+        beliefs, leaves=Belief(located, np.where(alone, lost / total, beliefs.leaves.none))
     )
 
 

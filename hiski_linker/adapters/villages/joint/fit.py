@@ -80,7 +80,7 @@ class Fit:
                 pool.show_namesakes(scene, scores)
             self.weighed = self._weigh(pool, scores)
             if searching or number == 0:
-                scene.seed_parishes(self.weighed.leaves, self.model)
+                scene.seed_parishes(self.weighed.leaves, self.model, self.weights.total)
             if searching or number == 1:
                 scene.seed_regions(self.model)
             self.solve()
@@ -152,7 +152,7 @@ class Fit:
 
     def _links(self, belief: Floats) -> learning.Links:
         evidence, parish, beliefs = self.weighed.evidence, self.mentions.parish, self.solved.beliefs
-        nowhere = np.append(beliefs.parishes.none, 0)[parish]
+        nowhere = np.append(beliefs.parishes.none * ~self.solved.graph.loose, 0)[parish]
         lost = np.maximum(beliefs.leaves.none[: len(parish)] - nowhere, 0)
         lost[self.mentions.villages :] = 0
         certain = evidence.by_match(1.0 * self._is_accepted())

@@ -15,7 +15,9 @@ from hiski_linker.solver.arrays import Floats, Ints
 from hiski_linker.solver.geometry import to_space
 
 WRONG_RECORD, WRONG_DECISION = 0.01, 1e-9
-DECIDED_ODDS = 1e3  # times the gazetteer's weight: a decided village may yet lie far from the rest
+DECIDED_ODDS = (
+    100.0  # times the gazetteer's weight: a decided village may yet lie far from the rest
+)
 
 
 class Given:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from hiski_linker.adapters.villages.joint.hubs import States
 from hiski_linker.adapters.villages.model import Model
 from hiski_linker.adapters.villages.options import Options
-from hiski_linker.solver.arrays import Floats, Ints, Rows
+from hiski_linker.solver.arrays import Bools, Floats, Ints, Rows
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,7 @@ class Graph:
     leaves: Leaves
     parish_states: States
     nowhere: Floats  # each parish's prior for having none of its states
+    loose: Bools  # for each parish: that with none of its states, its villages may lie anywhere
     recorded: Points
     region: Ints  # of each parish, or -1
     region_states: States

@@ -34,7 +34,7 @@ SEED_SPREAD = 0.7  # scales
 LOG_SCALE_RANGE = np.log([0.3, 5000])
 LOGIT_MISS_RANGE = (-6, 6)
 UNSEEN_ENTRIES = 0.3  # added to every Z: where the gazetteer is empty, places are missing from it
-EMPTY_LAND = 0.02  # as Z: a parish that a person placed may lie where there are no entries
+EMPTY_LAND = 0.03  # the Z of land that counts as half empty
 WIDEST_SPREAD = 1.5  # scales
 
 
@@ -90,8 +90,9 @@ class States(Rows):
 
 
 def thickness(density: Floats) -> Floats:
-    """What a centre's prior is in proportion to: Z, and a little where there are no entries."""
-    return density - UNSEEN_ENTRIES + EMPTY_LAND
+    """What a centre's prior is in proportion to: `density`, but far less on empty land."""
+    entries = density - UNSEEN_ENTRIES
+    return density * (entries + EMPTY_LAND**2) / (entries + EMPTY_LAND)
 
 
 def seeds(hub: Ints, centre: Floats, prior: Shapes) -> Modes:
@@ -190,7 +191,7 @@ def follow(modes: Modes, states: States, belief: Floats, prior: Shapes, members:
     )
     rank = group_rank(modes.hub, mass)
     moved = moved.take(((mass > LEAST_MASS) | (rank == 0) & (mass > 0)) & (rank < MOST_MODES))
-    return replace(moved, centre=_on_surface(moved.centre))
+    return replace(moved, centre=on_surface(moved.centre))
 
 
 def _absorber(modes: Modes, mass: Floats) -> Ints:
@@ -200,6 +201,7 @@ def _absorber(modes: Modes, mass: Floats) -> Ints:
     apart_km = np.linalg.norm(modes.centre[mode] - modes.centre[other], axis=1)
     reach_km = modes.spread_km + modes.scale_km / 2
     overlap = apart_km <= reach_km[mode] + reach_km[other]
+    overlap &= np.abs(modes.mean[mode, 0] - modes.mean[other, 0]) < np.log(LIKE_SCALES)
     heaviest = other[group_argmax(mode, np.where(overlap, mass[other], -np.inf), len(mass))]
     return heaviest[heaviest]
 
@@ -223,8 +225,8 @@ def _displace(centre: Floats, offsets_km: Floats) -> Floats:
     up = centre / EARTH_RADIUS_KM
     across = np.cross(up, np.eye(3)[np.abs(up).argmin(axis=1)])
     across /= np.linalg.norm(across, axis=1, keepdims=True)
-    return _on_surface(centre[:, None] + offsets_km @ np.stack([across, np.cross(up, across)], 1))
+    return on_surface(centre[:, None] + offsets_km @ np.stack([across, np.cross(up, across)], 1))
 
 
-def _on_surface(space: Floats) -> Floats:
+def on_surface(space: Floats) -> Floats:
     return space * (EARTH_RADIUS_KM / np.linalg.norm(space, axis=-1, keepdims=True))

@@ -25,6 +25,7 @@ WRITTEN_FORMS = {
 }
 NAMESAKE_SHARE = 0.5  # of lost places, the share that bear a name which the gazetteer has elsewhere
 NAMESAKE_DISCOUNT = 0.6  # a name that occurs once will seldom occur again
+UNLISTED_NAMES = 1000.0  # a name is not common just because the gazetteer is short
 USUALLY_LOST = 0.3  # what is believed of each name before the first solve
 
 
@@ -81,7 +82,7 @@ class Scores:
         self._form = affix_weights(written, WRITTEN_FORMS | model.written_forms)[written.affix]
         bearers = modern.bearers[pairs.modern]
         usage = group_sum(modern.text, weights.form, len(modern.texts))[pairs.modern]
-        each = NAMESAKE_SHARE * self.pair_ratio * usage / bearers / weights.total
+        each = NAMESAKE_SHARE * self.pair_ratio * usage / bearers / (weights.total + UNLISTED_NAMES)
         self._of_one_bearer = each * np.minimum(bearers - NAMESAKE_DISCOUNT, 1)
         namesakes = group_sum(
             pairs.written, each * (bearers - NAMESAKE_DISCOUNT), len(written.texts)

@@ -10,8 +10,6 @@ from hiski_linker.adapters.villages.readings import own_names, village_readings
 from hiski_linker.names.index import Forms
 from hiski_linker.solver.arrays import Ints
 
-OWN_NAME = 0.5  # a parish's name is missing from the gazetteer more often than a village's
-
 
 @dataclass(frozen=True)
 class Mentions:
@@ -26,7 +24,7 @@ def gather_mentions(hierarchy: Hierarchy) -> Mentions:
     parish = village_parishes(hierarchy)
     if not hierarchy.parishes_only:
         own = own_names(hierarchy).select("words", owner=pl.col("parish_id") + villages)
-        names = pl.concat([names, own.select("owner", "words", share=OWN_NAME * _even_share())])
+        names = pl.concat([names, own.select("owner", "words", share=_even_share())])
         named = hierarchy.parishes["parish"].is_not_null().to_numpy()
         parish = np.append(parish, np.where(named, np.arange(parishes), -1))
     forms = Forms.of(names.with_columns(alternate=False), len(parish), written=True)

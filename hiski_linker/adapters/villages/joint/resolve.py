@@ -45,7 +45,7 @@ def solve_again(
     atlas = Atlas(entries.select("lat", "lon").to_numpy())
     scene.region_modes = kept.region_modes
     scene.holds_regions = True
-    scene.seed_parishes(leaves, model)
+    scene.seed_parishes(leaves, model, kept.total_weight)
     for _ in range(ROUNDS):
         solved = scene.solve(leaves, model, atlas, weight, kept.total_weight)
     found = read_findings(scene, solved, villages, kept.names, kept.region, model)

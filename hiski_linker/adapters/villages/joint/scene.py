@@ -16,7 +16,7 @@ from hiski_linker.adapters.villages.joint.graph import (
     Leaves,
 )
 from hiski_linker.adapters.villages.joint.hubs import Modes, Shapes
-from hiski_linker.adapters.villages.joint.votes import voted_seeds
+from hiski_linker.adapters.villages.joint.votes import voted_seeds, wide_seeds
 from hiski_linker.adapters.villages.model import HubPrior, Model
 from hiski_linker.solver.arrays import Bools, Floats, Ints, group_sum
 from hiski_linker.solver.geometry import to_space
@@ -24,6 +24,7 @@ from hiski_linker.solver.geometry import to_space
 SURE_MASS = 0.9
 # Villages with no parish named may fill one parish, a county or a country.
 UNNAMED_SCALE_KM, UNNAMED_DEVIATION = 25.0, 1.5
+LOOSE = 1.0  # the odds that they do not lie together at all
 ALONE_SCALE_KM, ALONE_DEVIATION = 4.0, 0.05  # one name cannot show a parish's extent
 USUAL_CELL_WEIGHT = 40.0  # entries in a cell of votes; only the order of votes depends on it
 NEIGHBOURHOOD_SCALES = 6.0  # wide enough that all of a parish's neighbours vote in one cell
@@ -43,6 +44,7 @@ class Scene:
         self.count, self._alone = len(parishes), hierarchy.parishes_only
         self.named = parishes["parish"].is_not_null().to_numpy()
         self.region = parishes["region_id"].fill_null(-1).to_numpy()
+        self._loose = ~self.named & (self.region < 0)
         self.regions = self.region.max(initial=-1) + 1
         self.neighbours, self.given = neighbours, given
         nothing = hubs.seeds(np.empty(0, np.int64), np.empty((0, 3)), self.parish_prior(Model()))
@@ -57,14 +59,19 @@ class Scene:
         prior.deviation[~self.named, 0] = UNNAMED_DEVIATION
         return prior
 
-    def seed_parishes(self, leaves: Leaves, model: Model) -> None:
+    def seed_parishes(self, leaves: Leaves, model: Model, total: float) -> None:
         """Try each parish where its villages' candidates gather, and at the points given."""
         prior = self.parish_prior(model)
         options = leaves.options.take(leaves.parish[leaves.options.owner] >= 0)
         odds = options.odds / USUAL_CELL_WEIGHT
         space = to_space(options.points)
         voted = voted_seeds(leaves.parish, leaves.share, options.owner, space, odds, prior)
-        new = voted.plus(self.given.seeds(prior), self._beside_neighbours(prior))
+        owner = options.owner
+        weight = (
+            options.odds / (group_sum(owner, options.odds, 0)[owner] + total) * leaves.share[owner]
+        )
+        wide = wide_seeds(leaves.parish[owner], space, weight**2, prior)
+        new = voted.plus(wide, self.given.seeds(prior), self._beside_neighbours(prior))
         new = new.take(~np.isin(new.hub, self.given.ruled_out))
         self.parish_modes = hubs.with_seeds(self.parish_modes, new)
 
@@ -107,11 +114,13 @@ class Scene:
         witnesses = group_sum(leaves.parish[joined], leaves.share[joined], self.count)
         # Anywhere else, all of a parish's villages would have to be lost.
         nowhere = model.uncovered + (1 - model.uncovered) * _all_lost(model.parish, witnesses)
+        nowhere[self._loose] = LOOSE
         recorded = self.given.parish_points(atlas, weight, model.parish.scale_km)
         graph = Graph(
             leaves,
             states,
             nowhere,
+            self._loose,
             recorded,
             self.region,
             wide,

@@ -1,14 +1,16 @@
 """Where to try a hub first: the cells of the map for which most of its members have a candidate."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from hiski_linker.adapters.villages.joint.atlas import cell_keys
-from hiski_linker.adapters.villages.joint.hubs import Modes, Shapes, seeds
+from hiski_linker.adapters.villages.joint.hubs import Modes, Shapes, on_surface, seeds
 from hiski_linker.solver.arrays import Floats, Ints, group_max, group_rank, group_sum
-from hiski_linker.solver.geometry import EARTH_RADIUS_KM
 from hiski_linker.solver.numbering import number
 
 CELL_SCALES = 5.0  # a cell this wide holds most of a hub
+FEWEST_FOR_WIDE = 8.0  # members with a rare name
 MOST_SEEDS = 24
 WITHIN_VOTES = 9.0  # a cell this many nats behind its hub's best is not worth trying
 
@@ -29,5 +31,25 @@ def voted_seeds(
     centre = np.stack([group_sum(tally[ballot], pull * a, len(tallies)) for a in space.T], axis=1)
     behind = group_max(voted_hub, votes, len(prior.mean))[voted_hub] - votes
     kept = (group_rank(voted_hub, votes) < MOST_SEEDS) & (behind < WITHIN_VOTES) & (votes > 0.1)
-    centre = centre[kept] * EARTH_RADIUS_KM / np.linalg.norm(centre[kept], axis=1, keepdims=True)
-    return seeds(voted_hub[kept], centre, prior)
+    return seeds(voted_hub[kept], on_surface(centre[kept]), prior)
+
+
+def wide_seeds(hub: Ints, space: Floats, weight: Floats, prior: Shapes) -> Modes:
+    """For a hub whose rarest names lie far apart, one seed that holds them all.
+
+    The "parish" column of a file may name districts or provinces. All three arrays are for
+    candidates, and `weight` is how surely each is its member's place.
+    """
+    hubs = len(prior.mean)
+    total = group_sum(hub, weight, hubs)
+    centre = np.stack([group_sum(hub, weight * axis, hubs) for axis in space.T], axis=1)
+    wide = np.flatnonzero(total > FEWEST_FOR_WIDE)
+    centre[wide] = on_surface(centre[wide])
+    apart_km = np.linalg.norm(space - centre[hub], axis=1)
+    log_scale = group_sum(hub, weight * np.log1p(apart_km), hubs)[wide] / total[wide]
+    found = seeds(wide, centre[wide], prior)
+    mean = np.column_stack([log_scale, found.mean[:, 1]])
+    found = replace(
+        found, mean=mean, deviation=found.deviation.clip(max=0.3), spread_km=np.exp(log_scale) / 3
+    )
+    return found.take(log_scale > prior.mean[wide, 0] + 1)
