@@ -2,15 +2,18 @@
 
 import os
 import shutil
+import sys
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from hiski_linker.errors import InputError, LinkerError
 from hiski_linker.files.sources import Source, is_path, split_part
 
 PathLike = str | os.PathLike[str]
+
+_PREFIX, _SUFFIX = ".hiski-linker-", ".part"
 
 
 def _real(path: PathLike) -> Path:
@@ -54,8 +57,10 @@ def atomic_path(path: PathLike) -> Iterator[Path]:
     # A folder of its own also holds the journals and scratch files of whatever writes there.
     with (
         _writing(path),
-        tempfile.TemporaryDirectory(".part", ".hiski-linker-", target.parent) as folder,
+        tempfile.TemporaryDirectory(_SUFFIX, _PREFIX, target.parent) as folder,
+        _claim(folder),
     ):
+        _remove_abandoned(target.parent)
         scratch = Path(folder, Path(path).name)
         yield scratch
         with scratch.open("r+b") as written:
@@ -63,6 +68,32 @@ def atomic_path(path: PathLike) -> Iterator[Path]:
         if target.exists():
             shutil.copymode(target, scratch)
         scratch.replace(target)
+
+
+@contextmanager
+def _claim(folder: PathLike) -> Iterator[bool]:
+    """Whether we hold the folder's lock, which the system frees when a process is killed."""
+    with ExitStack() as stack:
+        held = False
+        if sys.platform != "win32":
+            import fcntl
+
+            with suppress(OSError):
+                handle = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+                stack.callback(os.close, handle)
+                fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                held = True
+        yield held
+
+
+def _remove_abandoned(parent: Path) -> None:
+    for folder in parent.glob(f"{_PREFIX}*{_SUFFIX}"):
+        with suppress(OSError):
+            # An empty one may be another run's, made but not yet claimed.
+            if any(folder.iterdir()):
+                with _claim(folder) as abandoned:
+                    if abandoned:
+                        shutil.rmtree(folder)
 
 
 @contextmanager

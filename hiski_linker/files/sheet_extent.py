@@ -36,6 +36,9 @@ def check_extent(data: bytes, path: Path) -> None:
                 )
 
 
+def column_number(letters: bytes) -> int:
+    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
+
+
 def _cells(column: bytes, row: bytes | int) -> int:
-    width = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(column)))
-    return width * int(row)
+    return column_number(column) * int(row)

@@ -18,6 +18,7 @@ from hiski_linker.files.headers import (
     unique_headers,
 )
 from hiski_linker.files.sheet_extent import check_extent
+from hiski_linker.files.sheet_marks import Marks, read_marks
 from hiski_linker.files.sources import choose_part
 from hiski_linker.files.table import Table, from_grid
 
@@ -38,7 +39,7 @@ def read_workbook(
         chosen = choose_part(_data_sheets(tops, known), sheet, path, "sheet")
         above, header = find_header(tops.pop(chosen), known, names)
         typed = book.load_sheet(chosen, header_row=None, skip_rows=above, schema_sample_rows=None)
-        columns = map(_as_shown, typed.to_polars(), texts[chosen].slice(above))
+        columns = _columns(typed, texts[chosen], above, read_marks(data, path, chosen))
     except fastexcel.FastExcelError as error:
         raise InputError(
             f"{path} cannot be read as a workbook ({str(error).splitlines()[0]}). "
@@ -65,6 +66,19 @@ def _data_sheets(tops: dict[str, list[list[str]]], known: Collection[str]) -> li
     headed = [name for name, rows in tops.items() if any(count_known(row, known) for row in rows)]
     data_widths = {widths[name] for name in headed or tops}
     return [name for name in tops if widths[name] in data_widths]
+
+
+def _columns(
+    typed: fastexcel.ExcelSheet, texts: pl.DataFrame, above: int, marks: Marks
+) -> list[pl.Series]:
+    """The cells below the header, as the sheet shows them."""
+    columns = {
+        info.absolute_index: _as_shown(cells, marks.with_errors(text, info.absolute_index)[above:])
+        for info, cells, text in zip(typed.selected_columns, typed.to_polars(), texts, strict=True)
+    }
+    # A record that is two rows high throughout is still one record.
+    used = pl.select(pl.any_horizontal(cells.is_not_null() for cells in columns.values()))
+    return [marks.filled(cells, at, above, used.to_series()) for at, cells in columns.items()]
 
 
 def _as_shown(column: pl.Series, text: pl.Series) -> pl.Series:

@@ -65,7 +65,15 @@ def test_a_killed_write_leaves_the_earlier_file_and_the_next_one_succeeds(earlie
     assert earlier.read_text() == "earlier"
     with atomic_path(earlier) as scratch:
         scratch.write_text("whole")
-    assert earlier.read_text() == "whole"
+    assert [path.read_text() for path in earlier.parent.iterdir()] == ["whole"]
+
+
+def test_a_write_in_progress_is_not_taken_for_an_abandoned_one(earlier):
+    with atomic_path(earlier) as slow:
+        slow.write_text("slow")
+        with atomic_path(earlier) as quick:
+            quick.write_text("quick")
+    assert earlier.read_text() == "slow"
 
 
 def test_ctrl_c_leaves_only_the_earlier_file(earlier):

@@ -10,6 +10,7 @@ import openpyxl
 import pandas as pd
 import polars as pl
 import pytest
+import xlsxwriter
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -228,3 +229,32 @@ def test_frames_of_any_types_give_text():
     assert read_table(pl.LazyFrame({"a": [1]})).height == 1
     with pytest.raises(InputError, match="not dict"):
         read_table({"a": [1]})
+
+
+def test_a_cell_merged_down_fills_its_rows(tmp_path):
+    rows = [["Baptisms"], ["Kylä", "Srk", "year"], [], ["Öby", "Åbo", 1750], ["Ii"], ["Ek"]]
+    rows += [["Two rows high", "Vasa"], [], ["Alone"]]
+    path = workbook(tmp_path / "a.xlsx", about=[["Notes"]], data=[[None, *row] for row in rows])
+    book = openpyxl.load_workbook(path)
+    for cells in ("B1:D1", "B2:B3", "C2:C3", "C4:C6", "D4:D5", "B7:B8", "C7:C8", "D9:D20"):
+        book["data"].merge_cells(cells)
+    book.save(path)
+    assert read_table(path, expect=EXPECT).frame.rows() == [
+        ("Öby", "Åbo", 1750),
+        ("Ii", "Åbo", 1750),
+        ("Ek", "Åbo", None),
+        ("Two rows high", "Vasa", None),
+        ("Alone", None, None),
+    ]
+
+
+def test_error_cells_come_back_as_the_sheet_shows_them(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row("B2", ["Kylä", "age", "share"])
+        sheet.write_row("B3", ["Öby", 3])
+        for cell, error in {"B4": "#N/A", "C4": "#DIV/0!", "D3": "#REF!"}.items():
+            sheet.write_formula(cell, "=1/0", None, error)
+    table = read_table(tmp_path / "a.xlsx", expect=EXPECT)
+    assert table.frame.rows() == [("Öby", "3", "#REF!"), ("#N/A", "#DIV/0!", None)]
+    assert table.text("Kylä").to_list() == ["Öby", None]
