@@ -23,6 +23,10 @@ def to_polars(source: Source, name: str) -> pl.DataFrame:
         raise InputError(
             f"{name} must be a path, or a pandas or Polars frame, not {type(source).__name__}."
         )
+    # A named index is data too: often the ids, or the parishes after a groupby.
+    named = [level for level in source.index.names if level is not None and level not in source]
+    if named:
+        source = source.reset_index(named)
     headers = unique_headers(map(str, source.columns))
     return pl.DataFrame(
         _from_pandas(source.iloc[:, index]).alias(header) for index, header in enumerate(headers)

@@ -1,5 +1,7 @@
 """`hiski_linker.link` on paths and frames."""
 
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pandas as pd
@@ -93,3 +95,19 @@ def test_codes_of_another_numbering_are_not_believed(coded):
     found, notes = listed_as(coded, table)
     assert found == {"Haukivesi": 61.05, "Sälvik": 60.55}
     assert "not the ids" in notes[0]
+
+
+def test_a_named_pandas_index_serves_as_a_column():
+    records = pd.read_csv("records.csv").set_index(["id", "parish", "village"])
+    result = hiski_linker.link(records, pd.read_csv("gazetteer.csv", index_col="id"))
+    plain = hiski_linker.link("records.csv", "gazetteer.csv").table
+    assert result.table["geo_id"].dropna().tolist() == plain["geo_id"].drop_nulls().to_list()
+    assert list(result.table.columns) == ["region", "year", *GEO]
+    result.write("out.csv")
+    assert pl.read_csv("out.csv").columns[:3] == ["id", "parish", "village"]
+
+
+def test_a_geopackage_takes_128_bit_numbers_as_text(records):
+    hiski_linker.link(records.cast({"id": pl.Int128}), "gazetteer.csv", out="out.gpkg")
+    with closing(sqlite3.connect("out.gpkg")) as layer:
+        assert layer.execute("SELECT id FROM places").fetchone() == ("1",)

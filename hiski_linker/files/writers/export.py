@@ -64,6 +64,6 @@ def _flat(name: str, dtype: pl.DataType) -> pl.Expr:
         return cells.bin.encode("hex")
     if dtype in (pl.Duration, pl.Time):
         return cells.dt.to_string()
-    if dtype in (pl.Categorical, pl.Enum, pl.Null, pl.Decimal):
+    if dtype in (pl.Categorical, pl.Enum, pl.Null, pl.Decimal, pl.Int128, pl.UInt128):
         return cells.cast(pl.String)
     return cells
