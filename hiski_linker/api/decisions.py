@@ -8,7 +8,7 @@ import polars as pl
 from hiski_linker.adapters.villages.linkage import DECISIONS
 from hiski_linker.api.stored_run import label
 from hiski_linker.errors import InputError
-from hiski_linker.store.decisions import now
+from hiski_linker.store.decisions import now, place_key
 
 VERDICTS = ("accept", "reject", "absent", "place")
 
@@ -99,6 +99,24 @@ def verdict_text(decision: Row) -> str:
         return f"is placed by hand at {decision['lat']:.5f}, {decision['lon']:.5f}"
     texts = {"accept": f"is {entry}", "reject": f"is not {entry}"}
     return texts.get(decision["verdict"], "is not in the gazetteer")
+
+
+def waiting_notes(in_force: pl.DataFrame, villages: pl.DataFrame) -> list[str]:
+    """A remark on the decisions that name no place of a run, and so had no effect on it."""
+    parishes = villages.with_columns(village=pl.lit(""), key=pl.lit(""))
+    places = pl.concat(
+        frame.select(place_key(pl.lit(level)))
+        for level, frame in (("village", villages), ("parish", parishes))
+    )
+    waiting = in_force.with_columns(place_key(pl.col("level"))).join(
+        places, on="place", how="anti", maintain_order="left"
+    )
+    return [
+        f"Decisions kept but not used, as these records lack their places: {waiting.height:,}, "
+        f"such as {label(first)}. If a name or a column has changed, use `export decisions`, "
+        "change the sheet alike, and `decide --import` it."
+        for first in waiting.head(1).iter_rows(named=True)
+    ]
 
 
 def decision_text(decision: Row) -> str:

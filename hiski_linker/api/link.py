@@ -59,8 +59,13 @@ def _run(request: Request, *, of_parishes: bool) -> Result:
         model = read_model(request.model)
         inputs = _read_inputs(request, of_parishes)
         gazetteers, notes = _read_gazetteers(request, store)
-        geo, linkage = _link(request, inputs, merge_gazetteers(gazetteers), store, model)
+        decided = store.decisions() if store else None
+        geo, linkage = _link(request, inputs, merge_gazetteers(gazetteers), decided, model)
         notes = inputs.notes + notes
+        if decided is not None and decided.height:
+            from hiski_linker.api.decisions import waiting_notes
+
+            notes += waiting_notes(decided, linkage.villages)
         result = Result(
             linkage, inputs, geo, gazetteers, notes, request.records, protected, of_parishes
         )
@@ -115,7 +120,7 @@ def _link(
     request: Request,
     inputs: Inputs,
     entries: pl.DataFrame,
-    store: "Store | None",
+    decided: pl.DataFrame | None,
     model: dict[str, Any] | None,
 ) -> tuple[pl.DataFrame, Linkage]:
     keys = [name for name in PLACES if name != "records"]
@@ -126,7 +131,7 @@ def _link(
         request.settings,
         listed=inputs.listed,
         neighbours=inputs.neighbours,
-        decisions=store.decisions() if store else None,
+        decisions=decided,
         model=model,
         progress=request.progress,
     )

@@ -1,14 +1,14 @@
 """A store as a project to check, correct and publish."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
+from functools import partial
 from importlib import import_module
 
 import polars as pl
 import sqlalchemy as sa
 
 from hiski_linker.api import explanation
-from hiski_linker.api.catch_up import catch_up
+from hiski_linker.api.catch_up import change_decisions
 from hiski_linker.api.decision_import import Imported, import_sheet
 from hiski_linker.api.decision_sheets import read_sheet
 from hiski_linker.api.decisions import SIGNED, Row, signature, undoable, verdict_of
@@ -115,19 +115,25 @@ class Project:
         Give one of: the id of the entry to `accept` or to `reject`, `absent` for "not in the
         gazetteer", or the place's `point` as latitude and longitude.
         """
-        with self._deciding() as (db, stored):
+
+        def record(db: sa.Connection, stored: StoredRun) -> Row:
             place = stored.find(named(village, parish, region, key))
             verdict = verdict_of(stored.entries(db), accept, reject, absent, point)
             row = {"level": place.level, **place.names, **verdict, **signature(note, author)}
             made = pl.DataFrame([row], SIGNED)
             return {"decision_id": decisions.add(db, made)[0], **made.row(0, named=True)}
 
+        return change_decisions(self._store, self._run, record)
+
     def undo(self, decision_id: int | None = None) -> pl.DataFrame:
         """Undo a decision, by default the latest one or the latest import. Returns what went."""
-        with self._deciding() as (db, _):
+
+        def retire(db: sa.Connection, _: StoredRun) -> pl.DataFrame:
             undone = undoable(decisions.history(db), decision_id)
             decisions.undo(db, undone["decision_id"].to_list())
             return decisions.shown(undone)
+
+        return change_decisions(self._store, self._run, retire)
 
     def import_decisions(
         self,
@@ -138,9 +144,8 @@ class Project:
         progress: Progress = silent,
     ) -> Imported:
         """Add the decisions of a spreadsheet or a frame: all of them, or on any error none."""
-        rows = read_sheet(sheet, encoding)
-        with self._deciding(progress) as (db, stored):
-            return import_sheet(db, stored, rows, author)
+        add = partial(import_sheet, sheet=read_sheet(sheet, encoding), author=author)
+        return change_decisions(self._store, self._run, add, progress)
 
     def queue(
         self,
@@ -225,11 +230,3 @@ class Project:
         if stored is None or stored.run.run_id != results.run_id(db):
             stored = self._stored = StoredRun(db)
         return stored
-
-    @contextmanager
-    def _deciding(self, progress: Progress = silent) -> Iterator[tuple[sa.Connection, StoredRun]]:
-        """A change to the decisions and its effect on the results are one transaction."""
-        with self._store.writing() as db:
-            stored = self._run(db)
-            yield db, stored
-            catch_up(db, stored, progress)

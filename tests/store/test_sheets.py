@@ -6,6 +6,7 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
+import hiski_linker
 from hiski_linker import Project
 from tests.store.harness import dump
 
@@ -109,3 +110,33 @@ def test_a_faulty_row_is_named_and_nothing_is_imported(sheet, store, row, messag
     assert said.code == 1
     assert re.search(f"sheet.csv.*{message}", said.err)
     assert dump(store) == earlier
+
+
+def test_others_can_decide_while_a_large_import_is_solved(any_store, link, monkeypatch):
+    link(any_store)
+    project = Project(any_store)
+    absent = {"village": "Niemi", "parish": ["Haukivesi", "Korpisalo"], "verdict": "absent"}
+    monkeypatch.setattr("hiski_linker.api.catch_up.MOST_SOLVED_UNDER_LOCK", 1)
+    monkeypatch.setattr("hiski_linker.store.dialects.LOCK_WAIT_S", 0.1)
+
+    def meanwhile(stage, done, total):
+        if done == 1:  # in the parish that the import has just solved
+            assert project.decisions().is_empty()
+            Project(any_store).decide("Koski", "Haukivesi", point=(61, 24))
+
+    assert project.import_decisions(pl.DataFrame(absent), progress=meanwhile).added == 2
+    decided = project.villages().filter(geo_status="manual")
+    assert sorted(decided["village"]) == ["Koski", "Niemi", "Niemi"]
+    assert project.undo().height == 2
+    assert project.villages().filter(geo_status="manual")["village"].to_list() == ["Koski"]
+
+
+def test_decisions_that_lose_their_place_are_reported_and_can_follow(project, store, example):
+    project.decide("Niemi", "Haukivesi", absent=True)
+    project.decide(parish="Sälvik", point=(60.5, 23.2))
+    records = pl.read_csv(example / "records.csv")
+    assert not hiski_linker.link(records, store=store).notes
+    [note] = hiski_linker.link(records.drop("region"), store=store).notes
+    assert "lack their places: 2, such as Niemi, Haukivesi, Lounasmaa" in note
+    assert project.import_decisions(project.decisions().drop("region")).added == 2
+    assert project.explain("Niemi", "Haukivesi").village["geo_status"] == "manual"
