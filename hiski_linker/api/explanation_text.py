@@ -50,6 +50,8 @@ def parish_text(parish: Row) -> str:
     links = f"{parish['linked']:,} of its {counted(parish['villages'], 'village')} linked"
     if parish["geo_lat"] is None:
         return f"The parish could not be placed: {links}."
+    if parish["geo_level"] == "region":
+        return f"The parish has only its region's centre, {_point(parish)}: {links}."
     how = "was placed by a person" if parish["geo_status"] == "manual" else "lies"
     text = f"The parish {how} at {_point(parish)}: {links}."
     if parish["extent_km"] is not None:

@@ -21,7 +21,7 @@ STATUSES = {
 
 
 def summarise(result: Result, options: Mapping[str, Any], *, of_parishes: bool) -> str:
-    read = [line for file in result.inputs.files for line in _describe(file)]
+    read = [line for file in result.inputs.files for line in _describe(file, result.inputs.finest)]
     read += [
         f"Gazetteer {used.name}: {_count(used.entries.height, 'place')}."
         + (f" Credit: {used.credit}." if used.credit else "")
@@ -43,14 +43,17 @@ def _count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{plural}"
 
 
-def _describe(file: RecordFile) -> Iterator[str]:
+def _describe(file: RecordFile, finest: str) -> Iterator[str]:
     table, columns = file.table, file.columns
     dropped = f" Dropped {_count(table.dropped, 'title or empty row')}." if table.dropped else ""
     yield f"Read {_count(table.height, 'row')} from {table.name}.{dropped}"
     roles = (f"{role.replace('_', ' ')} = {header!r}" for role, header in columns.items())
     yield f"Columns: {', '.join(roles)}."
     if not columns.keys() & {"village", "place", "farm"}:
-        yield "There is no village column, so parishes are linked. To name one, use --village."
+        outcome = "parishes are linked" if finest == "parish" else "rows get their parish's centre"
+        yield f"There is no village column, so {outcome}. To name one, use --village."
+    elif finest == "parish":
+        yield "The villages are all blank, so parishes are linked. Check the column."
     elif not file.places["parish"].count() and "parish_code" not in columns:
         yield "There are no parishes, which best tell namesakes apart. To name them, use --parish."
     elif "parish_code" not in columns and (blank := file.places["parish"].is_null()).any():
@@ -72,12 +75,17 @@ def _statuses(result: Result, of_parishes: bool) -> Iterator[str]:
             rows = _count(int(found["records"].sum()), "row")
             line = f"  {label:<9} {found.height:>7,} {share:>5.0%} {rows:>15}"
             yield line if of_parishes else f"{line}   {meaning}"
+    if not of_parishes and noun != "parish":
+        unnamed = places.filter(pl.col("village").is_null(), geo_status="not_found")["records"]
+        if len(unnamed):
+            yield f"Not found includes {_count(int(unnamed.sum()), 'row')} with no {noun} named."
 
 
 def _parishes(result: Result) -> Iterator[str]:
     parishes = result.linkage.parishes.drop_nulls("parish")
+    unplaced = pl.col("geo_level").ne_missing("parish")  # it may have its region's centre
     doubts = {
-        "could not be placed, perhaps for lying outside the gazetteer": pl.col("geo_lat").is_null(),
+        "could not be placed, perhaps for lying outside the gazetteer": unplaced,
         "with villages far from the point in --parishes": pl.col("contradicted"),
     }
     if result.inputs.listed is not None:

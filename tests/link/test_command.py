@@ -195,3 +195,21 @@ def test_the_real_records_give_the_same_links_in_each_format(shared_data, link):
     assert link("book.xlsx")[0].equals(plain)
     assert link("table.parquet")[0].equals(plain)
     assert link("excel.csv", separator=";")[0]["geo_id"].equals(plain["geo_id"])
+
+
+def test_the_summary_says_what_became_of_rows_without_villages(link, records):
+    records.drop("village").write_csv("none.csv")
+    _, summary = link("none.csv", "records.csv")
+    assert "no village column, so rows get their parish's centre" in summary
+    assert "Not found includes 41 rows with no village named." in summary
+    records.with_columns(village=None).write_csv("blank.csv")
+    assert "villages are all blank, so parishes are linked" in link("blank.csv")[1]
+
+
+def test_a_parish_with_only_its_regions_centre_is_said_to_be_unplaced(link, records, run):
+    lost = pl.DataFrame({"village": "Zzyzx", "parish": "Qqq", "region": "Lounasmaa"})
+    pl.concat([records, lost], how="diagonal").write_csv("lost.csv")
+    out, summary = link("lost.csv", "--store", "p.db")
+    assert out["geo_level"][-1] == "region"
+    assert "1 parish could not be placed, perhaps for lying outside the gazetteer: Qqq." in summary
+    assert "only its region's centre" in run("explain", "--parish", "Qqq", "--store", "p.db").out
