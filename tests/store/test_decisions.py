@@ -181,13 +181,14 @@ def test_decisions_outlive_new_records_and_a_renumbered_gazetteer(project, store
 
 def test_the_next_run_learns_spelling_from_decisions(project, store, example):
     entries = pl.read_csv(example / "gazetteer.csv").filter(pl.col("name").str.contains("k"))
-    # Every k as zz, in no parish: nothing but the decisions can teach it.
+    # Every k as zzzz, and no edits allowed: nothing but the decisions can teach it.
     decided = entries.unique("name", keep="first", maintain_order=True).select(
-        village=pl.col("name").str.replace_all("k", "zz"), entry_id="id", verdict=pl.lit("accept")
+        village=pl.col("name").str.replace_all("k", "zzzz"), entry_id="id", verdict=pl.lit("accept")
     )
 
     def learnt():
-        hiski_linker.link(decided.select("village"), store=store, save_model=example / "model.json")
+        records = decided.select("village")
+        hiski_linker.link(records, store=store, max_edits=0, save_model=example / "model.json")
         rules = json.loads((example / "model.json").read_text(encoding="utf-8"))["spellings"]
         return sum(rule["count"] for rule in rules if "z" in rule["written"])
 
