@@ -29,7 +29,9 @@ def near_names(queries: pl.Series, names: pl.Series, max_edits: int) -> tuple[In
     found: list[Ints] = [np.empty(0, np.int64)]
     if len(queries) and len(names):
         index = _QueryIndex(Letters.of(queries), max_edits)
-        found += [index.join(*batch) for batch in _deletions(Letters.of(names), max_edits)]
+        lengths = queries.str.len_chars().to_numpy().astype(np.int64)
+        reach = range(min(lengths.min() - max_edits, PREFIX), lengths.max() + max_edits + 1)
+        found += [index.join(*batch) for batch in _deletions(Letters.of(names), max_edits, reach)]
     pairs = np.sort(np.concatenate(found))
     query, name = pairs >> 32, pairs & 0xFFFFFFFF
     edits = _edits(queries.to_numpy(), names, query, name, max_edits)
@@ -68,10 +70,12 @@ class _QueryIndex:
         return pairs[np.diff(pairs, prepend=-1) > 0]
 
 
-def _deletions(names: Letters, max_edits: int) -> Iterator[tuple[Ints, Ints, Ints]]:
+def _deletions(
+    names: Letters, max_edits: int, wanted: range = range(PREFIX + 1)
+) -> Iterator[tuple[Ints, Ints, Ints]]:
     """Batches of names of one length, their deletion patterns, and (patterns, names) hashes."""
     lengths = np.minimum(names.lengths, PREFIX)
-    for length in np.flatnonzero(np.bincount(lengths)).tolist():
+    for length in (n for n in np.flatnonzero(np.bincount(lengths)).tolist() if n in wanted):
         patterns = _patterns(length, max_edits)
         row_of = {pattern: row for row, pattern in enumerate(patterns)}
         members = np.flatnonzero(lengths == length)

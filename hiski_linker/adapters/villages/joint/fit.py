@@ -85,7 +85,7 @@ class Fit:
                 scene.seed_regions(self.model)
             self.solve()
             if number > 0 and not last:  # the first solve only tries the seeds
-                belief, evidence = self._belief(), self.weighed.evidence
+                belief, evidence = self.belief(), self.weighed.evidence
                 self._take_stock(belief, searching)
                 pool.live = evidence.matches.take(evidence.by_match(belief) > LEAST_BELIEF)
 
@@ -122,7 +122,7 @@ class Fit:
         leaves = Leaves(parish, share, replace(options, odds=options.odds * allowed))
         return Weighed(scores, evidence, bids, company, options, leaves)
 
-    def _belief(self) -> Floats:
+    def belief(self) -> Floats:
         """For learning: people's decisions replace the model's beliefs, and own names have none."""
         owner = self.weighed.options.owner
         belief = self.solved.beliefs.leaves.located[: len(owner)].copy()

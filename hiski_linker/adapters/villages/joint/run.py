@@ -66,7 +66,7 @@ def link_jointly(
 
 def _spellings(fit: Fit) -> list[dict[str, Any]]:
     matches, pairs = fit.weighed.evidence.strongest, fit.matcher.pairs
-    sure = fit.solved.beliefs.leaves.located[: len(matches.pair)] > SHOWN_BELIEF
+    sure = fit.belief() > SHOWN_BELIEF
     pair = np.unique(
         matches.pair[sure & ~fit.matcher.written.is_kind("translated")[matches.written]]
     )
