@@ -14,7 +14,13 @@ from hiski_linker.names.normalise import identity
 
 _NAME = ("name", *headers.PARISH, *headers.NAME)
 _ID = (*headers.PARISH_CODE, *headers.ID)
-_NEIGHBOUR = headers.words("neighbour, neighbor, naapuri, naapuriseurakunta, granne, to, target")
+_FIRST = (*headers.PARISH, *headers.words("from, source, parish 1, parish a"))
+_SEVERAL = headers.words("neighbours, neighbors, naapurit, naapuriseurakunnat, grannar")
+_SECOND = (
+    *headers.words("neighbour, neighbor, naapuri, naapuriseurakunta, granne"),
+    *headers.words("to, target, parish 2, parish b"),
+    *_SEVERAL,
+)
 
 
 def read_parishes(
@@ -36,7 +42,7 @@ def read_parishes(
     listed = listed.hstack(
         pl.DataFrame(schema=POINT).clear(table.height) if points is None else points
     )
-    listed = listed.drop_nulls("name").select(*LISTED_PARISHES)
+    listed = listed.drop_nulls("name").select(*LISTED_PARISHES).unique(maintain_order=True)
     if listed.is_empty():
         raise InputError(f"{table.name} names no parish. Check that it is the right file.")
     return listed.sort("name", "region", "id", "lat", "lon"), table
@@ -44,14 +50,17 @@ def read_parishes(
 
 def read_neighbours(source: Source, *, encoding: str | None = None) -> pl.DataFrame:
     """NEIGHBOURS. The file needs no header."""
-    expect = (*headers.PARISH, *_NEIGHBOUR, "from", "source", "parish 1", "parish 2")
+    expect = (*_FIRST, *_SECOND)
     table = read_table(
         source, "The table of neighbours", expect=expect, names=[*NEIGHBOURS], encoding=encoding
     )
     columns = table.columns
     if len(columns) != 2:
-        columns = [table.require(headers.PARISH), table.require(_NEIGHBOUR)]
+        columns = [table.require(_FIRST), table.require(_SECOND)]
     pairs = pl.DataFrame(dict(zip(NEIGHBOURS, map(table.text, columns), strict=True)))
+    if table.find(_SEVERAL) == columns[1]:
+        listed = pl.col("neighbour").str.extract_all(r"[^,;|\s](?:[^,;|]*[^,;|\s])?")
+        pairs = pairs.with_columns(listed).explode("neighbour")
     return pairs.drop_nulls().unique().sort(*NEIGHBOURS)
 
 
