@@ -204,3 +204,13 @@ def test_a_page_of_another_origin_can_neither_read_nor_write(page, store):
         assert decided(store) == []
         visit(page, url)
         assert page.evaluate(attempts, url) == [True, True, False]
+
+
+def test_a_parish_with_only_its_regions_centre_is_not_called_placed(page, store, example):
+    lost = pl.DataFrame({"village": "Zzyzx", "parish": "Qqq", "region": "Lounasmaa"})
+    hiski_linker.link([example / "records.csv", lost], store=store)
+    with serving(store) as url:
+        visit(page, url)
+        choose(page, "Zzyzx", "Qqq")
+        expect(page.locator("body")).to_contain_text("It takes its region's centre")
+        expect(page.locator("body")).to_contain_text("Not placed, with 0 of its 1 village linked.")

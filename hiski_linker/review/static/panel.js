@@ -100,8 +100,11 @@ function outcome(row, decisions) {
   }
 }
 
+// A parish that has only its region's centre is not placed.
+const isPlaced = (parish) => parish.geo_level === "parish";
+
 function parishOutcome(parish) {
-  if (parish.geo_lat === null) return "It could not be placed. Place it if you know where it is.";
+  if (!isPlaced(parish)) return "It could not be placed. Place it if you know where it is.";
   return parish.geo_radius_km
     ? `Its centre is good to ${km(parish.geo_radius_km)}.`
     : "It has a point.";
@@ -203,7 +206,7 @@ function parish({ village, parish, witnesses, parish_villages: villages }, act) 
     element("h3", village ? `Its parish, ${parish.parish}` : "Its villages"),
     element(
       "p",
-      parish.geo_lat === null ? `Not placed, with ${links}.` : `${placed}, with ${links}${reach}.`,
+      isPlaced(parish) ? `${placed}, with ${links}${reach}.` : `Not placed, with ${links}.`,
     ),
     parish.doubt && element("p.warning", `${parish.doubt}.`),
     witnesses.length &&
