@@ -24,9 +24,9 @@ def to_polars(source: Source, name: str) -> pl.DataFrame:
             f"{name} must be a path, or a pandas or Polars frame, not {type(source).__name__}."
         )
     # A named index is data too: often the ids, or the parishes after a groupby.
-    named = [level for level in source.index.names if level is not None and level not in source]
+    named = [at for at, level in enumerate(source.index.names) if level and level not in source]
     if named:
-        source = source.reset_index(named)
+        source = source.reset_index(named, allow_duplicates=True)
     headers = unique_headers(map(str, source.columns))
     return pl.DataFrame(
         _from_pandas(source.iloc[:, index]).alias(header) for index, header in enumerate(headers)

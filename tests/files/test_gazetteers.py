@@ -31,9 +31,9 @@ def only_point(gazetteer):
     return name, *(round(value, 4) for value in point)
 
 
-def layer(path, crs="EPSG:3067", shape=None, **options):
+def layer(path, crs="EPSG:3067", shape=None, name="Öby", **options):
     shape = shape or shapely.Point(EAST, NORTH)
-    names = [np.array(["Öby"], dtype=object)]
+    names = [np.array([name], dtype=object)]
     geometry = shapely.to_wkb(np.array([shape]))
     pyogrio.raw.write(
         path, geometry, names, ["nimi"], crs=crs, geometry_type=shape.geom_type, **options
@@ -125,10 +125,11 @@ def test_a_zipped_shapefile_of_areas(tmp_path):
 @pytest.mark.parametrize("encoding", ["UTF-8", "CP1252"])
 @pytest.mark.parametrize("stated", [True, False])
 def test_a_shapefile_keeps_its_letters(tmp_path, encoding, stated):
-    path = layer(tmp_path / "places.shp", encoding=encoding)
+    name = "Vähä Mäntylä"  # one accent in three letters is too little to guess an encoding from
+    path = layer(tmp_path / "places.shp", name=name, encoding=encoding)
     if not stated:
         path.with_suffix(".cpg").unlink()
-    assert only_point(read_gazetteers(path)[0]) == ("Öby", 60, 27)
+    assert only_point(read_gazetteers(path)[0]) == (name, 60, 27)
 
 
 def test_metres_with_no_stated_system_need_one(tmp_path):
