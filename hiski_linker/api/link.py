@@ -62,6 +62,11 @@ def _run(request: Request, *, of_parishes: bool) -> Result:
         decided = store.decisions() if store else None
         geo, linkage = _link(request, inputs, merge_gazetteers(gazetteers), decided, model)
         notes = inputs.notes + notes
+        if unknown := linkage.unknown_neighbours:
+            notes.append(
+                f"Names among the neighbours that are no known parish, and were left out: "
+                f"{len(unknown)}, such as {unknown[0]!r}."
+            )
         if decided is not None and decided.height:
             from hiski_linker.api.decisions import waiting_notes
 

@@ -12,11 +12,11 @@ from hiski_linker.adapters.photos.lessons import LINK_SECONDS, learn_as_publishe
 from hiski_linker.adapters.photos.locate import learn, place
 from hiski_linker.errors import InputError
 from hiski_linker.experiments.outcome import Outcome, Rows
-from hiski_linker.experiments.parallel import run_all
 from hiski_linker.experiments.photo_figure import draw_linked_tags
 from hiski_linker.experiments.statistics import chosen_methods, compare, pooled
 from hiski_linker.files.photos import read_photos
 from hiski_linker.files.sources import Source
+from hiski_linker.parallel import run_all
 from hiski_linker.progress import Progress, silent
 from hiski_linker.solver.arrays import Bools
 from hiski_linker.solver.geometry import great_circle_km

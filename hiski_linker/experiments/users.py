@@ -14,9 +14,9 @@ from hiski_linker.api.users import Users, read_users
 from hiski_linker.errors import InputError
 from hiski_linker.experiments import plots
 from hiski_linker.experiments.outcome import Outcome, Rows
-from hiski_linker.experiments.parallel import run_all
 from hiski_linker.experiments.statistics import chosen_methods, compare, median_km, pooled
 from hiski_linker.files.sources import Source
+from hiski_linker.parallel import run_all
 from hiski_linker.progress import Progress, silent
 from hiski_linker.solver.arrays import Floats
 from hiski_linker.solver.fitting import Tally

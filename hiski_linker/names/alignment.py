@@ -7,6 +7,7 @@ import numpy as np
 
 from hiski_linker.names.letters import Letters
 from hiski_linker.names.sounds import LETTER_BITS, VOWEL, sounds
+from hiski_linker.parallel import run_all
 from hiski_linker.solver.arrays import Ints
 
 COPY, SUBSTITUTE, DELETE, INSERT = range(4)  # copying the 0 past the end finishes the word
@@ -41,14 +42,18 @@ def align(modern: Letters, written: Letters, source: Ints, target: Ints) -> tupl
     heights, widths = modern.lengths[source], written.lengths[target]
     order = np.argsort(heights << 16 | widths, kind="stable")
     batch = np.cumsum(((heights + 1) * (widths + 1))[order]) // BATCH_CELLS
-    pairs: list[Ints] = [np.empty(0, np.int64)]
-    steps = list(pairs)
-    for chosen in np.split(order, np.flatnonzero(np.diff(batch)) + 1) if len(order) else ():
+
+    def walk(chosen: Ints) -> tuple[Ints, Ints]:
         a = modern.grid(source[chosen], heights[chosen].max() + 2)
         b = written.grid(target[chosen], widths[chosen].max() + 1)
         column, step = _walk(a, b, heights[chosen], _moves(a[:-1], b))
-        pairs.append(chosen[column])
-        steps.append(step)
+        return chosen[column], step
+
+    if not len(order):
+        return order, order
+    pairs, steps = zip(
+        *run_all(walk, np.split(order, np.flatnonzero(np.diff(batch)) + 1)), strict=True
+    )
     return np.concatenate(pairs), np.concatenate(steps)
 
 

@@ -135,6 +135,18 @@ def test_neighbours_place_parishes_that_have_one_village(country):
     assert placed(neighbours=land.neighbours.select(pl.all().replace(codes))) > max(placed(), 0.8)
 
 
+def test_a_blank_region_does_not_split_a_parish(records, gazetteer):
+    some = records.with_columns(region=pl.when(pl.int_range(pl.len()) % 2 == 0).then("region"))
+    result = link(some, gazetteer)
+    assert len(result.parishes) == 5
+    assert result.table["geo_id"].equals(link(records, gazetteer).table["geo_id"])
+
+
+def test_neighbours_that_are_no_parish_are_named(records, gazetteer):
+    neighbours = pl.DataFrame({"parish": "Haukivesi", "neighbour": ["Korpisalo", "Atlantis"]})
+    assert "Atlantis" in " ".join(link(records, gazetteer, neighbours=neighbours).notes)
+
+
 def test_with_only_parishes_and_regions_the_parish_is_linked(records, gazetteer):
     table = link(records.select("region", parish="village"), gazetteer).table
     found = table.filter(pl.col("parish").is_in(["Wuorenpää", "Tervaniitty"]))

@@ -11,6 +11,7 @@ LISTED = pl.DataFrame(
         ("13", "Alastuki", None, 63.0, 25.0, None),
         ("14", "Pyhäranta", "Itä", 64.0, 28.0, None),
         ("15", "Pyhäranta", "Länsi", 64.0, 22.0, None),
+        ("17", "Korpisalon seurakunta", None, None, None, None),
         ("16", "3. pataljoona", None, None, None, None),
     ],
     LISTED_PARISHES,
@@ -43,6 +44,7 @@ def matched(*rows):
         ("Kukkan.", "Kukkaniemi"),
         ("Harjawesi socken", "Harjavesi"),
         ("Åsvatten", "Harjavesi"),
+        ("Korpisalo", "Korpisalon seurakunta"),
         ("Fjärran", None),  # another name of a far namesake
         ("Pikkuharja", None),  # a place of its own, which the town also lists
         ("Alastukki", None),  # one letter off, but a real place

@@ -35,21 +35,30 @@ def identities(*levels: str) -> list[pl.Expr]:
     return [identity(pl.col(level)).alias(f"{level}_is") for level in levels]
 
 
+def with_regions(places: pl.DataFrame) -> pl.DataFrame:
+    """A row with no region takes that of its parish, where the records give it only one."""
+    region, parish = identity(pl.col("region")), identity(pl.col("parish"))
+    stated = region.filter(region != "")
+    only = pl.when(stated.n_unique() == 1).then(stated.first()).over(parish)
+    return places.with_columns(
+        region=pl.when((region == "") & (parish != "")).then(only).otherwise(region)
+    )
+
+
 def build_hierarchy(places: pl.DataFrame, matched: pl.DataFrame) -> Hierarchy:
     """`matched` gives, by `region_is` and `parish_is`, each listed parish's row, name and point."""
     keyed = (
         places.with_row_index("row")
         .with_columns(identities(*LEVELS))
         .with_columns(pl.when(pl.col(f"{level}_is") != "").then(level) for level in LEVELS)
-        .join(matched, on=["region_is", "parish_is"], how="left")
+        .with_columns(home=identity(pl.lit(with_regions(places)["region"])))
+        .join(matched.rename({"region_is": "home"}), on=["home", "parish_is"], how="left")
         # The commonest way of writing a name is the one shown.
         .sort("records", *LEVELS, "lat", "lon", descending=[True] + [False] * 7)
     )
     unlisted = pl.col("listed").is_null()
     keyed = keyed.with_columns(
-        parish_id=_number(
-            *(pl.when(unlisted).then(n) for n in ("region_is", "parish_is")), "listed"
-        )
+        parish_id=_number(*(pl.when(unlisted).then(n) for n in ("home", "parish_is")), "listed")
     ).with_columns(
         village_id=_number("parish_id", "region_is", "parish_is", "village_is", "key_is")
     )

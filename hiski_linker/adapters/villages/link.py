@@ -13,6 +13,7 @@ from hiski_linker.adapters.villages.hierarchy import (
     build_hierarchy,
     check_name_lengths,
     check_parish_sizes,
+    with_regions,
 )
 from hiski_linker.adapters.villages.joint import run as joint
 from hiski_linker.adapters.villages.joint.farms import FarmFindings
@@ -42,10 +43,11 @@ def link_places(
     """The GEO columns for each row of `places`, and all that was found. See `linkage`."""
     check_name_lengths(places)
     entries = _by_id(entries)
-    hierarchy = build_hierarchy(places, match_parishes(places, listed, entries))
-    hierarchy, pairs = add_neighbours(hierarchy, neighbours, listed, entries)
+    hierarchy = build_hierarchy(places, match_parishes(with_regions(places), listed, entries))
+    hierarchy, pairs, unknown = add_neighbours(hierarchy, neighbours, listed, entries)
     decided = match_decisions(decisions, hierarchy, entries)
     linkage, farms = _link(hierarchy, entries, pairs, decided, settings, model, progress)
+    linkage = replace(linkage, unknown_neighbours=unknown)
     geo = linkage.villages.select(*GEO)
     rows = geo[hierarchy.rows["village_id"]]
     if farms:

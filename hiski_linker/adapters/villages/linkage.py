@@ -120,3 +120,4 @@ class Linkage:
     candidates: pl.DataFrame
     model: dict[str, Any]
     settings: Settings
+    unknown_neighbours: tuple[str, ...] = ()  # names in that table that are no known parish

@@ -19,10 +19,13 @@ def add_neighbours(
     neighbours: pl.DataFrame | None,
     listed: pl.DataFrame | None,
     entries: pl.DataFrame,
-) -> tuple[Hierarchy, Ints]:
-    """A listed neighbour with no records of its own joins the parishes, to lend its point."""
+) -> tuple[Hierarchy, Ints, tuple[str, ...]]:
+    """A listed neighbour with no records of its own joins the parishes, to lend its point.
+
+    Also returns the pairs, and the names that are no known parish.
+    """
     if neighbours is None or neighbours.is_empty():
-        return hierarchy, NO_NEIGHBOURS
+        return hierarchy, NO_NEIGHBOURS, ()
     names = pl.concat([neighbours["parish"], neighbours["neighbour"]]).to_frame("parish")
     matched = match_parishes(names.with_columns(region=pl.lit("")), listed, entries)
     known = hierarchy.parishes
@@ -47,5 +50,6 @@ def add_neighbours(
             "No row of the neighbours table names two known parishes. Write them as the records "
             "do, or give --parishes with their ids and names."
         )
+    unknown = names.filter(number.is_null())["parish"].drop_nulls().unique().sort()
     pairs = np.unique(np.sort(pairs[pairs[:, 0] != pairs[:, 1]], axis=1), axis=0)
-    return replace(hierarchy, parishes=parishes), pairs
+    return replace(hierarchy, parishes=parishes), pairs, tuple(unknown)

@@ -14,12 +14,12 @@ from hiski_linker.solver.geometry import great_circle_km
 
 SAME_PARISH_KM = 25.0  # a gazetteer entry this near a parish's point may lend it other names
 VOCABULARY = 20_000  # gazetteer names enough to show what names look like
-# Words that say only "parish", and the Finnish ending for "from". Words for a town parish or its
-# country parish tell two apart, and stay.
+# Words that say only "parish". Those for a town and for its country parish tell two apart.
 _PARISH_WORD = (
     r"[ ,]+(so[ck]+e?n|s[:.]?n?|ka?p+(el+)?|cap+(el+)?|f(ö|o)rs(aml(ing)?)?|seurak(unta)?|srk"
-    r"|pit(äj?ä?)?|kappeli|parish)[.:]*$|(?<stem>[aeiouyäö])[sl]t[aä]$"
+    r"|pit(äj?ä?)?|kappeli|parish)[.:]*$"
 )
+_FINNISH_FROM = r"([aeiouyäö])[sl]t[aä]$"
 Found = list[set[int]]
 
 
@@ -68,10 +68,14 @@ def _match(asked: pl.DataFrame, table: pl.DataFrame, entries: pl.DataFrame) -> l
     for names, column in ((numbered, "name"), (alternates, "name"), (numbered, "id")):
         offer(_look_up(asked, _code(name), names, _code(identity(pl.col(column)))))
     own = entry_names(table).select("owner", "words")
+    # Korpisalon seurakunta is Korpisalo.
+    titled = own.filter(pl.col("words").str.contains(_PARISH_WORD))
+    titled = titled.with_columns(pl.col("words").str.replace(_PARISH_WORD, ""))
+    untitled = pl.concat([titled, titled.with_columns(pl.col("words").str.strip_suffix("n"))])
     gazetteer = entry_names(entries)
-    aliases = pl.concat([own, _lent_names(own, table, gazetteer, entries)])
+    aliases = pl.concat([own, untitled, _lent_names(own, table, gazetteer, entries)])
     aliases = aliases.select("owner", text=_text(pl.col("words"))).unique().sort("text", "owner")
-    bare = name.str.replace(_PARISH_WORD, "${stem}")
+    bare = name.str.replace(_PARISH_WORD, "").str.replace(_FINNISH_FROM, "${1}")
     for form in (name, bare):
         unmatched = [not rows for rows in found]
         for names, text in ((own, _text(pl.col("words"))), (aliases, pl.col("text"))):

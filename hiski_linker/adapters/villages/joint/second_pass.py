@@ -10,12 +10,14 @@ from rapidfuzz.process import cdist, cpdist
 from hiski_linker.adapters.villages.joint.atlas import Atlas
 from hiski_linker.adapters.villages.joint.matching import Matcher, Matches
 from hiski_linker.adapters.villages.joint.places import Weights
+from hiski_linker.parallel import run_all
 from hiski_linker.solver.arrays import Floats, Ints
 
 NAMES_KEPT = 10
 # Names are ranked by rough log odds, from their position and the letters shared and not shared.
 SHARED_LETTER, UNSHARED_LETTER, SAME_START = 1.5, -1.6, 1.5
 HOPELESS = -18.0  # low, because in the oldest sources a name shares few letters with its place
+NO_PAIRS = np.empty((2, 0), np.int64)
 BATCH_PAIRS = 1 << 22
 
 
@@ -39,8 +41,9 @@ def search_areas(
     matcher: Matcher, atlas: Atlas, areas: list[Area], weights: Weights, max_edits: int | None
 ) -> Matches:
     asked, known = _Keys(matcher.written.sound_keys), _Keys(matcher.modern.sound_keys)
-    found = [np.empty((2, 0), np.int64)]
-    for area in areas:
+
+    def search(area: Area) -> Ints:
+        found = [NO_PAIRS]
         entries, nearness = atlas.nearby(area.centre, area.scale_km, weights.entry)
         which, modern = matcher.modern.of_owners(entries)
         rows = matcher.written.of_owners(area.members)[1]
@@ -50,7 +53,9 @@ def search_areas(
             for written in np.array_split(rows, -(-len(rows) * len(b) // BATCH_PAIRS)):
                 row, column = _likeliest(asked, known, matcher.written.text[written], b, prior)
                 found.append(np.stack([written[row], modern[column]]))
-    written, modern = np.concatenate(found, axis=1)
+        return np.concatenate(found, axis=1)
+
+    written, modern = np.concatenate([NO_PAIRS, *run_all(search, areas)], axis=1)
     if max_edits is not None:
         a = matcher.written.texts[matcher.written.text[written]].to_list()
         b = matcher.modern.texts[matcher.modern.text[modern]].to_list()

@@ -1,4 +1,4 @@
-"""Independent runs side by side. NumPy does their work, and lets go of the interpreter."""
+"""Independent jobs side by side. NumPy does their work, and lets go of the interpreter."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
 
-from hiski_linker.progress import Progress
+from hiski_linker.progress import Progress, silent
 
 MOST_THREADS = 4  # more only queue for the interpreter, and each takes memory
 
@@ -16,7 +16,7 @@ Done = TypeVar("Done")
 
 
 def run_all(
-    work: Callable[[Job], Done], jobs: Sequence[Job], stage: str, progress: Progress
+    work: Callable[[Job], Done], jobs: Sequence[Job], stage: str = "", progress: Progress = silent
 ) -> list[Done]:
     done: list[Done] = []
     pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS))
