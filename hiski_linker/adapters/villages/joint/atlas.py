@@ -97,5 +97,17 @@ class Atlas:
         return self._cells[log_size]
 
 
+@dataclass(frozen=True)
+class Ground:
+    """An atlas with today's weights."""
+
+    atlas: Atlas
+    weight: Floats  # of each entry
+    total: float
+
+    def density(self, centres: Floats, scales_km: Floats) -> Floats:
+        return self.atlas.density(self.weight, centres, scales_km)
+
+
 def _tree(space: Floats) -> KDTree:
     return KDTree(space, leafsize=32, balanced_tree=False, compact_nodes=False)

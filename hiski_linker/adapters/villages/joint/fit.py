@@ -6,6 +6,7 @@ import numpy as np
 
 from hiski_linker.adapters.villages.decisions import Decided
 from hiski_linker.adapters.villages.joint import learning
+from hiski_linker.adapters.villages.joint.atlas import Ground
 from hiski_linker.adapters.villages.joint.company import Company
 from hiski_linker.adapters.villages.joint.decoys import learn_trust
 from hiski_linker.adapters.villages.joint.evidence import Evidence
@@ -80,7 +81,7 @@ class Fit:
                 pool.show_namesakes(scene, scores)
             self.weighed = self._weigh(pool, scores)
             if searching or number == 0:
-                scene.seed_parishes(self.weighed.leaves, self.model, self.weights.total)
+                scene.seed_parishes(self.weighed.leaves, self.model, self._ground())
             if searching or number == 1:
                 scene.seed_regions(self.model)
             self.solve()
@@ -90,10 +91,10 @@ class Fit:
                 pool.live = evidence.matches.take(evidence.by_match(belief) > LEAST_BELIEF)
 
     def solve(self, farms: Farms | None = None) -> None:
-        atlas, weights = self.places.atlas, self.weights
-        self.solved = self.scene.solve(
-            self.weighed.leaves, self.model, atlas, weights.entry, weights.total, farms
-        )
+        self.solved = self.scene.solve(self.weighed.leaves, self.model, self._ground(), farms)
+
+    def _ground(self) -> Ground:
+        return Ground(self.places.atlas, self.weights.entry, self.weights.total)
 
     def _is_accepted(self) -> Bools:
         """Which options a person has chosen."""

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from hiski_linker.adapters.villages.decisions import Decided
-from hiski_linker.adapters.villages.joint.atlas import Atlas
+from hiski_linker.adapters.villages.joint.atlas import Ground
 from hiski_linker.adapters.villages.joint.graph import Leaves, Points
 from hiski_linker.adapters.villages.joint.hubs import UNSEEN_ENTRIES, Modes, Shapes, seeds
 from hiski_linker.adapters.villages.joint.votes import voted_seeds
@@ -15,6 +15,7 @@ from hiski_linker.solver.arrays import Floats, Ints
 from hiski_linker.solver.geometry import to_space
 
 WRONG_RECORD, WRONG_DECISION = 0.01, 1e-9
+LEAST_COVERED = 0.02  # a parish is not even tried at a point with less
 DECIDED_ODDS = (
     100.0  # times the gazetteer's weight: a decided village may yet lie far from the rest
 )
@@ -37,12 +38,14 @@ class Given:
         parish = np.append(self.settled_parish[self._pins], placed.parish)
         return parish, np.vstack([self._pin_points, placed.points])
 
-    def seeds(self, prior: Shapes) -> Modes:
+    def seeds(self, prior: Shapes, ground: Ground, scale_km: float) -> Modes:
         joined = self.settled_parish[self._pins] >= 0
         pins, space = self._pins[joined], to_space(self._pin_points[joined])
         ones, odds = np.ones(len(self.settled)), np.full(len(pins), DECIDED_ODDS)
         at_pins = voted_seeds(self.settled_parish, ones, pins, space, odds, prior)
-        return at_pins.plus(seeds(self.recorded.parish, to_space(self.recorded.points), prior))
+        given = self.parish_points(ground, scale_km)
+        given = given.take(given.covered > LEAST_COVERED)
+        return at_pins.plus(seeds(given.parish, to_space(given.points), prior))
 
     def with_pins(self, leaves: Leaves, total_weight: float) -> Leaves:
         """A decision speaks in its village's place. The village still hears from its parish."""
@@ -53,11 +56,11 @@ class Given:
         options = leaves.options.plus(Options(owner, no_entry, self._pin_points, odds))
         return Leaves(np.append(leaves.parish, self.settled_parish), share, options)
 
-    def parish_points(self, atlas: Atlas, weight: Floats, scale_km: float) -> Points:
+    def parish_points(self, ground: Ground, scale_km: float) -> Points:
         """A parish recorded beyond the gazetteer must not stretch to take names at its edge."""
         given = self.recorded
         scales_km = np.full((len(given.parish), 1), scale_km)
-        density = atlas.density(weight, to_space(given.points)[:, None], scales_km)[:, 0]
+        density = ground.density(to_space(given.points)[:, None], scales_km)[:, 0]
         covered = density / (density + UNSEEN_ENTRIES)
         return replace(given, covered=np.where(given.doubt == WRONG_DECISION, 1, covered))
 

@@ -11,7 +11,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from hiski_linker.adapters.villages.joint.atlas import AREA, Atlas
+from hiski_linker.adapters.villages.joint.atlas import AREA, Ground
 from hiski_linker.solver.arrays import (
     Floats,
     Ints,
@@ -109,7 +109,7 @@ def with_seeds(modes: Modes, new: Modes) -> Modes:
     return both.take(~(np.isnan(both.mass) & covered))
 
 
-def sample(modes: Modes, prior: Shapes, atlas: Atlas, weight: Floats, total: float) -> States:
+def sample(modes: Modes, prior: Shapes, ground: Ground) -> States:
     """States around each mode. A centre is as likely as entries of `total` weight are thick."""
     counts = np.select(
         [np.isnan(modes.mass), modes.mass < MAJOR_MASS], [SEED_STATES, MINOR_STATES], MAJOR_STATES
@@ -123,13 +123,15 @@ def sample(modes: Modes, prior: Shapes, atlas: Atlas, weight: Floats, total: flo
         # The wider a hub is, the less its members say about its centre.
         spread_km = scale_km * (chosen.spread_km / chosen.scale_km)[:, None]
         centre = _displace(chosen.centre, spread_km[..., None] * draws[:, :2])
-        density = _density(atlas, weight, centre, scale_km) + UNSEEN_ENTRIES
+        density = _density(ground, centre, scale_km) + UNSEEN_ENTRIES
         usual = prior.take(chosen.hub)
         surprise = np.square((shape - usual.mean[:, None]) / usual.deviation[:, None]).sum(axis=2)
         volume = (
             2 * np.pi * spread_km**2 * (chosen.deviation / usual.deviation).prod(axis=1)[:, None]
         )
-        log_prior = np.log(thickness(density) / (total * AREA * scale_km**2) * volume / count)
+        log_prior = np.log(
+            thickness(density) / (ground.total * AREA * scale_km**2) * volume / count
+        )
         log_prior += (np.square(draws).sum(axis=1) - surprise) / 2
         mode = np.repeat(mode, count)
         flat = (centre.reshape(-1, 3), shape.reshape(-1, 2), density.ravel(), log_prior.ravel())
@@ -138,13 +140,13 @@ def sample(modes: Modes, prior: Shapes, atlas: Atlas, weight: Floats, total: flo
     return states.take(np.argsort(states.hub, kind="stable"))
 
 
-def _density(atlas: Atlas, weight: Floats, centre: Floats, scale_km: Floats) -> Floats:
+def _density(ground: Ground, centre: Floats, scale_km: Floats) -> Floats:
     """The atlas wants groups of like scale, and a mode's states are in order of scale."""
     density = np.empty(scale_km.shape)
     varied = scale_km[:, -1] > LIKE_SCALES * scale_km[:, 0]
     for rows, size in ((~varied, scale_km.shape[1]), (varied, -(-scale_km.shape[1] // 4))):
         groups = centre[rows].reshape(-1, size, 3), scale_km[rows].reshape(-1, size)
-        density[rows] = atlas.density(weight, *groups).reshape(-1, scale_km.shape[1])
+        density[rows] = ground.density(*groups).reshape(-1, scale_km.shape[1])
     return density
 
 

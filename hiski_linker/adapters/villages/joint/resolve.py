@@ -8,7 +8,7 @@ import polars as pl
 from hiski_linker.adapters.villages.decisions import SAME_PLACE_KM, Decided
 from hiski_linker.adapters.villages.entry_types import prior_weights
 from hiski_linker.adapters.villages.hierarchy import Hierarchy
-from hiski_linker.adapters.villages.joint.atlas import Atlas
+from hiski_linker.adapters.villages.joint.atlas import Atlas, Ground
 from hiski_linker.adapters.villages.joint.findings import read_findings
 from hiski_linker.adapters.villages.joint.given import Given
 from hiski_linker.adapters.villages.joint.scene import Scene
@@ -38,16 +38,12 @@ def solve_again(
     scene.parish_modes = kept.modes.take(np.full(len(kept.modes.hub), not len(given.ruled_out)))
     allowed = ~rejections(leaves.options, entries, decided.rejected_leaves(villages))
     leaves = replace(leaves, options=replace(leaves.options, odds=leaves.options.odds * allowed))
-    types = entries["type"].fill_null("")
-    by_type = {name: model.types.get(name, prior_weights(name)[0]) for name in types.unique()}
-    weight = types.replace_strict(by_type, return_dtype=pl.Float64).to_numpy()
-    weight = weight * (kept.total_weight / weight.sum())
-    atlas = Atlas(entries.select("lat", "lon").to_numpy())
+    ground = _ground(entries, model, kept.total_weight)
     scene.region_modes = kept.region_modes
     scene.holds_regions = True
-    scene.seed_parishes(leaves, model, kept.total_weight)
+    scene.seed_parishes(leaves, model, ground)
     for _ in range(ROUNDS):
-        solved = scene.solve(leaves, model, atlas, weight, kept.total_weight)
+        solved = scene.solve(leaves, model, ground)
     found = read_findings(scene, solved, villages, kept.names, kept.region, model)
     if kept.untouched and decided.is_empty():  # undoing every decision gives the run's own figures
         belief = kept.untouched.belief
@@ -59,3 +55,12 @@ def solve_again(
     if not (moved_km < SEARCHED_SCALES * searched.scale_km).any(axis=1).all():
         return None
     return found
+
+
+def _ground(entries: pl.DataFrame, model: Model, total_weight: float) -> Ground:
+    """Weighted by type alone, which spares reading the names."""
+    types = entries["type"].fill_null("")
+    by_type = {name: model.types.get(name, prior_weights(name)[0]) for name in types.unique()}
+    weight = types.replace_strict(by_type, return_dtype=pl.Float64).to_numpy()
+    atlas = Atlas(entries.select("lat", "lon").to_numpy())
+    return Ground(atlas, weight * (total_weight / weight.sum()), total_weight)

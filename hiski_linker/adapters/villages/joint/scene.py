@@ -6,7 +6,7 @@ import numpy as np
 
 from hiski_linker.adapters.villages.hierarchy import Hierarchy
 from hiski_linker.adapters.villages.joint import hubs
-from hiski_linker.adapters.villages.joint.atlas import Atlas
+from hiski_linker.adapters.villages.joint.atlas import Ground
 from hiski_linker.adapters.villages.joint.edges import solve_graph
 from hiski_linker.adapters.villages.joint.given import Given
 from hiski_linker.adapters.villages.joint.graph import (
@@ -59,7 +59,7 @@ class Scene:
         prior.deviation[~self.named, 0] = UNNAMED_DEVIATION
         return prior
 
-    def seed_parishes(self, leaves: Leaves, model: Model, total: float) -> None:
+    def seed_parishes(self, leaves: Leaves, model: Model, ground: Ground) -> None:
         """Try each parish where its villages' candidates gather, and at the points given."""
         prior = self.parish_prior(model)
         options = leaves.options.take(leaves.parish[leaves.options.owner] >= 0)
@@ -68,10 +68,13 @@ class Scene:
         voted = voted_seeds(leaves.parish, leaves.share, options.owner, space, odds, prior)
         owner = options.owner
         weight = (
-            options.odds / (group_sum(owner, options.odds, 0)[owner] + total) * leaves.share[owner]
+            options.odds
+            / (group_sum(owner, options.odds, 0)[owner] + ground.total)
+            * leaves.share[owner]
         )
         wide = wide_seeds(leaves.parish[owner], space, weight**2, prior)
-        new = voted.plus(wide, self.given.seeds(prior), self._beside_neighbours(prior))
+        given = self.given.seeds(prior, ground, model.parish.scale_km)
+        new = voted.plus(wide, given, self._beside_neighbours(prior))
         new = new.take(~np.isin(new.hub, self.given.ruled_out))
         self.parish_modes = hubs.with_seeds(self.parish_modes, new)
 
@@ -98,16 +101,14 @@ class Scene:
         self,
         leaves: Leaves,
         model: Model,
-        atlas: Atlas,
-        weight: Floats,
-        total: float,
+        ground: Ground,
         farms: Farms | None = None,
     ) -> Solved:
         """Solve once, and move the modes. The leaves of decided villages come last in the graph."""
-        leaves = self.given.with_pins(leaves, total)
+        leaves = self.given.with_pins(leaves, ground.total)
         prior, region_prior = self.parish_prior(model), _shapes(model.region, self.regions)
-        states = hubs.sample(self.parish_modes, prior, atlas, weight, total)
-        wide = hubs.sample(self.region_modes, region_prior, atlas, weight, total)
+        states = hubs.sample(self.parish_modes, prior, ground)
+        wide = hubs.sample(self.region_modes, region_prior, ground)
         if self.holds_regions:
             wide = hubs.at_modes(self.region_modes, wide)
         joined = leaves.parish >= 0
@@ -115,7 +116,7 @@ class Scene:
         # Anywhere else, all of a parish's villages would have to be lost.
         nowhere = model.uncovered + (1 - model.uncovered) * _all_lost(model.parish, witnesses)
         nowhere[self._loose] = LOOSE
-        recorded = self.given.parish_points(atlas, weight, model.parish.scale_km)
+        recorded = self.given.parish_points(ground, model.parish.scale_km)
         graph = Graph(
             leaves,
             states,
@@ -126,8 +127,8 @@ class Scene:
             wide,
             self.neighbours,
             model,
-            total,
-            atlas.area_km2,
+            ground.total,
+            ground.atlas.area_km2,
             farms,
         )
         beliefs = solve_graph(graph)
