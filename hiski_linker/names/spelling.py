@@ -7,16 +7,18 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import polars as pl
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array
 
 from hiski_linker.names import alignment as step
 from hiski_linker.names.habits import EXAMPLES
 from hiski_linker.names.sounds import short_letters
 from hiski_linker.names.steps import StepModel
-from hiski_linker.solver.arrays import Floats, Ints
+from hiski_linker.solver.arrays import Floats, Ints, group_sum
 from hiski_linker.solver.numbering import number
 
-EXAMPLE_WEIGHT = 0.7
+EXAMPLE_WEIGHT = 0.7  # of each example of a habit, against a link
+FAINTEST_COUNT = 0.01
+BATCH_PAIRS = 1 << 18  # bounds the memory that aligning takes
 UNCHANGED_PRIOR, UNCHANGED_STRENGTH = 0.6, 5.0
 
 
@@ -27,6 +29,13 @@ class Spelling:
     unchanged: float = UNCHANGED_PRIOR
     steps: Ints = field(default_factory=lambda: np.empty(0, np.int64))
     counts: Floats = field(default_factory=lambda: np.empty(0))
+
+
+@dataclass(frozen=True)
+class _Batch:
+    pairs: slice
+    steps: Ints  # distinct
+    uses: csr_array  # (pairs, steps)
 
 
 class Pairs:
@@ -40,7 +49,7 @@ class Pairs:
         each = np.arange(len(EXAMPLES))
         self._example_steps = step.align(next(examples), next(examples), each, each)[1]
         self._steps = np.union1d(known_steps, self._example_steps)
-        self._uses = csr_array((0, len(self._steps)))
+        self._batches: list[_Batch] = []
         self._estimator: StepModel | None = None
 
     def add(self, written: Ints, modern: Ints) -> Ints:
@@ -52,8 +61,9 @@ class Pairs:
         numbers[position[:old]] = np.arange(old)
         new = distinct[numbers < 0]
         numbers[numbers < 0] = old + np.arange(len(new))
-        if len(new):
-            self._align(new >> 32, new & 0xFFFFFFFF)
+        for start in range(0, len(new), BATCH_PAIRS):
+            batch = new[start : start + BATCH_PAIRS]
+            self._align(batch >> 32, batch & 0xFFFFFFFF)
         return numbers[position[old:]]
 
     def _align(self, written: Ints, modern: Ints) -> None:
@@ -61,12 +71,10 @@ class Pairs:
         same = (a == b).to_numpy()
         changed = np.flatnonzero(~same)
         pair, steps = step.align(short_letters(a), short_letters(b), changed, changed)
-        old = self._uses
-        self._steps, position = number(np.concatenate([self._steps, steps]))
-        width = len(self._steps)
-        renumbered = csr_array((old.data, position[old.indices], old.indptr), (old.shape[0], width))
-        uses = (np.ones(len(pair)), (changed[pair], position[old.shape[1] :]))
-        self._uses = vstack([renumbered, csr_array(uses, (len(same), width))], format="csr")
+        own, column = number(steps)
+        cells = changed[pair].astype(np.int32), column.astype(np.int32)
+        uses = csr_array((np.ones(len(pair), np.float32), cells), (len(same), len(own)))
+        self._batches.append(_Batch(slice(len(self.same), len(self.same) + len(same)), own, uses))
         self.written, self.modern = np.append(self.written, written), np.append(self.modern, modern)
         self.same = np.append(self.same, same)
         self._estimator = None
@@ -74,17 +82,29 @@ class Pairs:
     def log_probability(self, spelling: Spelling) -> Floats:
         """log P(written | modern) of each pair."""
         if self._estimator is None:
+            steps = np.concatenate([self._steps, *(batch.steps for batch in self._batches)])
+            self._steps = number(steps)[0]
+            self._columns = [np.searchsorted(self._steps, batch.steps) for batch in self._batches]
             self._estimator = StepModel(self._steps)
         counts, given = np.zeros((2, len(self._steps)))
         counts[np.searchsorted(self._steps, spelling.steps)] = spelling.counts
         np.add.at(given, np.searchsorted(self._steps, self._example_steps), EXAMPLE_WEIGHT)
-        rewritten = self._uses @ self._estimator.log_probability(counts, given)
+        of_step = self._estimator.log_probability(counts, given)
+        rewritten = np.empty(len(self.same))
+        for batch, columns in zip(self._batches, self._columns, strict=True):
+            rewritten[batch.pairs] = batch.uses @ of_step[columns]
         rewritten += np.log1p(-spelling.unchanged)
         return np.where(self.same, np.log(spelling.unchanged), rewritten)
 
     def fit(self, links: Floats, certain: Floats) -> Spelling:
         """Learn from each pair's expected links. `certain` ones count again, past the discount."""
         kept = links[self.same].sum() + UNCHANGED_STRENGTH * UNCHANGED_PRIOR
-        counts = (np.minimum(links, 1) + certain) @ self._uses
-        seen = counts > 0.01
-        return Spelling(kept / (links.sum() + UNCHANGED_STRENGTH), self._steps[seen], counts[seen])
+        weight = (np.minimum(links, 1) + certain).astype(np.float32)
+        steps, counts = [np.empty(0, np.int64)], [np.empty(0)]
+        for batch in self._batches:
+            count = weight[batch.pairs] @ batch.uses
+            steps.append(batch.steps[count > FAINTEST_COUNT])
+            counts.append(count[count > FAINTEST_COUNT])
+        seen, position = number(np.concatenate(steps))
+        unchanged = float(kept / (links.sum() + UNCHANGED_STRENGTH))
+        return Spelling(unchanged, seen, group_sum(position, np.concatenate(counts), len(seen)))
