@@ -22,7 +22,7 @@ from hiski_linker.solver.numbering import number
 PRIOR_HUBS = 3.0
 PRIOR_PARISHES = 10.0  # for the share that is uncovered
 REACH_QUANTILE = (
-    0.93  # of links stands for 0.9 of villages: the farthest are the least often linked
+    0.94  # of links stands for 0.9 of villages: the farthest are the least often linked
 )
 PRIOR_VILLAGES = 200.0
 PRIOR_LINKS = 2.0  # for each weight

@@ -23,7 +23,7 @@ WRITTEN_FORMS = {
     "last": 0.25,
     "ending": 0.03,
 }
-NAMESAKE_SHARE = 0.5  # of lost places, the share that bear a name which the gazetteer has elsewhere
+NAMESAKE_SHARE = 0.7  # of lost places, the share that bear a name which the gazetteer has elsewhere
 NAMESAKE_DISCOUNT = 0.6  # a name that occurs once will seldom occur again
 UNLISTED_NAMES = 1000.0  # a name is not common just because the gazetteer is short
 USUALLY_LOST = 0.3  # what is believed of each name before the first solve

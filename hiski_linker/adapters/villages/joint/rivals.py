@@ -1,6 +1,6 @@
 """What the other villages' links say about a candidate.
 
-An entry is less likely if a village of another name already has it, and more likely the more of the
+An entry is less likely if another village already has it, and more likely the more of the
 linked villages nearest to it belong to this parish. The second lets a parish take any shape.
 """
 
@@ -42,7 +42,7 @@ class Bids(Rows):
     village: Ints
     parish: Ints
     entry: Ints
-    sound: Ints  # of the name that matched: namesakes are no rivals
+    sound: Ints  # of the name that matched: within a parish, those alike are no rivals
     odds: Floats  # that the village is the entry, rivals for the entry aside
 
 
@@ -76,13 +76,13 @@ class Rivals:
         both = self.bids.plus(asked.take(contested))
         odds = np.append(np.minimum(self.bids.odds, SUREST_ODDS), np.zeros(len(contested)))
         in_parish = number(both.entry << 32 | both.parish + 1)[1].astype(np.int64)
-        here, anywhere = (
-            (_sum_alike(odds, key) - _sum_alike(odds, key << 32 | both.sound))[
-                len(self.bids.odds) :
-            ]
-            for key in (in_parish, both.entry)
+        anywhere, here, alike = (
+            _sum_alike(odds, key)[len(self.bids.odds) :]
+            for key in (both.entry, in_parish, in_parish << 32 | both.sound)
         )
-        here, elsewhere = (np.maximum(x, 0) / (1 + np.abs(x)) for x in (here, anywhere - here))
+        here, elsewhere = (
+            np.maximum(x, 0) / (1 + np.abs(x)) for x in (here - alike, anywhere - here)
+        )
         taken = np.zeros((len(asked.entry), 3))
         taken[contested, 1], taken[contested, 2] = here, (1 - here) * elsewhere
         taken[:, 0] = 1 - taken[:, 1] - taken[:, 2]
