@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.markdown import print_table
-from benchmarks.speed.bench import COMMAND, ROOT, Bench, Row
+from benchmarks.speed.bench import COMMAND, Bench, Row, add_bench_options
 from fixtures.photos import generate_photos, hide
 
 NEW_YORK_PHOTOS = 727_000
@@ -40,10 +40,7 @@ def photos(bench: Bench) -> Iterator[Row]:
 
 def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.experiments", description=__doc__)
-    add = parser.add_argument
-    add("--data", type=Path, default=ROOT.parent / "shared" / "data", help="the real sets' folder")
-    add("--scale", type=float, default=1.0, help="multiplies the number of generated photos")
-    add("--repeats", type=int, default=3, help="runs of which the median is shown")
+    add_bench_options(parser)
     options = parser.parse_args(arguments)
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(Path(scratch), options.data.resolve(), options.scale, options.repeats)

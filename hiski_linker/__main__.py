@@ -1,3 +1,5 @@
+"""`python -m hiski_linker`."""
+
 from hiski_linker.cli.app import main
 
 main()

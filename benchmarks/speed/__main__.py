@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks.markdown import print_table
 from benchmarks.speed import formats, growth, interfaces, peers
-from benchmarks.speed.bench import ROOT, Bench
+from benchmarks.speed.bench import Bench, add_bench_options
 
 PARTS = {
     part.__name__: part
@@ -26,11 +26,10 @@ ON_REAL_DATA = ("splink", "exhaustive", "repeats")
 
 def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.speed", description=__doc__)
-    add = parser.add_argument
-    add("--only", nargs="+", choices=PARTS, default=list(PARTS), help="the parts to run")
-    add("--data", type=Path, default=ROOT.parent / "shared" / "data", help="the real sets' folder")
-    add("--scale", type=float, default=1.0, help="multiplies the size of all generated input")
-    add("--repeats", type=int, default=3, help="runs of which the median is shown")
+    parser.add_argument(
+        "--only", nargs="+", choices=PARTS, default=list(PARTS), help="the parts to run"
+    )
+    add_bench_options(parser)
     options = parser.parse_args(arguments)
     machine = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores"
     print(f"{machine}, Python {platform.python_version()}, scale {options.scale:g}\n")

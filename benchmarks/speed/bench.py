@@ -1,5 +1,6 @@
 """Timing commands and jobs, each in a new process."""
 
+import argparse
 import json
 import subprocess
 import sys
@@ -32,6 +33,13 @@ class Timing:
             row["time ratio"] = f"{self.seconds / against.seconds:.2f}"
             row["memory ratio"] = f"{self.megabytes / against.megabytes:.2f}"
         return row
+
+
+def add_bench_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--data", type=Path, default=ROOT.parent / "shared" / "data", help="the real sets' folder")
+    add("--scale", type=float, default=1.0, help="multiplies the size of all generated input")
+    add("--repeats", type=int, default=3, help="runs of which the median is shown")
 
 
 def once(*command: object) -> Timing:

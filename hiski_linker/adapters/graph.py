@@ -11,7 +11,7 @@ import numpy as np
 from hiski_linker.adapters.methods import BEST_ONLY, RULE_OF
 from hiski_linker.errors import InputError
 from hiski_linker.solver import Edges, Problem, Solution, solve
-from hiski_linker.solver.arrays import Floats, group_argmax
+from hiski_linker.solver.arrays import Floats, group_argmax, points_at
 from hiski_linker.solver.fitting import LEAST_EDGES, Tally, mean_potential
 from hiski_linker.solver.kernels import Kernel, PowerLaw
 
@@ -128,7 +128,7 @@ def _with_kernels(problem: Problem, kernels: list[Kernel]) -> Problem:
 def _certain_points(problem: Problem) -> Floats:
     candidates = problem.candidates
     only = np.where(np.diff(candidates.offsets) == 1, candidates.offsets[:-1], -1)
-    return np.vstack([candidates.points, [np.nan, np.nan]])[only]
+    return points_at(candidates.points, only)
 
 
 def _random_start(problem: Problem, names: list[str]) -> Floats:

@@ -10,8 +10,8 @@ import sqlalchemy as sa
 from hiski_linker.adapters.villages.linkage import NAMES
 from hiski_linker.api.decision_sheets import Sheet
 from hiski_linker.api.decisions import SIGNED, Row, entries_by_id, require_entry, signature
-from hiski_linker.api.explanation_text import counted
 from hiski_linker.api.stored_run import NAMES_SHOWN, Names, Place, StoredRun, label, several
+from hiski_linker.api.wording import counted
 from hiski_linker.errors import InputError
 from hiski_linker.solver.geometry import great_circle_km
 from hiski_linker.store import decisions

@@ -6,16 +6,15 @@ from typing import Any
 import polars as pl
 
 from hiski_linker.adapters.villages.linkage import DECISIONS
-from hiski_linker.api.stored_run import label
 from hiski_linker.errors import InputError
-from hiski_linker.store.decisions import now, place_key
+from hiski_linker.files.writers import excel
+from hiski_linker.store.decisions import now
 
 VERDICTS = ("accept", "reject", "absent", "place")
 
 SIGNED: dict[str, Any] = {**DECISIONS, **dict.fromkeys(("note", "author", "decided_at"), pl.String)}
 
-# What an Excel cell holds, so that every decision can be exported.
-MAX_NOTE_LETTERS = 32_767
+MAX_NOTE_LETTERS = excel.MAX_LETTERS  # so that every decision can be exported
 
 Row = dict[str, Any]
 
@@ -89,41 +88,3 @@ def login() -> str | None:
         return getpass.getuser()
     except (KeyError, OSError):  # a container's user may have no name
         return None
-
-
-def verdict_text(decision: Row) -> str:
-    entry = decision["entry_name"]
-    if decision["entry_id"]:
-        entry = f"{entry} ({decision['entry_id']})"
-    if decision["verdict"] == "place":
-        return f"is placed by hand at {decision['lat']:.5f}, {decision['lon']:.5f}"
-    texts = {"accept": f"is {entry}", "reject": f"is not {entry}"}
-    return texts.get(decision["verdict"], "is not in the gazetteer")
-
-
-def waiting_notes(in_force: pl.DataFrame, villages: pl.DataFrame) -> list[str]:
-    """A remark on the decisions that name no place of a run, and so had no effect on it."""
-    parishes = villages.with_columns(village=pl.lit(""), key=pl.lit(""))
-    places = pl.concat(
-        frame.select(place_key(pl.lit(level)))
-        for level, frame in (("village", villages), ("parish", parishes))
-    )
-    waiting = in_force.with_columns(place_key(pl.col("level"))).join(
-        places, on="place", how="anti", maintain_order="left"
-    )
-    return [
-        f"Decisions kept but not used, as these records lack their places: {waiting.height:,}, "
-        f"such as {label(first)}. If a name or a column has changed, use `export decisions`, "
-        "change the sheet alike, and `decide --import` it."
-        for first in waiting.head(1).iter_rows(named=True)
-    ]
-
-
-def decision_text(decision: Row) -> str:
-    """One line, such as "Decision 3: Niemi, Orimattila is Niemi (g12). anna, 2026-01-31 ..."."""
-    signed = ", ".join(filter(None, (decision["author"], decision["decided_at"])))
-    note = f": {decision['note']}" if decision["note"] else ""
-    return (
-        f"Decision {decision['decision_id']}: {label(decision)} {verdict_text(decision)}. "
-        f"{signed}{note}"
-    )

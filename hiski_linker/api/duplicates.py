@@ -15,7 +15,7 @@ from hiski_linker.solver.arrays import Floats
 from hiski_linker.solver.geometry import to_space
 
 if TYPE_CHECKING:
-    from hiski_linker.store.gazetteers import Gazetteer as Named
+    from hiski_linker.store.gazetteers import AnyGazetteer
 
 # Gazetteers put a scattered village at different houses. Namesakes are seldom as near as this.
 DUPLICATE_KM = 5.0
@@ -23,7 +23,7 @@ DUPLICATE_KM = 5.0
 SETTLEMENT_WEIGHT = 0.5
 
 
-def merge_gazetteers(gazetteers: Sequence["Named"]) -> pl.DataFrame:
+def merge_gazetteers(gazetteers: Sequence["AnyGazetteer"]) -> pl.DataFrame:
     """Each place once, with a unique id. The gazetteer whose name sorts first gives its point."""
     if len(gazetteers) == 1:
         return gazetteers[0].entries

@@ -3,28 +3,15 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from hiski_linker.api.decisions import decision_text
+from hiski_linker.api.decision_text import decision_text
+from hiski_linker.api.decisions import Row
 from hiski_linker.api.explanation import Explanation
 from hiski_linker.api.stored_run import label
 from hiski_linker.api.type_codes import with_types_in_words
+from hiski_linker.api.wording import counted, percent
 
 # The weightiest few say where a parish is. The rest would bury them.
 WITNESSES_SHOWN = 8
-
-Row = dict[str, Any]
-
-
-def percent(probability: float | None) -> str:
-    """Not rounded to 0% or 100% unless it is so."""
-    if probability is None:
-        return ""
-    if 0 < probability < 0.001:
-        return "<0.1%"
-    return ">99.9%" if 0.999 < probability < 1 else f"{probability:.1%}"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def outcome_text(row: Row) -> str:

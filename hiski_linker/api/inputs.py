@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from hiski_linker.adapters.villages.linkage import METHODS, PLACES, Settings
+from hiski_linker.adapters.villages.linkage import PLACES
 from hiski_linker.adapters.villages.model import check_model
 from hiski_linker.errors import InputError
 from hiski_linker.files.features import parse_json
@@ -18,10 +18,7 @@ from hiski_linker.files.records import RecordFile
 from hiski_linker.files.sources import Source, is_path, read_bytes, split_part
 
 if TYPE_CHECKING:
-    from hiski_linker.store.gazetteers import Gazetteer as Named
-
-# Past this, a short name is within reach of most of the gazetteer.
-MAX_EDITS = 4
+    from hiski_linker.store.gazetteers import AnyGazetteer
 
 
 @dataclass(frozen=True)
@@ -62,17 +59,6 @@ def gather(
     return Inputs(files, places.select(*PLACES), listed, pairs, finest, notes)
 
 
-def check_settings(settings: Settings, uses_model: bool) -> None:
-    if settings.method not in METHODS:
-        raise InputError(f"--method {settings.method} is unknown. Use one of {', '.join(METHODS)}.")
-    if settings.max_edits is not None and settings.max_edits not in range(MAX_EDITS + 1):
-        raise InputError(f"--max-edits must be a whole number from 0 to {MAX_EDITS}.")
-    if not 0 < settings.threshold <= 1:
-        raise InputError("--threshold is a probability: give a number above 0 and at most 1.")
-    if uses_model and settings.method != "joint":
-        raise InputError("Only --method joint has a model. Leave out --model and --save-model.")
-
-
 def read_model(model: Source) -> dict[str, Any] | None:
     """A saved model, from its file or from an earlier result."""
     if model is None:
@@ -87,7 +73,7 @@ def read_model(model: Source) -> dict[str, Any] | None:
 
 
 def gazetteer_notes(
-    given: Sequence[Gazetteer], stored: Sequence["Named"], replaced: Mapping[str, str]
+    given: Sequence[Gazetteer], stored: Sequence["AnyGazetteer"], replaced: Mapping[str, str]
 ) -> list[str]:
     notes = [note for gazetteer in given for note in gazetteer.notes]
     notes += [

@@ -9,15 +9,8 @@ import polars as pl
 from hiski_linker.adapters.villages.link import link_places
 from hiski_linker.adapters.villages.linkage import PLACES, Linkage
 from hiski_linker.api.duplicates import merge_gazetteers
-from hiski_linker.api.inputs import (
-    Inputs,
-    about,
-    check_settings,
-    gather,
-    gazetteer_notes,
-    read_model,
-)
-from hiski_linker.api.options import Options, Request
+from hiski_linker.api.inputs import Inputs, about, gather, gazetteer_notes, read_model
+from hiski_linker.api.options import Options, Request, check_settings
 from hiski_linker.api.result import Result
 from hiski_linker.errors import InputError
 from hiski_linker.files.atomic import atomic_path, check_distinct, check_writable
@@ -28,7 +21,7 @@ from hiski_linker.files.sources import Source, is_path
 
 if TYPE_CHECKING:
     from hiski_linker.store import Store
-    from hiski_linker.store.gazetteers import Gazetteer as Named
+    from hiski_linker.store.gazetteers import AnyGazetteer
 
 
 def link(records: Source, gazetteer: Source = None, **options: Unpack[Options]) -> Result:
@@ -49,32 +42,31 @@ def locate_parishes(
 
 def _run(request: Request, *, of_parishes: bool) -> Result:
     check_settings(request.settings, uses_model=bool(request.model or request.save_model))
-    with ExitStack() as stack:
-        store = None
-        if request.store is not None:
-            from hiski_linker.store import open_store
+    store = None
+    if request.store is not None:
+        from hiski_linker.store import open_store
 
-            store = stack.enter_context(open_store(request.store))
-        protected = _check_outputs(request, store)
-        model = read_model(request.model)
-        inputs = _read_inputs(request, of_parishes)
-        gazetteers, notes = _read_gazetteers(request, store)
-        decided = store.decisions() if store else None
-        geo, linkage = _link(request, inputs, merge_gazetteers(gazetteers), decided, model)
-        notes = inputs.notes + notes
-        if unknown := linkage.unknown_neighbours:
-            notes.append(
-                f"Names among the neighbours that are no known parish, and were left out: "
-                f"{len(unknown)}, such as {unknown[0]!r}."
-            )
-        if decided is not None and decided.height:
-            from hiski_linker.api.decisions import waiting_notes
-
-            notes += waiting_notes(decided, linkage.villages)
-        result = Result(
-            linkage, inputs, geo, gazetteers, notes, request.records, protected, of_parishes
+        store = open_store(request.store)
+    protected = _check_outputs(request, store)
+    model = read_model(request.model)
+    inputs = _read_inputs(request, of_parishes)
+    gazetteers, notes = _read_gazetteers(request, store)
+    decided = store.decisions() if store else None
+    geo, linkage = _link(request, inputs, merge_gazetteers(gazetteers), decided, model)
+    notes = inputs.notes + notes
+    if unknown := linkage.unknown_neighbours:
+        notes.append(
+            "Names among the neighbours that are no known parish, and were left out: "
+            f"{len(unknown)}, such as {unknown[0]!r}."
         )
-        _write(request, result, store)
+    if decided is not None and decided.height:
+        from hiski_linker.api.decision_text import waiting_notes
+
+        notes += waiting_notes(decided, linkage.villages)
+    result = Result(
+        linkage, inputs, geo, gazetteers, notes, request.records, protected, of_parishes
+    )
+    _write(request, result, store)
     return result
 
 
@@ -106,12 +98,14 @@ def _read_inputs(request: Request, of_parishes: bool) -> Inputs:
     return inputs
 
 
-def _read_gazetteers(request: Request, store: "Store | None") -> tuple[list["Named"], list[str]]:
+def _read_gazetteers(
+    request: Request, store: "Store | None"
+) -> tuple[list["AnyGazetteer"], list[str]]:
     """The given gazetteers, and those in the store that they do not replace."""
     given = read_gazetteers(
         request.gazetteers, crs=request.crs, encoding=request.encoding, progress=request.progress
     )
-    stored: Sequence[Named] = store.gazetteers(given) if store else []
+    stored: Sequence[AnyGazetteer] = store.gazetteers(given) if store else []
     if not given and not stored:
         raise InputError(
             f"There is no gazetteer{f' in {store.location.label} yet' if store else ''}. "

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self, cast
 
-from hiski_linker.adapters.villages.linkage import Settings
+from hiski_linker.adapters.villages.linkage import METHODS, Settings
+from hiski_linker.errors import InputError
 from hiski_linker.files.atomic import PathLike
 from hiski_linker.files.levels import PLACE_LEVELS, Columns
 from hiski_linker.files.sources import Source, as_list
+from hiski_linker.names.search import MAX_EDITS
 from hiski_linker.progress import Progress, silent
 
 
@@ -70,3 +72,14 @@ class Request:
             take(["source_title", "source_year"]),
             **given,
         )
+
+
+def check_settings(settings: Settings, uses_model: bool) -> None:
+    if settings.method not in METHODS:
+        raise InputError(f"--method {settings.method} is unknown. Use one of {', '.join(METHODS)}.")
+    if settings.max_edits is not None and settings.max_edits not in range(MAX_EDITS + 1):
+        raise InputError(f"--max-edits must be a whole number from 0 to {MAX_EDITS}.")
+    if not 0 < settings.threshold <= 1:
+        raise InputError("--threshold is a probability: give a number above 0 and at most 1.")
+    if uses_model and settings.method != "joint":
+        raise InputError("Only --method joint has a model. Leave out --model and --save-model.")

@@ -1,3 +1,5 @@
+"""`explain`."""
+
 import typer
 
 import hiski_linker

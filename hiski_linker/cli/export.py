@@ -1,3 +1,5 @@
+"""`export`."""
+
 from typing import Annotated
 
 import typer

@@ -1,3 +1,5 @@
+"""`gazetteers`."""
+
 from typing import Annotated
 
 import typer

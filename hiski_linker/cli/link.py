@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from hiski_linker.cli.console import progress_bar
-from hiski_linker.cli.options import Encoding, Out, SourceTitle, SourceYear
+from hiski_linker.cli.options import Crs, Encoding, Method, Out, SourceTitle, SourceYear
 
 commands = typer.Typer()
 
@@ -63,7 +63,7 @@ def command_for(call: str) -> Callable[..., None]:
         key: Annotated[str | None, _column("Keeps a parish's same-named places apart.")] = None,
         lat: Annotated[str | None, _column("Latitudes that you already know.")] = None,
         lon: Annotated[str | None, _column("Longitudes that you already know.")] = None,
-        method: Annotated[str, _option("NAME", "joint, paper, backstrom or jurgens.")] = "joint",
+        method: Method = "joint",
         threshold: Annotated[
             float, _option("P", "The least probability that counts as a link.")
         ] = 0.5,
@@ -73,9 +73,7 @@ def command_for(call: str) -> Callable[..., None]:
         ] = None,
         model: Annotated[str | None, _option("FILE", "Use a saved model as it is.")] = None,
         save_model: Annotated[str | None, _option("FILE", "Save what was learnt, as JSON.")] = None,
-        crs: Annotated[
-            str | None, _option("CODE", "The system of coordinates in metres, such as EPSG:3067.")
-        ] = None,
+        crs: Crs = None,
         encoding: Encoding = None,
         source_title: SourceTitle = None,
         source_year: SourceYear = None,

@@ -7,11 +7,6 @@ import typer
 
 from hiski_linker.cli.console import progress_bar
 
-Method = Annotated[str, typer.Option(metavar="NAME", help="joint, paper, backstrom or jurgens.")]
-Crs = Annotated[
-    str | None,
-    typer.Option(metavar="CODE", help="The system of coordinates in metres, such as EPSG:3067."),
-]
 Friendships = Annotated[
     str, typer.Option(metavar="FILE", help="Two columns of friends, or SNAP's edge file.")
 ]

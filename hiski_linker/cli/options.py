@@ -14,6 +14,11 @@ Out = Annotated[
         help="File to write: .csv, .tsv, .xlsx, .parquet, .geojson, .gpkg, .lp.json or .lp.tsv.",
     ),
 ]
+Method = Annotated[str, Option(metavar="NAME", help="joint, paper, backstrom or jurgens.")]
+Crs = Annotated[
+    str | None,
+    Option(metavar="CODE", help="The system of coordinates in metres, such as EPSG:3067."),
+]
 Encoding = Annotated[
     str | None,
     Option(metavar="NAME", help="The encoding of text files that are not Unicode, such as cp1257."),

@@ -1,3 +1,5 @@
+"""`report`."""
+
 from pathlib import Path
 from typing import Annotated
 

@@ -1,3 +1,5 @@
+"""`review`."""
+
 import webbrowser
 from typing import Annotated
 

@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from hiski_linker.cli.located import Crs, Method, locate_and_write
-from hiski_linker.cli.options import Encoding, Out, SourceTitle, SourceYear
+from hiski_linker.cli.located import locate_and_write
+from hiski_linker.cli.options import Crs, Encoding, Method, Out, SourceTitle, SourceYear
 
 commands = typer.Typer()
 

@@ -8,6 +8,7 @@ from typing import Any
 import polars as pl
 
 from hiski_linker.api.result import Result
+from hiski_linker.api.wording import counted
 from hiski_linker.files.records import RecordFile
 
 # Enough to recognise a pattern. `locate parishes` lists them all.
@@ -23,7 +24,7 @@ STATUSES = {
 def summarise(result: Result, options: Mapping[str, Any], *, of_parishes: bool) -> str:
     read = [line for file in result.inputs.files for line in _describe(file, result.inputs.finest)]
     read += [
-        f"Gazetteer {used.name}: {_count(used.entries.height, 'place')}."
+        f"Gazetteer {used.name}: {counted(used.entries.height, 'place')}."
         + (f" Credit: {used.credit}." if used.credit else "")
         for used in result.gazetteers
     ]
@@ -38,15 +39,10 @@ def summarise(result: Result, options: Mapping[str, Any], *, of_parishes: bool) 
     return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text)
 
 
-def _count(number: int, noun: str) -> str:
-    plural = "" if number == 1 else "es" if noun.endswith("sh") else "s"
-    return f"{number:,} {noun}{plural}"
-
-
 def _describe(file: RecordFile, finest: str) -> Iterator[str]:
     table, columns = file.table, file.columns
-    dropped = f" Dropped {_count(table.dropped, 'title or empty row')}." if table.dropped else ""
-    yield f"Read {_count(table.height, 'row')} from {table.name}.{dropped}"
+    dropped = f" Dropped {counted(table.dropped, 'title or empty row')}." if table.dropped else ""
+    yield f"Read {counted(table.height, 'row')} from {table.name}.{dropped}"
     roles = (f"{role.replace('_', ' ')} = {header!r}" for role, header in columns.items())
     yield f"Columns: {', '.join(roles)}."
     if not columns.keys() & {"village", "place", "farm"}:
@@ -57,7 +53,7 @@ def _describe(file: RecordFile, finest: str) -> Iterator[str]:
     elif not file.places["parish"].count() and "parish_code" not in columns:
         yield "There are no parishes, which best tell namesakes apart. To name them, use --parish."
     elif "parish_code" not in columns and (blank := file.places["parish"].is_null()).any():
-        rows = _count(int(file.places["records"].filter(blank).sum()), "row")
+        rows = counted(int(file.places["records"].filter(blank).sum()), "row")
         yield f"The parish is blank in {rows}. If that means 'as above', fill it in."
 
 
@@ -66,19 +62,19 @@ def _statuses(result: Result, of_parishes: bool) -> Iterator[str]:
         noun, places = "parish", result.linkage.parishes.drop_nulls("parish")
     else:
         noun, places = result.inputs.finest, result.linkage.villages
-    yield f"Of {_count(places.height, noun)}:"
+    yield f"Of {counted(places.height, noun)}:"
     for status, meaning in STATUSES.items():
         found = places.filter(geo_status=status)
         if found.height or status != "manual":
             label = "placed" if of_parishes and status == "linked" else status.replace("_", " ")
             share = found.height / max(places.height, 1)
-            rows = _count(int(found["records"].sum()), "row")
+            rows = counted(int(found["records"].sum()), "row")
             line = f"  {label:<9} {found.height:>7,} {share:>5.0%} {rows:>15}"
             yield line if of_parishes else f"{line}   {meaning}"
     if not of_parishes and noun != "parish":
         unnamed = places.filter(pl.col("village").is_null(), geo_status="not_found")["records"]
         if len(unnamed):
-            yield f"Not found includes {_count(int(unnamed.sum()), 'row')} with no {noun} named."
+            yield f"Not found includes {counted(int(unnamed.sum()), 'row')} with no {noun} named."
 
 
 def _parishes(result: Result) -> Iterator[str]:
@@ -95,7 +91,7 @@ def _parishes(result: Result) -> Iterator[str]:
         if names.height:
             more = f" and {names.height - NAMES_SHOWN:,} more" if names.height > NAMES_SHOWN else ""
             shown = ", ".join(names["parish"].head(NAMES_SHOWN))
-            yield f"{_count(names.height, 'parish')} {doubt}: {shown}{more}."
+            yield f"{counted(names.height, 'parish')} {doubt}: {shown}{more}."
 
 
 def _next_steps(options: Mapping[str, Any]) -> Iterator[str]:

@@ -2,8 +2,8 @@
 
 import typer
 
-from hiski_linker.cli.located import Checkins, Crs, Friendships, Homes, Method, locate_and_write
-from hiski_linker.cli.options import Encoding, Out, SourceTitle, SourceYear
+from hiski_linker.cli.located import Checkins, Friendships, Homes, locate_and_write
+from hiski_linker.cli.options import Crs, Encoding, Method, Out, SourceTitle, SourceYear
 
 commands = typer.Typer()
 

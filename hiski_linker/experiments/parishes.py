@@ -16,7 +16,7 @@ from hiski_linker.experiments.register import Register
 from hiski_linker.experiments.statistics import chosen_methods, compare, median_km, percent
 from hiski_linker.files.sources import Source
 from hiski_linker.progress import Progress, silent
-from hiski_linker.solver.arrays import Floats, group_argmax, group_max
+from hiski_linker.solver.arrays import Floats, group_argmax, group_max, points_at
 from hiski_linker.solver.geometry import great_circle_km, to_space
 
 NEAR_KM = 25  # a wide parish's radius
@@ -47,7 +47,7 @@ def run(
         points[method] = _place(register, method)
     owner, namesakes = register.candidates(names, max_edits=0)
     drawn = group_argmax(owner, np.random.default_rng(seed).random(len(owner)), len(names))
-    points["own name"] = np.vstack([namesakes, [np.nan, np.nan]])[drawn]
+    points["own name"] = points_at(namesakes, drawn)
     errors = {name: great_circle_km(found, recorded) for name, found in points.items()}
     entries = KDTree(to_space(register.entries.select("lat", "lon").to_numpy()))
     covered = np.asarray(entries.query(to_space(recorded))[0]) <= COVERED_KM

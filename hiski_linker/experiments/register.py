@@ -5,17 +5,16 @@ from dataclasses import dataclass
 import polars as pl
 
 from hiski_linker.adapters.villages.clique import nearest_entries
-from hiski_linker.adapters.villages.linkage import PLACES
+from hiski_linker.adapters.villages.linkage import PLACES, USUAL_EDITS
 from hiski_linker.api.duplicates import merge_gazetteers
 from hiski_linker.errors import InputError
 from hiski_linker.files.gazetteers import read_gazetteers
+from hiski_linker.files.levels import PLACE_LEVELS
 from hiski_linker.files.parishes import read_parishes
 from hiski_linker.files.records import read_records
 from hiski_linker.files.sources import Source
 from hiski_linker.names.normalise import identity
 from hiski_linker.solver.arrays import Floats, Ints
-
-MAX_EDITS = 2  # the paper's cutoff
 
 
 @dataclass(frozen=True)
@@ -28,7 +27,7 @@ class Register:
     @classmethod
     def read(cls, records: Source, gazetteer: Source, parishes: Source) -> "Register":
         """Villages are kept if exactly one located parish has their parish's name."""
-        files = read_records(records, {}, ("village", "parish", "region"))
+        files = read_records(records, {}, PLACE_LEVELS)
         listed, table = read_parishes(parishes)
         listed = listed.select("name", "lat", "lon", same=identity(pl.col("name"))).drop_nulls()
         places = (
@@ -56,7 +55,7 @@ class Register:
     def recorded(self) -> Floats:
         return self.parishes.select("lat", "lon").to_numpy()
 
-    def candidates(self, names: pl.Series, max_edits: int = MAX_EDITS) -> tuple[Ints, Floats]:
+    def candidates(self, names: pl.Series, max_edits: int = USUAL_EDITS) -> tuple[Ints, Floats]:
         """Each name's position, and the points of the entries whose main name is nearest."""
 
         def numbered(column: pl.Series) -> pl.DataFrame:

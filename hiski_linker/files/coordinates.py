@@ -36,6 +36,15 @@ def find_points(table: Table, crs: str | None = None) -> pl.DataFrame | None:
     return None
 
 
+def require_points(table: Table, crs: str | None) -> pl.DataFrame:
+    points = find_points(table, crs)
+    if points is None:
+        raise table.lacks("coordinates", "Head their columns 'lat' and 'lon'.")
+    if not points["lat"].count():
+        raise InputError(f"{table.name} has no row with coordinates, so nothing can be located.")
+    return points
+
+
 def read_points(table: Table, lat: str, lon: str, crs: str | None = None) -> pl.DataFrame:
     """`lat` and `lon` for each row: both null where either is blank, or both are zero."""
     return to_degrees(table, _angles(table, lat, "NS"), _angles(table, lon, "EW"), (lat, lon), crs)

@@ -9,6 +9,7 @@ import polars as pl
 from hiski_linker.adapters.villages.linkage import ENTRIES
 from hiski_linker.errors import InputError
 from hiski_linker.files import geonames, layers
+from hiski_linker.files.encoding import to_utf8
 from hiski_linker.files.entries import EXPECTED, number_repeats, read_entries, settle_ids
 from hiski_linker.files.features import is_json, read_features
 from hiski_linker.files.sources import (
@@ -19,7 +20,6 @@ from hiski_linker.files.sources import (
     read_bytes,
     reading,
     split_part,
-    to_utf8,
     unzip,
     zip_members,
 )

@@ -2,9 +2,8 @@
 
 import polars as pl
 
-from hiski_linker.errors import InputError
 from hiski_linker.files import headers
-from hiski_linker.files.coordinates import find_points
+from hiski_linker.files.coordinates import require_points
 from hiski_linker.files.headers import words
 from hiski_linker.files.sources import Source
 from hiski_linker.files.table import Table
@@ -29,7 +28,7 @@ def read_edges(source: Source, encoding: str | None = None) -> tuple[Table, pl.D
     ends = named if len(named) == 2 else [column for column in table.columns if column != kind]
     if len(ends) < 2 or (len(ends) > 2 and not set(named) <= set(ends[:2])):
         raise table.lacks("pair of columns for an edge's ends", "Head them 'source' and 'target'.")
-    one, other = (required_text(table, column, "Give both ends of the edge") for column in ends[:2])
+    one, other = (table.ids(column, "Give both ends of the edge") for column in ends[:2])
     return table, pl.DataFrame({"source": one, "target": other, "type": table.text(kind)})
 
 
@@ -42,7 +41,7 @@ def read_candidates(
     """
     expected = (*ITEM, *PRIOR, *headers.COORDINATES)
     table = read_table(source, "the candidates", expect=expected, encoding=encoding)
-    ids = required_text(table, table.require(ITEM), "Name the item")
+    ids = table.ids(table.require(ITEM), "Name the item")
     points = _planar_points(table) if planar else require_points(table, crs)
     prior = points["lat"].is_not_null().cast(pl.Float64)
     if column := table.find(PRIOR):
@@ -59,21 +58,6 @@ def read_candidates(
     return table, points.with_columns(
         id=ids, prior=prior, name=name, fixed=fixed.is_in(YES).fill_null(False)
     )
-
-
-def required_text(table: Table, column: str, remedy: str) -> pl.Series:
-    text = table.text(column)
-    table.refuse(text.is_null(), column, f"is not an id. {remedy}, or delete the row.")
-    return text.str.normalize()  # macOS writes å as two characters
-
-
-def require_points(table: Table, crs: str | None) -> pl.DataFrame:
-    points = find_points(table, crs)
-    if points is None:
-        raise table.lacks("coordinates", "Head their columns 'lat' and 'lon'.")
-    if not points["lat"].count():
-        raise InputError(f"{table.name} has no row with coordinates, so nothing can be located.")
-    return points
 
 
 def _planar_points(table: Table) -> pl.DataFrame:

@@ -3,8 +3,7 @@
 import polars as pl
 
 from hiski_linker.files import headers
-from hiski_linker.files.coordinates import to_degrees
-from hiski_linker.files.graphs import require_points, required_text
+from hiski_linker.files.coordinates import require_points, to_degrees
 from hiski_linker.files.headers import words
 from hiski_linker.files.sources import Source
 from hiski_linker.files.table import Table
@@ -20,9 +19,7 @@ PACIFIC_DEGREES = 150
 def read_homes(source: Source, crs: str | None, encoding: str | None) -> tuple[Table, pl.DataFrame]:
     """The table, and one `id`, `lat` and `lon` for each user."""
     table, column = _read(source, "the homes", ("user", "lat", "lon"), encoding)
-    homes = require_points(table, crs).with_columns(
-        id=required_text(table, column, "Name the user")
-    )
+    homes = require_points(table, crs).with_columns(id=table.ids(column, "Name the user"))
     located = pl.col("lat").is_not_null()
     moved = located & pl.struct(pl.all()).is_first_distinct() & (located.cum_sum().over("id") > 1)
     problem = "has another home above. Keep one, or give the file as --checkins."
@@ -42,7 +39,7 @@ def read_checkins(
     pacific = ((lon % 360).median() + 180) % 360 - 180
     straddles = (lon.abs().min() > PACIFIC_DEGREES) & (lon.min() * lon.max() < 0)
     homes = (
-        points.with_columns(id=required_text(table, column, "Name the user"))
+        points.with_columns(id=table.ids(column, "Name the user"))
         .group_by("id")
         .agg(pl.col("lat").median(), lon=pl.when(straddles).then(pacific).otherwise(lon.median()))
     )

@@ -9,8 +9,9 @@ import polars as pl
 
 from hiski_linker.errors import InputError
 from hiski_linker.extras import require
+from hiski_linker.files.encoding import guess_encoding
 from hiski_linker.files.features import X, Y
-from hiski_linker.files.sources import choose_part, guess_encoding
+from hiski_linker.files.sources import choose_part
 from hiski_linker.files.table import Table
 
 ZIPPED_SUFFIXES = (".gpkg", ".shp", ".gml", ".xml")

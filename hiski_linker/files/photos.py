@@ -3,7 +3,7 @@
 import polars as pl
 
 from hiski_linker.files import headers
-from hiski_linker.files.graphs import require_points, required_text
+from hiski_linker.files.coordinates import require_points
 from hiski_linker.files.headers import words
 from hiski_linker.files.sources import Source
 from hiski_linker.files.table import Table
@@ -30,7 +30,7 @@ def read_photos(
     expected = (*PHOTO, *USER, *TAKEN, *TAGS, *headers.COORDINATES)
     table = read_table(source, "the photos", expect=expected, encoding=encoding)
     column = table.require(PHOTO)
-    ids = required_text(table, column, "Give the photo one")
+    ids = table.ids(column, "Give the photo one")
     table.refuse(~ids.is_first_distinct(), column, "is also above. Give each photo its own id.")
     return table, require_points(table, crs).with_columns(
         id=ids,

@@ -1,17 +1,14 @@
-"""From a path to its bytes, unpacked, and from bytes to UTF-8."""
+"""From a path to its bytes, unpacked."""
 
 import gzip
 import io
 import os
-import re
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
-
-import chardet
 
 from hiski_linker.errors import InputError
 
@@ -20,11 +17,6 @@ Source = Any
 
 # Room for 40 million typical rows, yet a packed file cannot exhaust the memory unannounced.
 MAX_BYTES = 4 * 2**30
-# What spreadsheets save in. Among all encodings, a short file is often guessed wrongly.
-ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
-    *("cp1250", "cp1251", "cp1252", "mac-roman", "cp850"),
-)
 ZIP_MARK, GZIP_MARK = b"PK\x03\x04", b"\x1f\x8b"
 
 
@@ -123,31 +115,3 @@ def choose_part(parts: list[str], wanted: str | None, path: Path, kind: str) -> 
         f"{path} {problem}. It holds: {', '.join(parts)}. "
         f'Name each one that you want, like this: "{path}#{parts[0]}".'
     )
-
-
-def guess_encoding(data: bytes, name: str, encoding: str | None = None) -> str:
-    """`encoding` overrules the guess for text that is not Unicode."""
-    # chardet weighs only the first 16 kB, and rows of plain ASCII tell it nothing.
-    rows = re.sub(rb"\n(?:[\t\r -~]*+\n)++", b"\n", data)
-    found = chardet.detect(rows, include_encodings=ENCODINGS, max_bytes=len(rows) + 1)["encoding"]
-    if found is None:
-        raise InputError(f"{name} is not a table. Save it as CSV, Excel or Parquet.")
-    if found.lower().startswith("utf"):
-        return found.upper()
-    return encoding or found
-
-
-def to_utf8(data: bytes, name: str, encoding: str | None = None) -> bytes:
-    found = guess_encoding(data, name, encoding)
-    if found == "UTF-8":
-        return data
-    try:
-        return data.decode(found).encode()
-    except LookupError:
-        raise InputError(f"--encoding {found} is unknown. Use a name like cp1252.") from None
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(
-            f"{name}, line {line}: the text is not {found}. "
-            "Name its encoding with --encoding, or save the file as UTF-8."
-        ) from error

@@ -77,12 +77,11 @@ class Table:
             raise self.lacks(f"column {given!r}", "Check the spelling.")
         return None
 
-    def require(self, usual: Sequence[str], given: str | None = None, option: str = "") -> str:
-        """As `find`, but a missing column is an error that names `option` as the remedy."""
-        column = self.find(usual, given, option)
+    def require(self, usual: Sequence[str]) -> str:
+        """As `find`, but a missing column is an error."""
+        column = self.find(usual)
         if column is None:
-            remedy = f", or name it with {option}" if option else ""
-            raise self.lacks(f"{usual[0]} column", f"Head that column {usual[0]!r}{remedy}.")
+            raise self.lacks(f"{usual[0]} column", f"Head that column {usual[0]!r}.")
         return column
 
     def lacks(self, what: str, remedy: str) -> InputError:
@@ -103,6 +102,12 @@ class Table:
             cells = cells.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
         cells = cells.cast(pl.String).str.strip_chars()
         return cells.set(cells.is_in(MISSING).fill_null(False), None)
+
+    def ids(self, column: str, remedy: str) -> pl.Series:
+        """As `text`, but a blank is an error."""
+        text = self.text(column)
+        self.refuse(text.is_null(), column, f"is not an id. {remedy}, or delete the row.")
+        return text.str.normalize()  # macOS writes å as two characters
 
     def numbers(self, column: str) -> pl.Series:
         """A column as finite numbers, with null for blanks. A decimal comma is understood."""

@@ -8,18 +8,11 @@ import polars as pl
 
 from hiski_linker.errors import InputError
 from hiski_linker.files.delimited import read_delimited
+from hiski_linker.files.encoding import to_utf8
 from hiski_linker.files.features import is_json
 from hiski_linker.files.frames import to_polars
 from hiski_linker.files.headers import header_key
-from hiski_linker.files.sources import (
-    Source,
-    is_path,
-    read_bytes,
-    split_part,
-    to_utf8,
-    unzip,
-    zip_members,
-)
+from hiski_linker.files.sources import Source, is_path, read_bytes, split_part, unzip, zip_members
 from hiski_linker.files.table import Table
 
 _PARQUET_MARK, _OLD_EXCEL_MARK = b"PAR1", b"\xd0\xcf\x11\xe0"

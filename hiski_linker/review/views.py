@@ -5,7 +5,7 @@ from typing import Any
 import polars as pl
 
 from hiski_linker.adapters.villages.linkage import PARISHES
-from hiski_linker.api.decisions import verdict_text
+from hiski_linker.api.decision_text import verdict_text
 from hiski_linker.api.doubts import parishes_by_doubt
 from hiski_linker.api.explanation import Explanation
 from hiski_linker.api.explanation_text import WITNESSES_SHOWN, pooled

@@ -1,6 +1,6 @@
 """The general solver: linked items choose among candidate locations. Arrays only."""
 
-from hiski_linker.solver.iterate import each_round, solve
+from hiski_linker.solver.iterate import solve
 from hiski_linker.solver.problem import Candidates, Edges, Grid, Network, Problem, Solution
 
-__all__ = ["Candidates", "Edges", "Grid", "Network", "Problem", "Solution", "each_round", "solve"]
+__all__ = ["Candidates", "Edges", "Grid", "Network", "Problem", "Solution", "solve"]

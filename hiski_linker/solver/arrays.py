@@ -38,6 +38,11 @@ def group_sum(group: Ints, values: Floats, groups: int) -> Floats:
     return np.bincount(group, values, minlength=groups).astype(float, copy=False)
 
 
+def group_sum_rows(group: Ints, rows: Floats, groups: int) -> Floats:
+    """(values, axes) rows give (groups, axes) sums."""
+    return np.column_stack([group_sum(group, axis, groups) for axis in rows.T])
+
+
 def group_max(group: Ints, values: Floats, groups: int) -> Floats:
     """The greatest value of each group, or -inf for an empty one."""
     greatest = np.full(groups, -np.inf, values.dtype)
@@ -67,6 +72,11 @@ def group_rank(group: Ints, values: Floats) -> Ints:
     rank = np.empty(len(group), np.int64)
     rank[order] = np.arange(len(group)) - offsets_of(group, 0)[group[order]]
     return rank
+
+
+def points_at(points: Floats, chosen: Ints) -> Floats:
+    """The chosen points, with NaN for -1."""
+    return np.vstack([points, [np.nan, np.nan]])[chosen]
 
 
 def distinct_edges(items: int, one: Ints, other: Ints) -> tuple[Ints, Ints]:

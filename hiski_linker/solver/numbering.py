@@ -2,19 +2,20 @@
 
 import numpy as np
 
-from hiski_linker.solver.arrays import (
-    Bools,
-    Ints,
-)
+from hiski_linker.solver.arrays import Bools, Ints
+
+FEW_KEYS = 5000  # up to about here, NumPy's own way is as quick
+_MIXER = np.uint64(0x9E3779B97F4A7C15)  # Fibonacci hashing: 2⁶⁴ over the golden ratio
 
 
 def number(keys: Ints) -> tuple[Ints, Ints]:
     """The distinct keys, sorted, and each key's position among them."""
-    if len(keys) and keys.min() >= 0 and keys.max() < 4 * len(keys) + 5000:  # a table is quickest
+    # Where the keys lie close together, a table is quickest.
+    if len(keys) and keys.min() >= 0 and keys.max() < 4 * len(keys) + FEW_KEYS:
         present = np.zeros(keys.max() + 1, bool)
         present[keys] = True
         return np.flatnonzero(present), (np.cumsum(present) - 1)[keys]
-    if len(keys) < 5000:
+    if len(keys) < FEW_KEYS:
         return np.unique(keys, return_inverse=True)
     # Sorting values and hashing them is several times quicker than sorting their positions.
     ordered = np.sort(keys)
@@ -29,9 +30,9 @@ def number(keys: Ints) -> tuple[Ints, Ints]:
 
 
 def _slot(keys: Ints, bits: int) -> Ints:
-    mixed = keys.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+    mixed = keys.astype(np.uint64) * _MIXER
     mixed ^= mixed >> np.uint64(32)
-    mixed *= np.uint64(0x9E3779B97F4A7C15)
+    mixed *= _MIXER
     return (mixed >> np.uint64(64 - bits)).view(np.int64)
 
 

@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from hiski_linker.solver.arrays import Bools, Floats, Ints, group_argmax, offsets_of
+from hiski_linker.solver.arrays import Bools, Floats, Ints, group_argmax, offsets_of, points_at
 from hiski_linker.solver.geometry import Metric, great_circle_km
 from hiski_linker.solver.kernels import Kernel
 
@@ -124,4 +124,4 @@ class Solution:
     @property
     def points(self) -> Floats:
         """Each item's likeliest point, or NaN."""
-        return np.vstack([self.candidates.points, [np.nan, np.nan]])[self.best]
+        return points_at(self.candidates.points, self.best)

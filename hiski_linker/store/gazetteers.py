@@ -22,7 +22,9 @@ _USED = gazetteers.c.position.is_not(None)
 _ORDER = (sa.case((_USED, 0), else_=1), gazetteers.c.position, gazetteers.c.gazetteer_id)
 
 
-class Gazetteer(Protocol):
+class AnyGazetteer(Protocol):
+    """One read from a file, or one from the store."""
+
     @property
     def name(self) -> str: ...
     @property
@@ -39,7 +41,7 @@ class StoredGazetteer:
     sha256: str = ""
 
 
-def replaces(new: Gazetteer, old: Gazetteer) -> bool:
+def replaces(new: AnyGazetteer, old: AnyGazetteer) -> bool:
     """Whether `new` is a later edition of `old`: it has its name, or nearly all of its entries."""
     return new.name == old.name or any(
         old.entries.select(same).join(new.entries, on=same, how="semi").height
@@ -75,7 +77,7 @@ def forget(db: sa.Connection, name: str) -> None:
     db.execute(gazetteers.update().where(gazetteers.c.name == name), {"forgotten": True})
 
 
-def save_used(db: sa.Connection, used: Iterable[Gazetteer]) -> None:
+def save_used(db: sa.Connection, used: Iterable[AnyGazetteer]) -> None:
     db.execute(gazetteers.update(), {"position": None})
     for position, gazetteer in enumerate(used):
         _save(db, gazetteer)
@@ -84,7 +86,7 @@ def save_used(db: sa.Connection, used: Iterable[Gazetteer]) -> None:
     _remove(db, gazetteers.c.forgotten & ~_USED)
 
 
-def _save(db: sa.Connection, gazetteer: Gazetteer) -> None:
+def _save(db: sa.Connection, gazetteer: AnyGazetteer) -> None:
     this = gazetteers.c.name == gazetteer.name
     held = db.scalar(sa.select(gazetteers.c.sha256).where(this))
     if isinstance(gazetteer, StoredGazetteer) and gazetteer.sha256 == held:

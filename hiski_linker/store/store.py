@@ -11,7 +11,7 @@ import sqlalchemy as sa
 
 from hiski_linker.adapters.villages.linkage import DECISIONS, Linkage
 from hiski_linker.store import decisions, dialects, faults, gazetteers, migrate, results
-from hiski_linker.store.gazetteers import Gazetteer, StoredGazetteer
+from hiski_linker.store.gazetteers import AnyGazetteer, StoredGazetteer
 from hiski_linker.store.location import locate
 
 
@@ -74,7 +74,7 @@ class Store:
             # Not chained: a traceback would print the driver's words unfiltered.
             raise faults.describe(self.location, cause, connected=connected) from None
 
-    def gazetteers(self, given: Sequence[Gazetteer] = ()) -> list[StoredGazetteer]:
+    def gazetteers(self, given: Sequence[AnyGazetteer] = ()) -> list[StoredGazetteer]:
         """The stored gazetteers, less those that a `given` one replaces: see `replaced`."""
         if self.is_empty:
             return []
@@ -95,7 +95,7 @@ class Store:
 
     def save_run(
         self,
-        used: Iterable[Gazetteer],
+        used: Iterable[AnyGazetteer],
         linkage: Linkage,
         about: dict[str, Any],
         then: Callable[[sa.Connection], object],
@@ -112,13 +112,12 @@ class Store:
             then(db)
 
 
-@contextmanager
-def open_store(location: str | os.PathLike[str]) -> Iterator[Store]:
+def open_store(location: str | os.PathLike[str]) -> Store:
     """Open a store for a run: a SQLite file by its path, or any database by its URL."""
     store = Store(location)
     if store.location.path:
         _check_writable(store, store.location.path)
-    yield store
+    return store
 
 
 def _check_writable(store: Store, path: Path) -> None:

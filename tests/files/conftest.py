@@ -1,3 +1,5 @@
+"""A local stand-in for the GeoNames server."""
+
 import io
 import threading
 import zipfile

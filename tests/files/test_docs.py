@@ -35,14 +35,17 @@ def leaves(command, words=()):
 COMMANDS = leaves(get_command(app))
 
 
-@pytest.mark.parametrize("page", ["tutorial.md", "commands.md", "formats.md"])
-def test_the_commands_of_a_page_run_in_order(page, run, example, geonames, monkeypatch):
+@pytest.mark.parametrize(
+    "page", ["tutorial.md", "commands.md", "formats.md", "store.md", "review.md"]
+)
+def test_the_examples_of_a_page_run_in_order(page, run, example, geonames, monkeypatch):
     monkeypatch.chdir(example)
     assert examples(page)
     for arguments in examples(page):
         if arguments[0] != "review":  # it serves until stopped, and has tests of its own
             outcome = run(*arguments)
             assert outcome.code == 0, (arguments, outcome.err)
+    exec("".join(blocks(page, "python")), {})
 
 
 def test_the_library_guide_runs(example, monkeypatch, capsys):

@@ -155,7 +155,7 @@ def test_headers_are_found_in_any_case_but_never_guessed_between(read):
     assert table.find(["kylä"]) == " KYLA\u0308 "
     assert table.find(["id"]) == "id"
     with pytest.raises(InputError, match=r"could both be 'srk'.*--parish"):
-        table.require(["srk"], option="--parish")
+        table.find(["srk"], option="--parish")
 
 
 CELLS = st.text(st.sampled_from('aä1 ,;\t"\n|'), max_size=6)

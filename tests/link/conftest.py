@@ -1,3 +1,5 @@
+"""These tests run in a copy of the example."""
+
 import polars as pl
 import pytest
 

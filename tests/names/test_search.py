@@ -1,3 +1,5 @@
+"""The search finds just the names that comparing every pair would."""
+
 import random
 
 import jellyfish

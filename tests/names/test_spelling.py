@@ -1,3 +1,5 @@
+"""Aligning names, and the probabilities of spellings."""
+
 import itertools
 
 import numpy as np

@@ -1,3 +1,5 @@
+"""A browser, and stores to show in it."""
+
 import polars as pl
 import pytest
 

@@ -1,3 +1,5 @@
+"""Numbering distinct values agrees with NumPy."""
+
 import numpy as np
 import pytest
 

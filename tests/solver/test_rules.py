@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from hiski_linker.solver import Candidates, Edges, Grid, Network, Problem, each_round, solve
+from hiski_linker.solver import Candidates, Edges, Grid, Network, Problem, solve
 from hiski_linker.solver.geometry import manhattan
 from hiski_linker.solver.kernels import PowerLaw
 from hiski_linker.solver.rules import RULES
@@ -63,8 +63,10 @@ def test_a_grid_gives_what_listed_candidates_give_in_every_round(rule):
     listed = Candidates(5, np.repeat(np.arange(5), 6), np.tile(points, (5, 1)), log_prior.ravel())
     grid = Grid(points, log_prior, edges(weight), manhattan)
     problem = Problem(listed, edges(np.tile(weight, 5)), manhattan)
-    rounds = (each_round(layout, rule, max_rounds=3, tolerance=-1) for layout in (grid, problem))
-    for dense, sparse in zip(*rounds, strict=True):
+    for rounds in (1, 2, 3):
+        dense, sparse = (
+            solve(each, rule, max_rounds=rounds, tolerance=-1) for each in (grid, problem)
+        )
         assert dense.belief.ravel() == pytest.approx(sparse.belief, abs=1e-4)
         assert dense.points.tolist() == sparse.points.tolist()
 

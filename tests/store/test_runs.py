@@ -83,5 +83,4 @@ def test_a_corrected_gazetteer_replaces_the_stored_one(store, link, example, ent
 
 def test_a_gazetteer_given_again_is_kept(store, link):
     link(store)
-    with open_store(store) as opened:
-        assert [gazetteer.entries.height for gazetteer in opened.gazetteers()] == [144]
+    assert [gazetteer.entries.height for gazetteer in open_store(store).gazetteers()] == [144]

@@ -1,3 +1,5 @@
+"""Generated countries to link."""
+
 from functools import cache
 
 import numpy as np

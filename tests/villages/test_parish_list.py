@@ -1,3 +1,5 @@
+"""Matching the records' parish names to a table of parishes."""
+
 import polars as pl
 import pytest
 

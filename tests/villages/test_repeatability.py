@@ -1,3 +1,5 @@
+"""The same input gives the same links, however it is ordered or run."""
+
 import os
 import subprocess
 import sys

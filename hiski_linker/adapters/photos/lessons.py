@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 
 from hiski_linker.adapters.photos.album import DAY_SECONDS, Album, grouping
 from hiski_linker.adapters.photos.cells import Cells
-from hiski_linker.solver.arrays import Floats, Ints, group_sum
+from hiski_linker.solver.arrays import Floats, Ints, group_sum_rows
 from hiski_linker.solver.fitting import Tally, mean_potential
 from hiski_linker.solver.geometry import manhattan
 from hiski_linker.solver.kernels import Kernel, PowerLaw
@@ -71,7 +71,7 @@ def learn_jointly(teachers: Album, cells: Cells) -> Lesson:
     counts.data = (TAG_POWER * focus[tag] * lift).astype(np.float32)
 
     km = cells.plane.to_km(teachers.points) / np.bincount(visit)[visit, None]
-    points = np.column_stack([group_sum(cell, axis, len(cells)) for axis in km.T])
+    points = group_sum_rows(cell, km, len(cells))
     points /= by_cell.sum(axis=1)[:, None]
     steps = _steps(teachers, cells, cell, density)
     return Lesson(cells, points, np.log(density), counts, steps, REPEAT_POWER)

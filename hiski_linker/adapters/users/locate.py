@@ -11,7 +11,7 @@ from hiski_linker.adapters.users.friends import Friends
 from hiski_linker.adapters.users.sites import Sites
 from hiski_linker.adapters.users.ties import Ties, fit_power_law, fit_ties, kinds, site_weights
 from hiski_linker.solver import Edges, Network, Solution, solve
-from hiski_linker.solver.arrays import Floats, Ints, expand, group_argmax, group_sum
+from hiski_linker.solver.arrays import Floats, Ints, expand, group_argmax, group_sum, points_at
 from hiski_linker.solver.geometry import great_circle_km
 from hiski_linker.solver.kernels import Kernel
 
@@ -102,7 +102,7 @@ def _best_neighbourhood(solution: Solution, radius_km: float) -> Ints:
 
 def _homes(solution: Solution, chosen: Ints) -> Homes:
     candidates = solution.candidates
-    points = np.vstack([candidates.points, [np.nan, np.nan]])[chosen]
+    points = points_at(candidates.points, chosen)
     said = np.flatnonzero(solution.belief > 1e-5)
     item = candidates.item[said]
     near = great_circle_km(candidates.points[said], points[item]) <= NEAR_KM
@@ -114,4 +114,4 @@ def _fill_from_nearest(friends: Friends, points: Floats) -> Floats:
     """Users too many ties away for the rounds to reach take the nearest placed user's point."""
     placed = np.flatnonzero(~np.isnan(points[:, 0]))
     *_, nearest = dijkstra(friends.matrix, indices=placed, min_only=True, return_predecessors=True)
-    return np.vstack([points, [np.nan, np.nan]])[np.maximum(nearest, -1)]
+    return points_at(points, np.maximum(nearest, -1))

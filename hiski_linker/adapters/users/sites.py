@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial import KDTree
 
-from hiski_linker.solver.arrays import Floats, Ints, group_sum
+from hiski_linker.solver.arrays import Floats, Ints, group_sum_rows
 from hiski_linker.solver.geometry import from_space, to_space
 
 NEARBY_CUBES = 12  # a cube on the Earth's surface touches about this many others
@@ -34,5 +34,4 @@ class Sites:
 
 def _means(group: Ints, space: Floats) -> tuple[Floats, Floats]:
     sizes = np.bincount(group).astype(float)
-    sums = np.column_stack([group_sum(group, axis, len(sizes)) for axis in space.T])
-    return sums / sizes[:, None], sizes
+    return group_sum_rows(group, space, len(sizes)) / sizes[:, None], sizes

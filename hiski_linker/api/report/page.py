@@ -6,11 +6,11 @@ import polars as pl
 import sqlalchemy as sa
 from jinja2 import Environment, PackageLoader
 
-from hiski_linker.api.decisions import verdict_text
+from hiski_linker.api.decision_text import verdict_text
 from hiski_linker.api.doubts import SURE_ENOUGH, parishes_by_doubt
-from hiski_linker.api.explanation_text import counted, percent
 from hiski_linker.api.report.atlas import Sheet, dots, labels
 from hiski_linker.api.stored_run import StoredRun, label
+from hiski_linker.api.wording import counted, percent
 from hiski_linker.store import decisions, gazetteers, results
 
 STATUSES = {

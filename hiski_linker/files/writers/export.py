@@ -52,14 +52,16 @@ def write_lines(lines: pl.LazyFrame, path: Path, opening: str, closing: str) -> 
         file.write(closing.encode())
 
 
+def as_json(value: pl.Expr) -> pl.Expr:
+    return pl.struct(v=value).struct.json_encode().str.strip_prefix('{"v":').str.strip_suffix("}")
+
+
 def _flat(name: str, dtype: pl.DataType) -> pl.Expr:
     cells = pl.col(name)
     if dtype == pl.List(pl.String):
         return cells.list.join("|")
     if dtype.is_nested():
-        as_json = pl.struct(cells.alias("v")).struct.json_encode()
-        text = as_json.str.strip_prefix('{"v":').str.strip_suffix("}")
-        return pl.when(cells.is_not_null()).then(text).alias(name)
+        return pl.when(cells.is_not_null()).then(as_json(cells)).alias(name)
     if dtype == pl.Binary:
         return cells.bin.encode("hex")
     if dtype in (pl.Duration, pl.Time):

@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 import polars as pl
 
-from hiski_linker.files.writers.export import Export
+from hiski_linker.files.writers.export import Export, as_json
 from hiski_linker.files.writers.geojson import point, write_collection
 from hiski_linker.files.writers.tabular import defuse
 
@@ -28,18 +28,18 @@ def write_linked_places(export: Export, path: Path) -> None:
     # The format allows a null geometry but its JSON schema does not. An empty one suits both.
     geometry = point(export, _certainty(export).alias("certainty"))
     members = {
-        "@id": _json(f"urn:hiski-linker:{quote(str(export.source_title))}:" + _NUMBER.cast(str)),
+        "@id": as_json(f"urn:hiski-linker:{quote(str(export.source_title))}:" + _NUMBER.cast(str)),
         "type": pl.lit('"Feature"'),
-        "properties": _json(
+        "properties": as_json(
             pl.struct(title=title, fclasses=pl.concat_list(_class(export)), record=pl.struct("*"))
         ),
         "when": pl.lit(json.dumps({"timespans": [{"start": {"in": f"{year:04}"}}]})),
-        "names": _json(pl.concat_list(pl.struct(toponym=title, citations=citations))),
+        "names": as_json(pl.concat_list(pl.struct(toponym=title, citations=citations))),
         "geometry": pl.when(geometry.is_not_null())
-        .then(_json(geometry))
+        .then(as_json(geometry))
         .otherwise(pl.lit('{"type":"GeometryCollection","geometries":[]}')),
         "links": pl.when(_match(export).is_not_null())
-        .then(_json(pl.concat_list(link)))
+        .then(as_json(pl.concat_list(link)))
         .otherwise(pl.lit("[]")),
     }
     body = pl.concat_str([f'"{key}":' + value for key, value in members.items()], separator=",")
@@ -67,10 +67,6 @@ def write_lp_tsv(export: Export, path: Path) -> None:
         lon=export.lon,
         lat=export.lat,
     ).sink_csv(path, separator="\t", quote_style="never", float_scientific=False)
-
-
-def _json(value: pl.Expr) -> pl.Expr:
-    return pl.struct(v=value).struct.json_encode().str.strip_prefix('{"v":').str.strip_suffix("}")
 
 
 def _title(export: Export) -> pl.Expr:

@@ -1,0 +1,45 @@
+"""Decisions in words."""
+
+import polars as pl
+
+from hiski_linker.api.decisions import Row
+from hiski_linker.api.stored_run import label
+from hiski_linker.store.decisions import place_key
+
+
+def verdict_text(decision: Row) -> str:
+    entry = decision["entry_name"]
+    if decision["entry_id"]:
+        entry = f"{entry} ({decision['entry_id']})"
+    if decision["verdict"] == "place":
+        return f"is placed by hand at {decision['lat']:.5f}, {decision['lon']:.5f}"
+    texts = {"accept": f"is {entry}", "reject": f"is not {entry}"}
+    return texts.get(decision["verdict"], "is not in the gazetteer")
+
+
+def decision_text(decision: Row) -> str:
+    """One line, such as "Decision 3: Niemi, Orimattila is Niemi (g12). anna, 2026-01-31 ..."."""
+    signed = ", ".join(filter(None, (decision["author"], decision["decided_at"])))
+    note = f": {decision['note']}" if decision["note"] else ""
+    return (
+        f"Decision {decision['decision_id']}: {label(decision)} {verdict_text(decision)}. "
+        f"{signed}{note}"
+    )
+
+
+def waiting_notes(in_force: pl.DataFrame, villages: pl.DataFrame) -> list[str]:
+    """A remark on the decisions that name no place of a run, and so had no effect on it."""
+    parishes = villages.with_columns(village=pl.lit(""), key=pl.lit(""))
+    places = pl.concat(
+        frame.select(place_key(pl.lit(level)))
+        for level, frame in (("village", villages), ("parish", parishes))
+    )
+    waiting = in_force.with_columns(place_key(pl.col("level"))).join(
+        places, on="place", how="anti", maintain_order="left"
+    )
+    return [
+        f"Decisions kept but not used, as these records lack their places: {waiting.height:,}, "
+        f"such as {label(first)}. If a name or a column has changed, use `export decisions`, "
+        "change the sheet alike, and `decide --import` it."
+        for first in waiting.head(1).iter_rows(named=True)
+    ]

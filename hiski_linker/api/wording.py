@@ -1,0 +1,15 @@
+"""Numbers as messages and reports write them."""
+
+
+def percent(probability: float | None) -> str:
+    """Not rounded to 0% or 100% unless it is so."""
+    if probability is None:
+        return ""
+    if 0 < probability < 0.001:
+        return "<0.1%"
+    return ">99.9%" if 0.999 < probability < 1 else f"{probability:.1%}"
+
+
+def counted(number: int, noun: str) -> str:
+    plural = "" if number == 1 else "es" if noun.endswith("sh") else "s"
+    return f"{number:,} {noun}{plural}"
