@@ -26,6 +26,7 @@ WRITTEN_FORMS = {
 NAMESAKE_SHARE = 0.7  # of lost places, the share that bear a name which the gazetteer has elsewhere
 NAMESAKE_DISCOUNT = 0.6  # a name that occurs once will seldom occur again
 UNLISTED_NAMES = 1000.0  # a name is not common just because the gazetteer is short
+COMMONEST_NAME = 0.01  # of lost places, however many bear the name in the gazetteer
 USUALLY_LOST = 0.3  # what is believed of each name before the first solve
 
 
@@ -82,7 +83,8 @@ class Scores:
         self._form = affix_weights(written, WRITTEN_FORMS | model.written_forms)[written.affix]
         bearers = modern.bearers[pairs.modern]
         usage = group_sum(modern.text, weights.form, len(modern.texts))[pairs.modern]
-        each = NAMESAKE_SHARE * self.pair_ratio * usage / bearers / (weights.total + UNLISTED_NAMES)
+        frequency = np.minimum(usage / (weights.total + UNLISTED_NAMES), COMMONEST_NAME)
+        each = NAMESAKE_SHARE * self.pair_ratio * frequency / bearers
         self._of_one_bearer = each * np.minimum(bearers - NAMESAKE_DISCOUNT, 1)
         namesakes = group_sum(
             pairs.written, each * (bearers - NAMESAKE_DISCOUNT), len(written.texts)
