@@ -60,7 +60,10 @@ def exhaustive(bench: Bench) -> Iterator[Row]:
     """The whole command on finland, against only comparing its names with each other"""
     folder = bench.data / "finland"
     queries, names = (
-        pl.read_csv(folder / file, infer_schema=False)[column].drop_nulls().str.to_lowercase().unique()
+        pl.read_csv(folder / file, infer_schema=False)[column]
+        .drop_nulls()
+        .str.to_lowercase()
+        .unique()
         for file, column in (("records.csv", "village"), ("gazetteer.csv", "name"))
     )
     theirs = bench.job("search", "true", *_save(bench, queries, names))

@@ -5,6 +5,7 @@ from typing import TypedDict
 
 import polars as pl
 
+from hiski_linker.adapters.villages.linkage import MAX_NAME_LETTERS
 from hiski_linker.errors import InputError
 from hiski_linker.files import headers
 from hiski_linker.files.coordinates import read_points
@@ -37,7 +38,6 @@ USUAL = {
     "parish_code": headers.PARISH_CODE,
 }
 # The longest real place names have under 100 letters.
-MAX_NAME_LETTERS = 200
 # Family-tree programs end a place with its country, which is no level here.
 COUNTRIES = headers.words(
     "finland, suomi, sweden, sverige, ruotsi, norway, norge, norja, denmark, danmark, tanska, "

@@ -14,6 +14,7 @@ from hiski_linker.names.spelling import Pairs, Spelling
 
 COMPARED = 5  # the most similar names, which the spelling model then judges
 LISTED_ODDS = 3.0  # that a spelling is of a listed name at all
+FEWEST_NAMES = 300  # a short list does not make each of its names likelier
 SURE = 0.95
 SHORTEST_ABBREVIATION = 5
 BATCH = 500
@@ -42,7 +43,7 @@ def respelt(
     # Old spelling seldom changes a name's first sound, and two parishes often differ only there.
     starts = (np.array([key[:1] for key in keys]) for keys in (asked, known))
     log_odds[next(starts)[:, None] != next(starts)[nearest]] = -np.inf
-    odds = np.exp(log_odds.clip(max=100)) * LISTED_ODDS / max(len(names), 300)
+    odds = np.exp(log_odds.clip(max=100)) * LISTED_ODDS / max(len(names), FEWEST_NAMES)
     found: list[int | None] = []
     for row, row_odds in zip(nearest.tolist(), odds.tolist(), strict=True):
         by_owner: dict[int, float] = defaultdict(float)

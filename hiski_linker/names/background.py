@@ -12,14 +12,14 @@ from hiski_linker.solver.arrays import Floats, expand, group_max, group_sum
 from hiski_linker.solver.numbering import combine, number
 
 ORDER = 4  # knows elements such as -cott; a longer one learns whole names by heart
-DISCOUNT, STRENGTH = 0.9, 3.0
+DISCOUNT, STRENGTH = 0.9, 3.0  # a run of letters seen once is hardly likelier for it
 ODD_LETTER = 0.05  # a lost place is spelt as oddly as any other: no letter is impossible
 FEWEST_LETTERS = 30  # a tiny gazetteer does not show its whole alphabet
 FURTHER_WORD = 0.1  # the chance that a name goes on to another word
 REPEAT_DISCOUNT = 4.0  # one place is often listed a few times, with its hall and its parts
-LETTERS_PER_USE = 2.0
-LETTERS_WEIGHT = 10_000  # as words: a small file says little about which words are common
-UNSEEN_USES = 3.0
+# Letters count as this many words, and two for each of the file's: most lost names are new ones.
+LETTERS_WEIGHT, LETTERS_PER_USE = 10_000, 2.0
+UNSEEN_USES = 3.0  # a word may be this much commoner than the gazetteer happens to show
 MOST_TAUGHT = 60_000  # gazetteer names; more would cost time and teach little
 
 

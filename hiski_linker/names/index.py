@@ -88,12 +88,13 @@ class Forms:
         """How many forms have each text."""
         return np.bincount(self.text, minlength=len(self.texts))
 
-    def of_texts(self, texts: Ints) -> tuple[Ints, Ints]:
-        """All forms with these texts: the position in `texts` of each, and its row."""
+    def of_texts(self, texts: Ints, most: int) -> tuple[Ints, Ints]:
+        """Up to `most` forms with each text, evenly chosen: positions in `texts`, and rows."""
         rows = np.sort(self.text << 32 | np.arange(len(self.text))) & 0xFFFFFFFF
         starts = np.cumsum(self.bearers) - self.bearers
-        which, position = expand(starts[texts], self.bearers[texts])
-        return which, rows[position]
+        bearers = self.bearers[texts]
+        which, turn = expand(np.zeros_like(texts), np.minimum(bearers, most))
+        return which, rows[starts[texts][which] + turn * np.maximum(bearers, most)[which] // most]
 
     def of_owners(self, owners: Ints) -> tuple[Ints, Ints]:
         """All forms of these owners: the position in `owners` of each, and its row."""

@@ -22,8 +22,8 @@ from hiski_linker.solver.kernels import Kernel, PowerLaw
 
 PAPER_KERNEL = PowerLaw(2.3, -1.16)  # fitted as the paper does, on 30% of the Finnish parishes
 MOST_VILLAGES = 3000  # the clique's edges grow with the square of this
-ROUNDS = 10
-USUAL_EXTENT_KM = 20.0
+ROUNDS = 10  # the paper's accuracy has settled by the fourth
+USUAL_EXTENT_KM = 20.0  # a few linked villages can lie closer together than their parish's
 
 
 def nearest_entries(names: pl.DataFrame, known: pl.DataFrame, max_edits: int) -> tuple[Ints, Ints]:
@@ -108,7 +108,6 @@ def link_by_clique(
         located=centres.mass,
         regions=Centres(np.stack([nowhere, nowhere], axis=1), nowhere, nowhere, nowhere),
         usual_extent_km=USUAL_EXTENT_KM,
-        state=pl.Series([b""] * len(parishes), dtype=pl.Binary),
     )
 
 

@@ -8,7 +8,6 @@ from hiski_linker.adapters.villages.linkage import NAMES
 from hiski_linker.errors import InputError
 from hiski_linker.names.normalise import identity
 
-LONGEST_NAME = 200
 LEVELS = (*NAMES, "farm")
 
 
@@ -17,17 +16,10 @@ class Hierarchy:
     rows: pl.DataFrame  # village_id and farm_id (or null) of each place given
     farms: pl.DataFrame  # farm_id, village_id, farm
     villages: pl.DataFrame  # village_id, parish_id, NAMES, records, lat, lon
-    # parish_id, region_id (or null), region, parish, listed, listed_as, recorded_lat, recorded_lon
+    # parish_id, region_id (or null), region, parish, listed, listed_as, recorded_lat, recorded_lon,
+    # and whether its villages are `tied` to lie together
     parishes: pl.DataFrame
-
-    @property
-    def parishes_only(self) -> bool:
-        """With no village or farm named anywhere, the parish is what gets linked."""
-        return self.villages["village"].null_count() == len(self.villages) and self.farms.is_empty()
-
-    def written_names(self) -> pl.Series:
-        """The name to look for, for each village."""
-        return self.villages["parish" if self.parishes_only else "village"]
+    parishes_only: bool  # with no village or farm named anywhere, the parish is what gets linked
 
 
 def identities(*levels: str) -> list[pl.Expr]:
@@ -80,26 +72,21 @@ def build_hierarchy(places: pl.DataFrame, matched: pl.DataFrame) -> Hierarchy:
     region = identity(pl.col("region"))
     region = pl.when((region != "") & region.is_duplicated()).then(region)
     farms = keyed.drop_nulls("farm_id").group_by("farm_id").agg(pl.first("village_id", "farm"))
+    # Villages with no parish lie together only by their region, or if the file names no parish.
+    tied = pl.any_horizontal(pl.col("parish", "region").is_not_null()) | (pl.len() == 1)
     return Hierarchy(
         keyed.sort("row").select("village_id", "farm_id"),
         farms.sort("farm_id"),
         villages.sort("village_id"),
-        parishes.sort("parish_id").with_columns(region_id=region.rank("dense").cast(pl.Int64) - 1),
+        parishes.sort("parish_id").with_columns(
+            region_id=region.rank("dense").cast(pl.Int64) - 1, tied=tied
+        ),
+        parishes_only=villages["village"].null_count() == len(villages) and farms.is_empty(),
     )
 
 
 def _number(*keys: str | pl.Expr) -> pl.Expr:
     return pl.struct(*keys).rank("dense").cast(pl.Int64) - 1
-
-
-def check_name_lengths(places: pl.DataFrame) -> None:
-    for level in ("parish", "village", "farm"):
-        too_long = places[level].filter(places[level].str.len_chars() > LONGEST_NAME)
-        if len(too_long):
-            raise InputError(
-                f"The {level} {too_long[0][:40]!r}... has over {LONGEST_NAME} letters. "
-                f"Check that the {level} column holds names alone."
-            )
 
 
 def check_parish_sizes(hierarchy: Hierarchy, limit: int, remedy: str) -> None:

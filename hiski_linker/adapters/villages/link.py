@@ -1,5 +1,6 @@
 """Link places to a gazetteer by any method, and solve one parish again after a decision."""
 
+import json
 from dataclasses import replace
 from typing import Any
 
@@ -11,7 +12,6 @@ from hiski_linker.adapters.villages.decisions import Decided, match_decisions
 from hiski_linker.adapters.villages.hierarchy import (
     Hierarchy,
     build_hierarchy,
-    check_name_lengths,
     check_parish_sizes,
     with_regions,
 )
@@ -41,7 +41,6 @@ def link_places(
     progress: Progress = silent,
 ) -> tuple[pl.DataFrame, Linkage]:
     """The GEO columns for each row of `places`, and all that was found. See `linkage`."""
-    check_name_lengths(places)
     entries = _by_id(entries)
     hierarchy = build_hierarchy(places, match_parishes(with_regions(places), listed, entries))
     hierarchy, pairs, unknown = add_neighbours(hierarchy, neighbours, listed, entries)
@@ -59,9 +58,9 @@ def resolve_parish(linkage: Linkage, entries: pl.DataFrame, decisions: pl.DataFr
     """One parish's rows of a linkage, solved again with the decisions now in force."""
     entries, parish = _by_id(entries), linkage.parishes
     villages = linkage.villages.sort("village_id")
-    state = parish["state"].item()
-    kept = restore(state, entries) if state else None
-    hierarchy = _hierarchy_of(parish, villages, in_region=bool(kept and len(kept.region_modes.hub)))
+    state = json.loads(parish["state"].item())
+    kept = restore(state, entries) if state.get("share") else None
+    hierarchy = _hierarchy_of(parish, villages, state)
     decided = match_decisions(decisions, hierarchy, entries)
     model = linkage.model or None
     found = kept and solve_again(kept, hierarchy, entries, decided, from_json(model))
@@ -69,9 +68,8 @@ def resolve_parish(linkage: Linkage, entries: pl.DataFrame, decisions: pl.DataFr
         tables = tabulate(found, hierarchy, entries, decided, linkage.settings.threshold)
         solved = Linkage(*tables, linkage.model, linkage.settings)
     else:
-        solved = _link(hierarchy, entries, NO_NEIGHBOURS, decided, linkage.settings, model, silent)[
-            0
-        ]
+        settings = linkage.settings
+        solved, _ = _link(hierarchy, entries, NO_NEIGHBOURS, decided, settings, model, silent)
     old_village = pl.lit(villages["village_id"]).gather(pl.col("village_id")).alias("village_id")
     old_parish = pl.lit(parish["parish_id"].item(), pl.Int64).alias("parish_id")
     return replace(
@@ -144,7 +142,7 @@ def _with_known_points(
     )
 
 
-def _hierarchy_of(parish: pl.DataFrame, villages: pl.DataFrame, in_region: bool) -> Hierarchy:
+def _hierarchy_of(parish: pl.DataFrame, villages: pl.DataFrame, state: dict[str, Any]) -> Hierarchy:
     """One parish of an earlier run, numbered from 0."""
     first = pl.lit(0, pl.Int64)
     return Hierarchy(
@@ -156,6 +154,8 @@ def _hierarchy_of(parish: pl.DataFrame, villages: pl.DataFrame, in_region: bool)
         parish.select(
             *("region", "parish", "listed_as", "recorded_lat", "recorded_lon"),
             parish_id=first,
-            region_id=first if in_region else pl.lit(None, pl.Int64),
+            region_id=first if state.get("region_modes") else pl.lit(None, pl.Int64),
+            tied=bool(state.get("share")),
         ),
+        state["parishes_only"],
     )

@@ -33,6 +33,7 @@ def add_neighbours(
     extra = extra.select(
         *("listed", "listed_as", "recorded_lat", "recorded_lon"),
         parish="listed_as",
+        tied=True,
         parish_id=pl.int_range(pl.len()) + len(known),
     )
     parishes = pl.concat([known, extra], how="diagonal")

@@ -2,14 +2,14 @@
 
 import polars as pl
 
-from hiski_linker.adapters.villages.hierarchy import LONGEST_NAME, Hierarchy
+from hiski_linker.adapters.villages.hierarchy import Hierarchy
+from hiski_linker.adapters.villages.linkage import MAX_NAME_LETTERS
 from hiski_linker.names.marks import is_church_village, readings
 from hiski_linker.names.normalise import words
 
 
 def village_readings(hierarchy: Hierarchy) -> pl.DataFrame:
     """`owner` (a village) and `words`. A church village goes by its parish's name."""
-    names = readings(hierarchy.written_names()).rename({"name": "owner"})
     if hierarchy.parishes_only:
         return (
             own_names(hierarchy)
@@ -17,6 +17,7 @@ def village_readings(hierarchy: Hierarchy) -> pl.DataFrame:
             .select("words", owner="village_id")
             .sort("owner", "words")
         )
+    names = readings(hierarchy.villages["village"]).rename({"name": "owner"})
     generic = is_church_village(pl.col("words"))
     parish = pl.lit(hierarchy.villages["parish_id"]).gather(pl.col("owner"))
     churches = names.filter(generic).select("owner", parish_id=parish)
@@ -36,7 +37,7 @@ def own_names(hierarchy: Hierarchy) -> pl.DataFrame:
 def entry_names(entries: pl.DataFrame) -> pl.DataFrame:
     """Each entry's distinct names, the main one first: owner, words, alternate and share."""
     numbered = entries.with_columns(owner=pl.int_range(pl.len()))
-    name = pl.col("name").str.head(LONGEST_NAME)
+    name = pl.col("name").str.head(MAX_NAME_LETTERS)
     main = numbered.select("owner", words=words(name), alternate=False, share=1.0)
     others = (
         numbered.filter(pl.col("alt_names").list.len() > 0)

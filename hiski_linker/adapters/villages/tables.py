@@ -9,7 +9,7 @@ from hiski_linker.adapters.villages.decisions import Decided
 from hiski_linker.adapters.villages.hierarchy import Hierarchy
 from hiski_linker.adapters.villages.linkage import CANDIDATES, PARISHES, VILLAGES
 from hiski_linker.adapters.villages.options import Options
-from hiski_linker.adapters.villages.verdicts import ENTRY_RADIUS_KM, Centres, choices
+from hiski_linker.adapters.villages.verdicts import ENTRY_RADIUS_KM, PLACED_MASS, Centres, choices
 from hiski_linker.solver.arrays import Floats, group_rank
 from hiski_linker.solver.geometry import great_circle_km
 
@@ -30,13 +30,16 @@ class Findings:
     located: Floats  # for each parish: that it has a place, though maybe one of several
     regions: Centres  # of each parish's region
     usual_extent_km: float
-    state: pl.Series
+    snapshots: pl.DataFrame | None = None  # for each parish, what a decision solves again from
 
 
 def tabulate(
     found: Findings, hierarchy: Hierarchy, entries: pl.DataFrame, decided: Decided, threshold: float
 ) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
     parishes = _parishes(found, hierarchy.parishes, decided.parishes)
+    state = pl.DataFrame({"parishes_only": [hierarchy.parishes_only] * len(parishes)})
+    state = state if found.snapshots is None else state.hstack(found.snapshots)
+    parishes = parishes.with_columns(state=state.to_struct().struct.json_encode().cast(pl.Binary))
     parent = parishes[hierarchy.villages["parish_id"]].with_columns(geo_radius_km="extent_km")
     level = "parish" if hierarchy.parishes_only else "village"
     geo = choices(found.options, found.belief, found.absent, parent, entries, level, threshold)
@@ -88,7 +91,7 @@ def _parishes(found: Findings, parishes: pl.DataFrame, decided: pl.DataFrame) ->
     )
     off_km = great_circle_km(recorded, own.points)
     status = np.select(
-        [manual, named & (source < 3), named & (found.located > 0.5)],
+        [manual, named & (source < 3), named & (found.located > PLACED_MASS)],
         ["manual", "linked", "ambiguous"],
         "not_found",
     )
@@ -105,7 +108,6 @@ def _parishes(found: Findings, parishes: pl.DataFrame, decided: pl.DataFrame) ->
         geo_probability=np.select([manual, source == 2], [1, np.nan], own.mass.clip(0, 1).round(4)),
         extent_km=extent_km.round(1),
         contradicted=off_km > np.maximum(CONTRADICTION_KM, CONTRADICTION_EXTENTS * own.extent_km),
-        state=found.state,
     )
     entry = decided.select(parish_id="owner", geo_id="entry_id", geo_name="entry_name")
     return table.join(entry, on="parish_id", how="left", maintain_order="left").fill_nan(None)

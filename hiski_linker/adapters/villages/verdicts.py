@@ -17,11 +17,13 @@ from hiski_linker.solver.arrays import (
     group_rank,
     group_sum,
     offsets_of,
+    points_at,
 )
 from hiski_linker.solver.geometry import great_circle_km
 
 COVERAGE = 0.9
 ENTRY_RADIUS_KM = 1.0  # a village is not a point
+PLACED_MASS = 0.5  # a hub is placed where it has this much probability
 MOST_POOLED = 12  # candidates of a village that are compared with one another
 
 
@@ -85,7 +87,7 @@ def choices(
     """The GEO columns of each owner. `fallback` has the level, point and radius of its parent."""
     owners = len(absent)
     best, probability = best_entries(options, belief, owners)
-    points = np.vstack([options.points, [np.nan, np.nan]])[best]
+    points = points_at(options.points, best)
     parent = fallback.select("geo_lat", "geo_lon").to_numpy().astype(float)
     beyond_km = np.hypot(great_circle_km(points, parent), fallback["geo_radius_km"].to_numpy())
     reach_km = np.maximum(great_circle_km(options.points, points[options.owner]), ENTRY_RADIUS_KM)

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy.spatial import KDTree
 
-from hiski_linker.solver.arrays import Floats, Ints, group_sum
+from hiski_linker.solver.arrays import Floats, Ints, group_sum, group_sum_rows
 from hiski_linker.solver.geometry import to_space
 from hiski_linker.solver.numbering import number
 
@@ -92,7 +92,7 @@ class Atlas:
     def _cells_of_size(self, log_size: int) -> _Cells:
         if log_size not in self._cells:
             keys, cell = number(cell_keys(self.space, 2.0**log_size))
-            sums = np.stack([group_sum(cell, axis, len(keys)) for axis in self.space.T], axis=1)
+            sums = group_sum_rows(cell, self.space, len(keys))
             self._cells[log_size] = _Cells(cell, _tree(sums / np.bincount(cell)[:, None]))
         return self._cells[log_size]
 

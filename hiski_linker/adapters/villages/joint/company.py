@@ -7,7 +7,7 @@ import numpy as np
 from hiski_linker.adapters.villages.joint.exposure import DRAWS, Exposure
 from hiski_linker.adapters.villages.joint.rivals import Bids, Rivals, Standing
 from hiski_linker.adapters.villages.model import Model
-from hiski_linker.solver.arrays import Floats, group_sum
+from hiski_linker.solver.arrays import Floats, group_sum_rows
 
 PRIOR_LINKS = 5.0  # for each standing
 
@@ -33,8 +33,7 @@ class Company:
         rates, parish = self._rates, self._exposure.parish
 
         def total(standing: Standing, weight: Floats) -> Floats:
-            sums = [group_sum(standing.territory, weight * x, len(rates)) for x in standing.taken.T]
-            return np.stack(sums, axis=1)
+            return group_sum_rows(standing.territory, weight[:, None] * standing.taken, len(rates))
 
         seen = total(self._bids, belief * self._placed / self._bids.factor(rates)) * rates
         chances = total(self._draws, self._exposure.links[parish] / DRAWS / self._usual[parish])

@@ -10,19 +10,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from hiski_linker.adapters.villages.decisions import SAME_PLACE_KM
 from hiski_linker.adapters.villages.joint.evidence import Evidence
 from hiski_linker.adapters.villages.joint.matching import Scores
 from hiski_linker.adapters.villages.model import SPELLING_CLASSES, Model
 from hiski_linker.solver.arrays import Floats, Ints, Rows, group_argmax, group_sum
 from hiski_linker.solver.geometry import great_circle_km
 
-# An entry this near the hidden one is the same place. Those that share its name are parts of it
-# (Great and Little Sutton) from further off.
-SAME_PLACE_KM, KIN_KM = 2.0, 8.0
-PRIOR_FALSE_LINKS, PRIOR_LINKS = 2.0, 50.0
+KIN_KM = 8.0  # entries this near that share the hidden one's name are parts of it (Little Sutton)
+PRIOR_FALSE_LINKS, PRIOR_LINKS = 2.0, 50.0  # as how many the prior trust and the prior doubt count
+# Decoys overstate the risk where a name's relatives lie close, so each figure has a bound.
 LEAST_TRUST, LEAST_SAME_TRUST, MOST_DOUBT = 0.1, 0.5, 0.3
-FAINTEST_ODDS = 1e-3
-STEPS = 8
+FAINTEST_ODDS = 1e-3  # below this a candidate adds nothing to the sums
+STEPS = 8  # of the fixed-point iteration
 
 
 @dataclass(frozen=True)

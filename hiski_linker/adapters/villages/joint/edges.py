@@ -15,7 +15,8 @@ ANYWHERE = 2e-4  # added to f above the village level: a parish can be filed in 
 FORMLESS_REGIONS = 0.05  # the share of regions whose parishes lie anywhere
 RECORDED_SCALES = 0.7  # a recorded point is the church, which lies nearer the centre than villages
 NEIGHBOUR_SCALES, WRONG_NEIGHBOUR = 3.0, 0.003  # neighbours' distance, and the floor under its f
-LOOPY_ROUNDS = 6
+NEIGHBOUR_WEIGHT = 2.0  # on each end: f is about a quarter at a neighbour's usual distance
+LOOPY_ROUNDS = 6  # evidence from further off than this many parishes is faint
 
 
 def solve_graph(graph: Graph) -> Beliefs:
@@ -90,7 +91,7 @@ def _recorded_edges(graph: Graph, layout: Layout, recorded: Part, parishes: Part
     # Where the gazetteer is thinner than usual, the point speaks for a parish that it leaves out.
     against_chance = (
         np.minimum(
-            graph.total_weight / thickness(states.density),
+            graph.total_weight / thickness(states.density, states.scale_km),
             graph.area_km2 / (AREA * states.scale_km**2),
         )
         / RECORDED_SCALES**2
@@ -117,7 +118,9 @@ def _neighbour_edges(graph: Graph, layout: Layout, parishes: Part) -> Edges:
         parishes.items[graph.neighbours[:, 1]],
         lambda scales: closeness(scales) + WRONG_NEIGHBOUR,
         reach=layout.values((parishes.located, np.sqrt(states.scale_km * NEIGHBOUR_SCALES))),
-        weight=layout.values((parishes.located, 2 * against_chance ** (1 / (edges + 1)))),
+        weight=layout.values(
+            (parishes.located, NEIGHBOUR_WEIGHT * against_chance ** (1 / (edges + 1)))
+        ),
     )
 
 

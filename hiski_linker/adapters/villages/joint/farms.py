@@ -10,7 +10,7 @@ from hiski_linker.adapters.villages.joint.evidence import Evidence
 from hiski_linker.adapters.villages.joint.first_pass import add_near_names
 from hiski_linker.adapters.villages.joint.fit import Fit
 from hiski_linker.adapters.villages.joint.graph import Belief, Farms
-from hiski_linker.adapters.villages.joint.hubs import UNSEEN_ENTRIES, Modes
+from hiski_linker.adapters.villages.joint.hubs import UNSEEN_ENTRIES
 from hiski_linker.adapters.villages.joint.matching import Matcher, Scores
 from hiski_linker.adapters.villages.joint.places import Weights
 from hiski_linker.adapters.villages.joint.rivals import witness_shares
@@ -22,11 +22,13 @@ from hiski_linker.names.marks import readings
 from hiski_linker.solver.arrays import Floats, Ints, offsets_of
 from hiski_linker.solver.geometry import great_circle_km
 
-ROUNDS = 4
+ROUNDS = 4  # enough for the two numbers below to settle
 SCALE_KM, FOUND = 1.2, 0.5  # before learning: how far farms lie, and how many the gazetteer has
-PRIOR_FARMS = 5.0
+MOST_FOUND = 0.95  # no gazetteer has every farm
+PRIOR_FARMS = 5.0  # as how many farms those priors count
+SEARCHED_SCALE_KM = 1.8  # wider than the prior, so that a larger scale can be learnt
 SEARCHED_BELIEF = 0.03  # farms are sought around each of a village's candidates this likely
-LEAST_ODDS = 1.0
+LEAST_ODDS = 1.0  # a name that fits a house no better than a lost farm is dropped
 MEDIAN_SCALES = 1.08  # half of the kernel lies within this many scales
 
 
@@ -57,7 +59,7 @@ def link_farms(farms: pl.DataFrame, fit: Fit, max_edits: int | None) -> FarmFind
         belief = fit.solved.beliefs.farms or belief
         linked = belief.located @ share[options.owner]
         possible = (1 - fit.solved.beliefs.parishes.none)[fit.mentions.parish[village]] @ share
-        found = min((linked + PRIOR_FARMS * FOUND) / (possible + PRIOR_FARMS), 0.95)
+        found = min((linked + PRIOR_FARMS * FOUND) / (possible + PRIOR_FARMS), MOST_FOUND)
         scale_km = _scale_km(fit, village, options, belief)
     return FarmFindings(options, belief, _village_odds(fit) / before)
 
@@ -77,7 +79,7 @@ def _farms(
     density = atlas.density(weights.entry, atlas.space[entries, None], scales_km)[entry, 0]
     weight = found / (density + UNSEEN_ENTRIES)
     # A lost village's farms are still in its parish.
-    modes = _placed(scene.parish_modes)
+    modes = scene.parish_modes.placed()
     wide = atlas.density(weights.entry, modes.centre[:, None], modes.scale_km[:, None])[:, 0]
     mode = np.append(modes.best(scene.count), -1)[fit.mentions.parish[village[options.owner]]]
     adrift, placed = np.full(len(mode), 1 / weights.total), mode >= 0
@@ -93,10 +95,6 @@ def _farms(
     return Farms(village, share, options, scale_km, lost, weight, adrift * found / (1 - found))
 
 
-def _placed(modes: Modes) -> Modes:
-    return modes.take(modes.mass > 0.5)
-
-
 def _areas(fit: Fit, village: Ints) -> list[Area]:
     """Around each likely candidate of a village, and around the parish if it may be lost."""
     offsets, beliefs = offsets_of(village, len(fit.mentions.parish)), fit.solved.beliefs.leaves
@@ -104,11 +102,11 @@ def _areas(fit: Fit, village: Ints) -> list[Area]:
     believed = beliefs.located[: len(options.owner)] > SEARCHED_BELIEF
     likely = options.take(believed & (np.diff(offsets) > 0)[options.owner])
     areas = [
-        Area(space[entry], 1.5 * SCALE_KM, np.arange(offsets[owner], offsets[owner + 1]))
+        Area(space[entry], SEARCHED_SCALE_KM, np.arange(offsets[owner], offsets[owner + 1]))
         for owner, entry in zip(likely.owner, likely.entry, strict=True)
     ]
     adrift = np.flatnonzero(beliefs.none[village] > SEARCHED_BELIEF)
-    parish, modes = fit.mentions.parish[village[adrift]], _placed(fit.scene.parish_modes)
+    parish, modes = fit.mentions.parish[village[adrift]], fit.scene.parish_modes.placed()
     for hub, centre, scale_km in zip(modes.hub, modes.centre, modes.scale_km, strict=True):
         members = adrift[np.searchsorted(parish, hub) : np.searchsorted(parish, hub, "right")]
         areas.append(Area(centre, scale_km, members))

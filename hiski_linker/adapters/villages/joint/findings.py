@@ -3,25 +3,25 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-import polars as pl
 
 from hiski_linker.adapters.villages.joint.graph import Belief, Beliefs
 from hiski_linker.adapters.villages.joint.hubs import Modes
 from hiski_linker.adapters.villages.joint.scene import Scene, Solved
 from hiski_linker.adapters.villages.model import Model
 from hiski_linker.adapters.villages.tables import Findings
-from hiski_linker.adapters.villages.verdicts import Centres, covering_km
+from hiski_linker.adapters.villages.verdicts import PLACED_MASS, Centres, covering_km
 from hiski_linker.solver.arrays import (
     Floats,
     Rows,
     expand,
     group_sum,
+    group_sum_rows,
     offsets_of,
+    points_at,
 )
 from hiski_linker.solver.geometry import from_space, great_circle_km, to_space
 
 NORMAL_90 = 2.15  # nine tenths of a round normal lie within this many deviations
-PLACED_MASS = 0.5
 UNIQUE_ODDS = 8.0  # times the gazetteer's weight: about those of a name that only one entry bears
 OWN_NAME_PULL = 0.6  # of the way
 
@@ -66,7 +66,6 @@ def read_findings(
         located=1 - beliefs.parishes.none,
         regions=regions,
         usual_extent_km=model.reach * usual_km,
-        state=pl.Series([None] * scene.count, dtype=pl.Binary),
     )
 
 
@@ -99,14 +98,14 @@ def _toward_own_names(modes: Modes, solved: Solved, villages: int, reach: float)
     mode, option = expand(offsets[modes.hub], np.diff(offsets)[modes.hub])
     step = to_space(options.points[option]) - modes.centre[mode]
     pull = belief[option] * (np.linalg.norm(step, axis=1) < reach * modes.scale_km[mode])
-    moved = np.stack([group_sum(mode, pull * axis, len(modes.hub)) for axis in step.T], axis=1)
+    moved = group_sum_rows(mode, pull[:, None] * step, len(modes.hub))
     return replace(modes, centre=modes.centre + OWN_NAME_PULL * moved)
 
 
 def centres(modes: Modes, hubs: int, reach: float, beyond_km: Floats) -> Centres:
     """`beyond_km` is how far off a hub may be if it is at none of its modes; NaN if unknown."""
     best = modes.best(hubs)
-    points = np.vstack([from_space(modes.centre), [np.nan, np.nan]])[best]
+    points = points_at(from_space(modes.centre), best)
     apart_km = great_circle_km(from_space(modes.centre), points[modes.hub])
     spread_km = NORMAL_90 * modes.spread_km
     extent_km = np.hypot(reach * modes.scale_km, spread_km)

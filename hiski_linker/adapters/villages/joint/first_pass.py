@@ -12,6 +12,8 @@ from hiski_linker.solver.numbering import number
 
 NAMES_KEPT = 6  # the nearest spellings of each name
 MATCHES_PER_GROUP, MATCHES_PER_NAME = 300, 8  # enough to place a parish; the second pass adds more
+UNLIKE_SOUND = 2.2  # as edits, for a pair whose sound keys are more than one apart
+MOST_NAMESAKES = 600  # a name borne by more says nothing of where its parish is: a sample will do
 MOST_COMPARED = 50_000  # gazetteer names, the commonest first
 
 
@@ -28,9 +30,10 @@ def add_near_names(matcher: Matcher, max_edits: int | None) -> Ints:
     if max_edits is None:
         c, d, sound_edits = near_names(written.sound_keys[asked], modern.sound_keys[known], 1)
         keys, pair = number(np.concatenate([a << 32 | b, c << 32 | d]))
-        costs = np.full((2, len(keys)), [[limit + 1.0], [2.2]])  # where a search did not find it
+        costs = np.full((2, len(keys)), [[limit + 1.0], [UNLIKE_SOUND]])  # where a search missed it
         costs[0, pair[: len(a)]], costs[1, pair[len(a) :]] = edits, sound_edits
         a, b, cost = keys >> 32, keys & 0xFFFFFFFF, costs.sum(axis=0)
+    # Of equally near names, the commoner.
     kept = group_rank(a, -cost - 0.1 / modern.bearers[known[b]]) < NAMES_KEPT
     return matcher.pairs.add(asked[a[kept]], known[b[kept]])
 
@@ -71,8 +74,9 @@ def namesakes(scores: Scores, pair: Ints, group: Ints) -> Matches:
     order = np.argsort(starts[of_group] + group_rank(of_group, odds))
     order = order[odds[order] > 1]
     row, text, of_group = row[order], pairs.modern[pair[order]], of_group[order]
-    before = np.cumsum(modern.bearers[text]) - modern.bearers[text]
+    size = np.minimum(modern.bearers[text], MOST_NAMESAKES)
+    before = np.cumsum(size) - size
     before -= before[offsets_of(of_group, 0)[of_group]]
     kept = before < (MATCHES_PER_GROUP + MATCHES_PER_NAME * np.bincount(group))[of_group]
-    which, forms = modern.of_texts(text[kept])
+    which, forms = modern.of_texts(text[kept], MOST_NAMESAKES)
     return matcher.matches(row[kept][which], forms)

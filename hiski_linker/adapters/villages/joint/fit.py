@@ -24,12 +24,12 @@ from hiski_linker.adapters.villages.options import Options, rejections
 from hiski_linker.progress import Progress
 from hiski_linker.solver.arrays import Bools, Floats, Ints, group_sum
 
-ROUNDS = 8
+ROUNDS = 8  # more gained under a point, even on the oldest spellings
 SEARCH_ROUNDS = (2, 5)  # these look around the parishes, and give doubtful ones new seeds
 FAR_FETCHED = 8.0  # −log P(written | modern) of a link that needs a look at the whole gazetteer
 OWN_NAME_ODDS = 0.02  # times the gazetteer's weight
 LEAST_ODDS = 0.02  # a match below this could not be likely even at its parish's centre
-LEAST_BELIEF = 5e-4  # one below this is dropped until the next search
+LEAST_BELIEF = 3e-4  # one below this is dropped until the next search
 
 
 @dataclass(frozen=True)

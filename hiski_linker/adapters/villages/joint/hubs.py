@@ -12,6 +12,7 @@ from statistics import NormalDist
 import numpy as np
 
 from hiski_linker.adapters.villages.joint.atlas import AREA, Ground
+from hiski_linker.adapters.villages.verdicts import PLACED_MASS
 from hiski_linker.solver.arrays import (
     Floats,
     Ints,
@@ -20,20 +21,22 @@ from hiski_linker.solver.arrays import (
     group_argmax,
     group_rank,
     group_sum,
+    group_sum_rows,
     offsets_of,
 )
 from hiski_linker.solver.geometry import EARTH_RADIUS_KM
 
 SEED_STATES, MINOR_STATES, MAJOR_STATES = 2, 8, 24  # for untried, unlikely and likely modes
-MAJOR_MASS, LEAST_MASS, MOST_MODES = 0.1, 0.002, 24
+MAJOR_MASS, LEAST_MASS, MOST_MODES = 0.1, 0.002, 24  # rarer modes change no answer
 WIDENING = 1.15  # a proposal must be wider than the belief that it samples
 MEMORY = 0.2  # of the old variance: stops a mode from collapsing on its best state
+SEED_MEMORY = 0.6  # a seed's few states say little about its width
 INFORMATION = (2.5, 0.2)  # Fisher's, in one member: on the log scale and the logit miss rate
 LIKE_SCALES = 5.0  # the ratio of the largest to the smallest
 SEED_SPREAD = 0.7  # scales
 LOG_SCALE_RANGE = np.log([0.3, 5000])
 LOGIT_MISS_RANGE = (-6, 6)
-UNSEEN_ENTRIES = 0.3  # added to every Z: where the gazetteer is empty, places are missing from it
+UNSEEN_ENTRIES, UNSEEN_SCALE_KM = 0.3, 6.0  # far fewer than any gazetteer has at that scale
 EMPTY_LAND = 0.03  # the Z of land that counts as half empty
 WIDEST_SPREAD = 1.5  # scales
 
@@ -56,6 +59,10 @@ class Modes(Shapes):
     @property
     def scale_km(self) -> Floats:
         return np.exp(self.mean[:, 0])
+
+    def placed(self) -> "Modes":
+        """Those that hold most of their hub's probability."""
+        return self.take(self.mass > PLACED_MASS)
 
     def best(self, hubs: int) -> Ints:
         """Each hub's likeliest mode, or -1."""
@@ -81,7 +88,7 @@ class States(Rows):
     @property
     def found(self) -> Floats:
         """The probability that a member is in the gazetteer."""
-        return (1 - UNSEEN_ENTRIES / self.density) / (1 + np.exp(self.shape[:, 1]))
+        return (1 - unseen(self.scale_km) / self.density) / (1 + np.exp(self.shape[:, 1]))
 
     @property
     def weight(self) -> Floats:
@@ -89,10 +96,15 @@ class States(Rows):
         return 1 / (1 + np.exp(self.shape[:, 1])) / self.density
 
 
-def thickness(density: Floats) -> Floats:
-    """What a centre's prior is in proportion to: `density`, but far less on empty land."""
-    entries = density - UNSEEN_ENTRIES
-    return density * (entries + EMPTY_LAND**2) / (entries + EMPTY_LAND)
+def unseen(scale_km: Floats) -> Floats:
+    """Added to Z for the places that the gazetteer lacks, so that empty land is not free to take."""
+    return UNSEEN_ENTRIES * np.maximum(scale_km / UNSEEN_SCALE_KM, 1) ** 2
+
+
+def thickness(density: Floats, scale_km: Floats) -> Floats:
+    """What a centre's prior is in proportion to: the entries there, and little on empty land."""
+    entries = density - unseen(scale_km)
+    return (entries + UNSEEN_ENTRIES) * (entries + EMPTY_LAND**2) / (entries + EMPTY_LAND)
 
 
 def seeds(hub: Ints, centre: Floats, prior: Shapes) -> Modes:
@@ -123,14 +135,14 @@ def sample(modes: Modes, prior: Shapes, ground: Ground) -> States:
         # The wider a hub is, the less its members say about its centre.
         spread_km = scale_km * (chosen.spread_km / chosen.scale_km)[:, None]
         centre = _displace(chosen.centre, spread_km[..., None] * draws[:, :2])
-        density = _density(ground, centre, scale_km) + UNSEEN_ENTRIES
+        density = _density(ground, centre, scale_km) + unseen(scale_km)
         usual = prior.take(chosen.hub)
         surprise = np.square((shape - usual.mean[:, None]) / usual.deviation[:, None]).sum(axis=2)
         volume = (
             2 * np.pi * spread_km**2 * (chosen.deviation / usual.deviation).prod(axis=1)[:, None]
         )
         log_prior = np.log(
-            thickness(density) / (ground.total * AREA * scale_km**2) * volume / count
+            thickness(density, scale_km) / (ground.total * AREA * scale_km**2) * volume / count
         )
         log_prior += (np.square(draws).sum(axis=1) - surprise) / 2
         mode = np.repeat(mode, count)
@@ -164,13 +176,12 @@ def follow(modes: Modes, states: States, belief: Floats, prior: Shapes, members:
     mass = group_sum(mode, belief, count)
     weight = belief / mass[mode]
     values = np.hstack([states.centre, states.shape])
-    mean = np.stack([group_sum(mode, weight * column, count) for column in values.T], axis=1)
+    mean = group_sum_rows(mode, weight[:, None] * values, count)
     # Measuring from half-way back keeps a mode wide while it is still travelling.
     origin = (mean + np.hstack([modes.centre, modes.mean])) / 2
     squares = np.square(values - origin[mode]) * weight[:, None]
-    variance = np.stack([group_sum(mode, column, count) for column in squares.T], axis=1)
-    # A seed's few states say little about its width.
-    memory = np.where(np.isnan(modes.mass), 0.6, MEMORY)
+    variance = group_sum_rows(mode, squares, count)
+    memory = np.where(np.isnan(modes.mass), SEED_MEMORY, MEMORY)
     spread = (1 - memory) * variance[:, :3].sum(axis=1) / 2 * WIDENING**2
     spread += memory * modes.spread_km**2
     deviation = (1 - memory[:, None]) * variance[:, 3:] * WIDENING**2
@@ -212,6 +223,7 @@ def _absorber(modes: Modes, mass: Floats) -> Ints:
 def _pattern(count: int) -> Floats:
     """(count, 4) evenly spread standard normal draws, the same in every run."""
     if count == SEED_STATES:
+        # Both at the seed itself: one a little narrower than usual, and one wide.
         return np.array([[0, 0, -0.3, 0], [0, 0, 1.1, 0]])
     # Roberts's additive sequence, whose ratio solves x⁵ = x + 1, with each draw mirrored.
     uniform = (0.5 + np.outer(np.arange(1, count // 2 + 1), 1.1673039783 ** -np.arange(1, 5))) % 1

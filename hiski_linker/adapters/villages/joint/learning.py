@@ -19,14 +19,16 @@ from hiski_linker.names.index import Forms
 from hiski_linker.solver.arrays import Bools, Floats, Ints, group_sum
 from hiski_linker.solver.numbering import number
 
-PRIOR_HUBS = 3.0
+# As how many observations each prior counts.
+PRIOR_HUBS = 3.0  # for the scale and the miss rate
 PRIOR_PARISHES = 10.0  # for the share that is uncovered
-REACH_QUANTILE = (
-    0.94  # of links stands for 0.9 of villages: the farthest are the least often linked
-)
-PRIOR_VILLAGES = 200.0
+PRIOR_VILLAGES = 200.0  # for the reach, which as a quantile needs many
 PRIOR_LINKS = 2.0  # for each weight
-PRIOR_PAIRS, MOST_PAIR_WEIGHT = 1.0, 20.0
+PRIOR_PAIRS = 1.0  # for words that stand for each other
+
+# This share of links stands for nine tenths of villages: the farthest are the least often linked.
+REACH_QUANTILE = 0.94
+MOST_PAIR_WEIGHT = 20.0  # a pair of words never counts for more than a whole name
 LEAST_DEVIATION = 0.3  # hubs always differ somewhat
 
 
@@ -146,6 +148,7 @@ def _by_affix(
     by_kind = group_sum(kind, seen, len(kinds)) + PRIOR_LINKS
     by_kind /= group_sum(kind, chances, len(kinds)) + PRIOR_LINKS / usual
     own = (seen + PRIOR_LINKS) / (chances + PRIOR_LINKS / by_kind[kind])
+    # One link, or less than one expected, says nothing and would only swell the saved model.
     tried = (chances * by_kind[kind] > 1) | (seen > 1.5)
     weights = dict(zip(forms.affixes.filter(tried), own[tried].tolist(), strict=True))
     return weights | dict(zip(kinds.tolist(), by_kind.tolist(), strict=True))

@@ -25,7 +25,7 @@ WRITTEN_FORMS = {
 }
 NAMESAKE_SHARE = 0.7  # of lost places, the share that bear a name which the gazetteer has elsewhere
 NAMESAKE_DISCOUNT = 0.6  # a name that occurs once will seldom occur again
-UNLISTED_NAMES = 1000.0  # a name is not common just because the gazetteer is short
+UNLISTED_NAMES = 200.0  # a name is not common just because the gazetteer is short
 COMMONEST_NAME = 0.01  # of lost places, however many bear the name in the gazetteer
 USUALLY_LOST = 0.3  # what is believed of each name before the first solve
 

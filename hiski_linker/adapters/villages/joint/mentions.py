@@ -21,7 +21,8 @@ class Mentions:
 def gather_mentions(hierarchy: Hierarchy) -> Mentions:
     villages, parishes = len(hierarchy.villages), len(hierarchy.parishes)
     names = village_readings(hierarchy).select("owner", "words", share=_even_share())
-    parish = village_parishes(hierarchy)
+    parish = hierarchy.villages["parish_id"].to_numpy()
+    parish = np.where(hierarchy.parishes["tied"].to_numpy()[parish], parish, -1)
     if not hierarchy.parishes_only:
         own = own_names(hierarchy).select("words", owner=pl.col("parish_id") + villages)
         names = pl.concat([names, own.select("owner", "words", share=_even_share())])
@@ -29,15 +30,6 @@ def gather_mentions(hierarchy: Hierarchy) -> Mentions:
         parish = np.append(parish, np.where(named, np.arange(parishes), -1))
     forms = Forms.of(names.with_columns(alternate=False), len(parish), written=True)
     return Mentions(villages, parish, forms)
-
-
-def village_parishes(hierarchy: Hierarchy) -> Ints:
-    """Villages with no parish lie together only by their region, or if the file names no parish."""
-    parishes = hierarchy.parishes
-    tied = parishes["parish"].is_not_null() | parishes["region"].is_not_null()
-    tied = tied | (len(parishes) == 1)
-    parish = hierarchy.villages["parish_id"].to_numpy()
-    return np.where(tied.to_numpy()[parish], parish, -1)
 
 
 def _even_share() -> pl.Expr:

@@ -12,7 +12,9 @@ from hiski_linker.solver.arrays import Ints, group_rank, offsets_of
 
 SEARCHED_MASS = 0.1  # a mode this likely is searched around
 SHOWN_NAMESAKES = 5  # kept to the end however unlikely, for people to see
-SHOWN_ODDS = 10.0
+SHOWN_ODDS = 10.0  # a name less alike than this is no namesake
+NEAR_KM = 10.0  # within this, the nearer of two namesakes is hardly more worth showing
+LIKE_SCALE = 1.5  # an area this much wider has names that the earlier search did not see
 
 
 class Pool:
@@ -55,7 +57,7 @@ class Pool:
         entry = self._matcher.modern.owner[matches.modern]
         offsets = self._atlas.space[entry] - np.vstack([modes.centre, np.zeros(3)])[mode]
         odds = scores.odds(matches)
-        merit = odds / (100 + np.einsum("ij,ij->i", offsets, offsets))
+        merit = odds / (NEAR_KM**2 + np.einsum("ij,ij->i", offsets, offsets))
         rank = group_rank(self._matcher.written.owner[matches.written], merit)
         self.live = self.live.merged(matches.take((rank < SHOWN_NAMESAKES) & (odds > SHOWN_ODDS)))
 
@@ -70,7 +72,7 @@ class Pool:
             for hub, centre, scale_km in zip(modes.hub, modes.centre, wide_km, strict=True)
             if self._is_new(hub, area := Area(centre, scale_km, members[hub]))
         ]
-        regions = scene.region_modes.take(scene.region_modes.mass > 0.5)
+        regions = scene.region_modes.placed()
         doubtful = ~scene.sure()[:-1]
         for hub, centre, scale_km in zip(
             regions.hub, regions.centre, regions.scale_km, strict=True
@@ -88,7 +90,7 @@ class Pool:
         searched = self._searched.setdefault(parish, [])
         for old in searched:
             near = np.linalg.norm(old.centre - area.centre) < old.scale_km
-            if near and 0.5 < area.scale_km / old.scale_km < 1.5:
+            if near and 1 / 2 < area.scale_km / old.scale_km < LIKE_SCALE:
                 return False
         searched.append(area)
         return True

@@ -11,6 +11,7 @@ from hiski_linker.adapters.villages.hierarchy import Hierarchy
 from hiski_linker.adapters.villages.joint.atlas import Atlas, Ground
 from hiski_linker.adapters.villages.joint.findings import read_findings
 from hiski_linker.adapters.villages.joint.given import Given
+from hiski_linker.adapters.villages.joint.pool import SEARCHED_MASS
 from hiski_linker.adapters.villages.joint.scene import Scene
 from hiski_linker.adapters.villages.joint.snapshot import Snapshot
 from hiski_linker.adapters.villages.model import Model
@@ -20,9 +21,9 @@ from hiski_linker.adapters.villages.tables import Findings
 from hiski_linker.solver.arrays import group_sum
 from hiski_linker.solver.geometry import great_circle_km
 
-ROUNDS = 3
+ROUNDS = 3  # one to try the new seeds, and two to settle
 LEAST_ABSENT = 1e-12
-SEARCHED_MASS, SEARCHED_SCALES = 0.1, 2.0  # the run's candidates serve a parish that stays in these
+SEARCHED_SCALES = 2.0  # the run's candidates serve a parish that stays in these
 
 
 def solve_again(
@@ -50,7 +51,7 @@ def solve_again(
         absent = np.maximum(1 - group_sum(found.options.owner, belief, villages), LEAST_ABSENT)
         return replace(found, belief=belief, absent=absent, parishes=kept.untouched.centre)
     searched = kept.modes.take(kept.modes.mass > SEARCHED_MASS)
-    likely = scene.parish_modes.take(scene.parish_modes.mass > 0.5)
+    likely = scene.parish_modes.placed()
     moved_km = np.linalg.norm(likely.centre[:, None] - searched.centre, axis=2)
     if not (moved_km < SEARCHED_SCALES * searched.scale_km).any(axis=1).all():
         return None

@@ -60,8 +60,8 @@ def link_jointly(
     unknown = np.full(scene.regions + 1, np.nan)
     regions = centres(scene.region_modes, len(unknown), Model.reach, unknown).take(scene.region)
     findings = read_findings(scene, fit.solved, mentions.villages, names, regions, fit.model)
-    state = snapshots(fit, options, names, findings)
-    return Joint(replace(findings, state=state), farms, to_json(fit.model, _spellings(fit)))
+    findings = replace(findings, snapshots=snapshots(fit, options, names, findings))
+    return Joint(findings, farms, to_json(fit.model, _spellings(fit)))
 
 
 def _spellings(fit: Fit) -> list[dict[str, Any]]:

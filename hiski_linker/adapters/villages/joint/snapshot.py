@@ -3,7 +3,6 @@
 A snapshot is JSON in the parish's `state`. Stores keep it, so later versions must still read it.
 """
 
-import json
 from dataclasses import dataclass
 from typing import Any
 
@@ -42,8 +41,8 @@ class Snapshot:
     untouched: Outcome | None  # what the run found, if no decision had a part in it
 
 
-def snapshots(fit: Fit, options: Options, names: NameEvidence, found: Findings) -> pl.Series:
-    """Villages on their own have no snapshot."""
+def snapshots(fit: Fit, options: Options, names: NameEvidence, found: Findings) -> pl.DataFrame:
+    """A row for each parish. That of the villages on their own has no `share`."""
     scene, leaves = fit.scene, fit.weighed.leaves
     leaf = pl.DataFrame({"parish": leaves.parish, "share": leaves.share})
     leaf = leaf.with_columns(leaf=pl.int_range(pl.len()).over("parish"))
@@ -81,16 +80,11 @@ def snapshots(fit: Fit, options: Options, names: NameEvidence, found: Findings) 
         _rows(parish, points, "points"),
     ):
         table = table.join(part, on="parish", how="left", maintain_order="left")
-    state = pl.struct(pl.exclude("parish", "region_id")).struct.json_encode().cast(pl.Binary)
-    return table.select(
-        pl.when(pl.col("share").is_not_null()).then(state).otherwise(b"")
-    ).to_series()
+    return table.drop("parish", "region_id")
 
 
-def restore(state: bytes, entries: pl.DataFrame) -> Snapshot:
-    data: dict[str, Any] = {
-        name: [] if value is None else value for name, value in json.loads(state).items()
-    }
+def restore(state: dict[str, Any], entries: pl.DataFrame) -> Snapshot:
+    data: dict[str, Any] = {name: [] if value is None else value for name, value in state.items()}
     entry = positions(pl.Series(data["id"], dtype=pl.String), entries["id"])
     share, odds, spelling, doubt, belief, points = (
         np.array(data[name], float)

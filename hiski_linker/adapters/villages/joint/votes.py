@@ -6,12 +6,21 @@ import numpy as np
 
 from hiski_linker.adapters.villages.joint.atlas import cell_keys
 from hiski_linker.adapters.villages.joint.hubs import Modes, Shapes, on_surface, seeds
-from hiski_linker.solver.arrays import Floats, Ints, group_max, group_rank, group_sum
+from hiski_linker.solver.arrays import (
+    Floats,
+    Ints,
+    group_max,
+    group_rank,
+    group_sum,
+    group_sum_rows,
+)
 from hiski_linker.solver.numbering import number
 
 CELL_SCALES = 5.0  # a cell this wide holds most of a hub
 FEWEST_FOR_WIDE = 8.0  # members with a rare name
 MOST_SEEDS = 24
+LEAST_VOTES = 0.1  # nats
+WIDE_DEVIATION = 0.3  # the members have already shown roughly how wide the hub is
 WITHIN_VOTES = 9.0  # a cell this many nats behind its hub's best is not worth trying
 
 
@@ -28,9 +37,13 @@ def voted_seeds(
     tallies, tally = number(hub[voter] << 32 | ballots & 0xFFFFFFFF)
     votes, voted_hub = group_sum(tally, vote, len(tallies)), tallies >> 32
     pull = (vote / np.maximum(for_cell, 1e-300))[ballot] * odds
-    centre = np.stack([group_sum(tally[ballot], pull * a, len(tallies)) for a in space.T], axis=1)
+    centre = group_sum_rows(tally[ballot], pull[:, None] * space, len(tallies))
     behind = group_max(voted_hub, votes, len(prior.mean))[voted_hub] - votes
-    kept = (group_rank(voted_hub, votes) < MOST_SEEDS) & (behind < WITHIN_VOTES) & (votes > 0.1)
+    kept = (
+        (group_rank(voted_hub, votes) < MOST_SEEDS)
+        & (behind < WITHIN_VOTES)
+        & (votes > LEAST_VOTES)
+    )
     return seeds(voted_hub[kept], on_surface(centre[kept]), prior)
 
 
@@ -42,7 +55,7 @@ def wide_seeds(hub: Ints, space: Floats, weight: Floats, prior: Shapes) -> Modes
     """
     hubs = len(prior.mean)
     total = group_sum(hub, weight, hubs)
-    centre = np.stack([group_sum(hub, weight * axis, hubs) for axis in space.T], axis=1)
+    centre = group_sum_rows(hub, weight[:, None] * space, hubs)
     wide = np.flatnonzero(total > FEWEST_FOR_WIDE)
     centre[wide] = on_surface(centre[wide])
     apart_km = np.linalg.norm(space - centre[hub], axis=1)
@@ -50,6 +63,9 @@ def wide_seeds(hub: Ints, space: Floats, weight: Floats, prior: Shapes) -> Modes
     found = seeds(wide, centre[wide], prior)
     mean = np.column_stack([log_scale, found.mean[:, 1]])
     found = replace(
-        found, mean=mean, deviation=found.deviation.clip(max=0.3), spread_km=np.exp(log_scale) / 3
+        found,
+        mean=mean,
+        deviation=found.deviation.clip(max=WIDE_DEVIATION),
+        spread_km=np.exp(log_scale) / 3,
     )
     return found.take(log_scale > prior.mean[wide, 0] + 1)
