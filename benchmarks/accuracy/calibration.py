@@ -25,7 +25,7 @@ def draw(scored: dict[str, dict[str, pl.DataFrame]], path: Path) -> None:
         panel.set(title=name, xlabel="Stated probability", xlim=(0.48, 1.02), ylim=(0, 1.02))
         panel.spines[["top", "right"]].set_visible(False)
     panels[0].set_ylabel(f"Share of links within {RIGHT_KM} km, with 95% interval")
-    panels[0].legend(loc="lower right", frameon=False)
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside right center", frameon=False)
     figure.savefig(path, dpi=130)
 
 

@@ -1,4 +1,4 @@
-"""What the adapters of users, photos and plain graphs share: methods, and a result's columns."""
+"""The methods, and the result table that the adapters of users, photos and graphs share."""
 
 import numpy as np
 import polars as pl
@@ -7,13 +7,14 @@ from hiski_linker.errors import InputError
 from hiski_linker.solver.arrays import Bools, Floats
 
 RULE_OF = {"joint": "propagate", "paper": "paper", "backstrom": "backstrom", "jurgens": "jurgens"}
+METHODS = tuple(RULE_OF)
 BEST_ONLY = ("backstrom", "jurgens")  # these keep one point, whose probability is 1
 LINKED = 0.5  # as likely right as wrong
 
 
 def check_method(method: str) -> None:
-    if method not in RULE_OF:
-        raise InputError(f"There is no method {method!r}. Use one of {', '.join(RULE_OF)}.")
+    if method not in METHODS:
+        raise InputError(f"There is no method {method!r}. Use one of {', '.join(METHODS)}.")
 
 
 def geo_table(ids: pl.Series, points: Floats, probability: Floats, given: Bools) -> pl.DataFrame:

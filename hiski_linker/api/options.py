@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self, cast
 
-from hiski_linker.adapters.villages.linkage import METHODS, Settings
+from hiski_linker.adapters.methods import check_method
+from hiski_linker.adapters.villages.linkage import Settings
 from hiski_linker.errors import InputError
 from hiski_linker.files.atomic import PathLike
 from hiski_linker.files.levels import PLACE_LEVELS, Columns
@@ -75,8 +76,7 @@ class Request:
 
 
 def check_settings(settings: Settings, uses_model: bool) -> None:
-    if settings.method not in METHODS:
-        raise InputError(f"--method {settings.method} is unknown. Use one of {', '.join(METHODS)}.")
+    check_method(settings.method)
     if settings.max_edits is not None and settings.max_edits not in range(MAX_EDITS + 1):
         raise InputError(f"--max-edits must be a whole number from 0 to {MAX_EDITS}.")
     if not 0 < settings.threshold <= 1:

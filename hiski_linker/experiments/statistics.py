@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.special import bdtr
 
-from hiski_linker.adapters.methods import RULE_OF, check_method
+from hiski_linker.adapters.methods import METHODS, check_method
 from hiski_linker.experiments.outcome import Rows
 from hiski_linker.solver.arrays import Bools, Floats
 
@@ -17,7 +17,7 @@ def chosen_methods(methods: Sequence[str] | None) -> list[str]:
     """The methods asked for, or all. The paper's is always run: the others are tested on it."""
     for method in methods or ():
         check_method(method)
-    return [method for method in RULE_OF if method in (REFERENCE, *(methods or RULE_OF))]
+    return [method for method in METHODS if method in (REFERENCE, *(methods or METHODS))]
 
 
 def pooled(runs: Sequence[Mapping[str, Any]]) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from hiski_linker.files.entries import read_alt_names
 from hiski_linker.files.sources import Source
 from hiski_linker.files.table import Table
 from hiski_linker.files.tables import read_table
-from hiski_linker.names.normalise import identity
+from hiski_linker.names.normalise import identity, plain_code
 
 _NAME = ("name", *headers.PARISH, *headers.NAME)
 _ID = (*headers.PARISH_CODE, *headers.ID)
@@ -72,11 +72,13 @@ def apply_codes(
     A parish keeps its written name, which becomes an alternate name of the listed parish that has
     its code. Namesakes are told apart as "Pyhäjärvi #0421", and a blank name gives way to the code.
     """
-    code, name = _plain("parish_code"), identity(pl.col("parish"))
+    code, name = plain_code(pl.col("parish_code")), identity(pl.col("parish"))
     pairs = places.select(code=code, name=name).drop_nulls().unique()
     known = pl.DataFrame(schema=pairs.schema)
     if listed is not None:
-        known = listed.select(code=_plain("id"), name=identity(pl.col("name"))).drop_nulls()
+        known = listed.select(
+            code=plain_code(pl.col("id")), name=identity(pl.col("name"))
+        ).drop_nulls()
     comparable = pairs.join(known, on="name", how="semi")
     agreeing = comparable.join(known, on=["name", "code"], how="semi")
     fit = 2 * agreeing.height >= comparable.height
@@ -91,14 +93,9 @@ def apply_codes(
     if listed is not None and fit:
         written = places.group_by(code=code).agg(written=pl.col("parish").unique().sort())
         listed = (
-            listed.with_columns(code=_plain("id"))
+            listed.with_columns(code=plain_code(pl.col("id")))
             .join(written, on="code", how="left", maintain_order="left")
             .with_columns(pl.col("alt_names").list.concat(pl.col("written").fill_null([])))
             .select(*LISTED_PARISHES)
         )
     return places, listed, fit
-
-
-def _plain(column: str) -> pl.Expr:
-    """0366 is 366."""
-    return pl.col(column).str.replace(r"^0+(\d)", "${1}")

@@ -13,7 +13,10 @@ SHORTEST_CORE = 3  # what is left of a name must still be able to name a place
 MOST_DROPPED_WORDS = 3  # "in the Marsh"
 
 # Generic elements that Finnish and Swedish names take and lose without a space.
-_ENDING = r"n?(kylä|joki|järvi|lahti|niemi|mäki|vaara|saari|koski|byn?)$"
+_ENDING = (
+    "n?(kylä|kulma|perä|pää|maa|ranta|joki|järvi|lahti|salmi|koski|niemi|saari|mäki|vaara"
+    "|byn?|böle|gård)$"
+)
 _SWEDISH_FIRST = {
     r"^stora? ?": "iso",
     r"^lill[ae]? ?": "vähä",

@@ -15,6 +15,11 @@ def identity(name: pl.Expr) -> pl.Expr:
     )
 
 
+def plain_code(name: pl.Expr) -> pl.Expr:
+    """An id less its leading zeros: 0366 is 366."""
+    return name.str.replace(r"^0+(\d)", "${1}")
+
+
 def words(name: pl.Expr) -> pl.Expr:
     """A name as lower-case words with single spaces between them, and no punctuation."""
     return (

@@ -79,7 +79,7 @@ class _Potentials:
         points = problem.candidates.points
         self.edges, self.metric = edges, problem.metric
         self.is_none = np.append(np.isnan(points[:, 0]), False)
-        self.axes = [_padded(axis) for axis in np.nan_to_num(problem.metric.embed(points)).T]
+        self.axes = [_padded(axis) for axis in problem.axes]
         self.reach = None if edges.reach is None else _padded(1 / edges.reach)
         self.weight = None if edges.weight is None else _padded(edges.weight)
         ones = np.ones(len(points))

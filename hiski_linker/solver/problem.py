@@ -65,6 +65,11 @@ class Problem:
         sizes = np.diff(self.candidates.offsets)
         return sum(int(sizes[edges.source] @ sizes[edges.target]) for edges in self.edges)
 
+    @cached_property
+    def axes(self) -> Floats:
+        """(axes, candidates) the points as the metric embeds them, with 0 for "none"."""
+        return np.nan_to_num(self.metric.embed(self.candidates.points)).T
+
 
 @dataclass(frozen=True)
 class Grid:

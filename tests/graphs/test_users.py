@@ -7,10 +7,9 @@ import polars as pl
 import pytest
 
 from hiski_linker import InputError, locate_users
+from hiski_linker.adapters.methods import METHODS
 from hiski_linker.adapters.users.friends import Friends
 from hiski_linker.solver.geometry import great_circle_km
-
-METHODS = ("joint", "paper", "backstrom", "jurgens")
 
 
 def tried(network, method):

@@ -16,10 +16,18 @@ def test_names_far_from_their_modern_form_are_learnt(country, score, language):
     assert score(link(land.records, land.gazetteer, method="paper").table, land.truth)[0] < 0.5
 
 
-def test_a_saved_model_teaches_a_file_too_small_to_learn_from(country, score, tmp_path):
-    land, path = country(villages=800, language="zorvan", age=1), tmp_path / "model.json"
+def test_a_few_parishes_of_very_old_names_are_found_with_nothing_learnt(country, score):
+    land = country(villages=800, language="zorvan", age=1)
     few = (land.records["parish"].rank("dense") <= 4).to_numpy()
-    link(land.records.filter(~few), land.gazetteer, save_model=path)
+    table = link(land.records.filter(few), land.gazetteer).table
+    assert score(table, land.truth.filter(few))[0] > 0.6
+
+
+def test_a_saved_model_teaches_a_file_too_small_to_learn_from(country, score, tmp_path):
+    land, path = country(villages=800, language="velsu", age=1), tmp_path / "model.json"
+    apart = pl.col("parish").rank("dense") <= 4
+    link(land.records.filter(~apart), land.gazetteer, save_model=path)
+    few = land.records.select(apart & (pl.int_range(pl.len()).over("parish") < 8)).to_series()
     alone, taught = (
         score(
             link(land.records.filter(few), land.gazetteer, **options).table, land.truth.filter(few)

@@ -5,7 +5,6 @@ from typing import Any
 
 import polars as pl
 
-METHODS = ("joint", "paper", "backstrom", "jurgens")
 MAX_NAME_LETTERS = 200
 USUAL_EDITS = 2  # how far a search of the whole gazetteer looks, unless told
 

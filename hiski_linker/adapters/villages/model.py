@@ -15,6 +15,7 @@ FORMAT = "hiski-linker model 1"
 SURPRISES = (4.5, 8.0, 11.5, 16.0)
 SPELLING_CLASSES = len(SURPRISES) + 2
 CLASSES = 3 * SPELLING_CLASSES
+_REWRITTEN_DOUBT = (0.02, 0.02, 0.05, 0.08, 0.1)
 
 
 @dataclass(frozen=True)
@@ -40,8 +41,9 @@ class Model:
     standing: tuple[tuple[float, ...], ...] = tuple(
         (territory, 0.3 * territory, 0.15 * territory) for territory in (0.4, 0.8, 1.0, 1.2, 1.4)
     )
-    trust: tuple[float, ...] = (1.0, 0.8, 0.7, 0.4, 0.2, 0.1) * 3  # times the odds in each class
-    doubt: tuple[float, ...] = (0.005,) + (0.02,) * (CLASSES - 1)  # and its share of look-alikes
+    # For each class of match: a factor on its odds, and its share of look-alikes.
+    trust: tuple[float, ...] = (1.0, 0.8, 0.7, 0.4, 0.2, 0.1) * 3
+    doubt: tuple[float, ...] = (0.005, *_REWRITTEN_DOUBT) + (0.02, *_REWRITTEN_DOUBT) * 2
     types: dict[str, float] = field(default_factory=dict)
     modern_forms: dict[str, float] = field(default_factory=dict)
     written_forms: dict[str, float] = field(default_factory=dict)

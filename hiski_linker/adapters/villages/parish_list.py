@@ -9,7 +9,7 @@ from hiski_linker.adapters.villages.hierarchy import identities
 from hiski_linker.adapters.villages.linkage import LISTED_PARISHES
 from hiski_linker.adapters.villages.readings import entry_names
 from hiski_linker.names.aliases import abbreviated, respelt
-from hiski_linker.names.normalise import identity, words
+from hiski_linker.names.normalise import identity, plain_code, words
 from hiski_linker.solver.geometry import great_circle_km
 
 SAME_PARISH_KM = 25.0  # a gazetteer entry this near a parish's point may lend it other names
@@ -66,7 +66,7 @@ def _match(asked: pl.DataFrame, table: pl.DataFrame, entries: pl.DataFrame) -> l
     numbered = table.with_columns(owner=pl.int_range(pl.len()))
     alternates = numbered.select("owner", name="alt_names").explode("name").drop_nulls()
     for names, column in ((numbered, "name"), (alternates, "name"), (numbered, "id")):
-        offer(_look_up(asked, _code(name), names, _code(identity(pl.col(column)))))
+        offer(_look_up(asked, plain_code(name), names, plain_code(identity(pl.col(column)))))
     own = entry_names(table).select("owner", "words")
     # Korpisalon seurakunta is Korpisalo.
     titled = own.filter(pl.col("words").str.contains(_PARISH_WORD))
@@ -132,11 +132,6 @@ def _look_up(asked: pl.DataFrame, key: pl.Expr, names: pl.DataFrame, name_key: p
         if value:
             owners[value].add(owner)
     return [owners[value] for value in asked.select(key).to_series()]
-
-
-def _code(name: pl.Expr) -> pl.Expr:
-    """0366 is 366."""
-    return name.str.replace(r"^0+(\d+)$", "${1}")
 
 
 def _text(name_words: pl.Expr) -> pl.Expr:

@@ -20,7 +20,7 @@ from hiski_linker.solver.geometry import great_circle_km
 KIN_KM = 8.0  # entries this near that share the hidden one's name are parts of it (Little Sutton)
 PRIOR_FALSE_LINKS, PRIOR_LINKS = 2.0, 50.0  # as how many the prior trust and the prior doubt count
 # Decoys overstate the risk where a name's relatives lie close, so each figure has a bound.
-LEAST_TRUST, LEAST_SAME_TRUST, MOST_DOUBT = 0.1, 0.5, 0.3
+LEAST_TRUST, LEAST_SAME_TRUST, MOST_DOUBT = 0.25, 0.5, 0.3
 FAINTEST_ODDS = 1e-3  # below this a candidate adds nothing to the sums
 STEPS = 8  # of the fixed-point iteration
 

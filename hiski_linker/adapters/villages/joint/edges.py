@@ -4,7 +4,7 @@ import numpy as np
 
 from hiski_linker.adapters.villages.joint.atlas import AREA, closeness
 from hiski_linker.adapters.villages.joint.graph import Belief, Beliefs, Farms, Graph
-from hiski_linker.adapters.villages.joint.hubs import thickness
+from hiski_linker.adapters.villages.joint.hubs import UNSEEN_ENTRIES, thickness, unseen
 from hiski_linker.adapters.villages.joint.layout import Layout, Part
 from hiski_linker.solver import Edges, Problem, solve
 from hiski_linker.solver.arrays import Floats
@@ -127,7 +127,7 @@ def _neighbour_edges(graph: Graph, layout: Layout, parishes: Part) -> Edges:
 def _region_edges(graph: Graph, layout: Layout, parishes: Part, regions: Part) -> Edges:
     """As for villages, but over the prior that parishes already carry, and with no miss rate."""
     joined, states = graph.region >= 0, graph.region_states
-    weight = graph.total_weight / states.density
+    weight = graph.total_weight / (states.density - unseen(states.scale_km) + UNSEEN_ENTRIES)
     return Edges(
         parishes.items[joined],
         regions.items[graph.region[joined]],

@@ -26,7 +26,7 @@ from hiski_linker.solver.arrays import (
 )
 from hiski_linker.solver.geometry import EARTH_RADIUS_KM
 
-SEED_STATES, MINOR_STATES, MAJOR_STATES = 2, 8, 24  # for untried, unlikely and likely modes
+SEED_STATES, MINOR_STATES, MAJOR_STATES = 3, 8, 24  # for untried, unlikely and likely modes
 MAJOR_MASS, LEAST_MASS, MOST_MODES = 0.1, 0.002, 24  # rarer modes change no answer
 WIDENING = 1.15  # a proposal must be wider than the belief that it samples
 MEMORY = 0.2  # of the old variance: stops a mode from collapsing on its best state
@@ -59,6 +59,10 @@ class Modes(Shapes):
     @property
     def scale_km(self) -> Floats:
         return np.exp(self.mean[:, 0])
+
+    def share(self) -> Floats:
+        """Each mode's probability, given that its hub is at one of them."""
+        return self.mass / (group_sum(self.hub, np.nan_to_num(self.mass), 0) + 1e-300)[self.hub]
 
     def placed(self) -> "Modes":
         """Those that hold most of their hub's probability."""
@@ -97,7 +101,7 @@ class States(Rows):
 
 
 def unseen(scale_km: Floats) -> Floats:
-    """Added to Z for the places that the gazetteer lacks, so that empty land is not free to take."""
+    """Added to Z for the places that the gazetteer lacks, so that empty land is not free."""
     return UNSEEN_ENTRIES * np.maximum(scale_km / UNSEEN_SCALE_KM, 1) ** 2
 
 
@@ -124,7 +128,9 @@ def with_seeds(modes: Modes, new: Modes) -> Modes:
 def sample(modes: Modes, prior: Shapes, ground: Ground) -> States:
     """States around each mode. A centre is as likely as entries of `total` weight are thick."""
     counts = np.select(
-        [np.isnan(modes.mass), modes.mass < MAJOR_MASS], [SEED_STATES, MINOR_STATES], MAJOR_STATES
+        [np.isnan(modes.mass), modes.share() < MAJOR_MASS],
+        [SEED_STATES, MINOR_STATES],
+        MAJOR_STATES,
     )
     parts = []
     for count in (SEED_STATES, MINOR_STATES, MAJOR_STATES):
@@ -203,7 +209,7 @@ def follow(modes: Modes, states: States, belief: Floats, prior: Shapes, members:
         mass,
     )
     rank = group_rank(modes.hub, mass)
-    moved = moved.take(((mass > LEAST_MASS) | (rank == 0) & (mass > 0)) & (rank < MOST_MODES))
+    moved = moved.take((moved.share() > LEAST_MASS) & (rank < MOST_MODES))
     return replace(moved, centre=on_surface(moved.centre))
 
 
@@ -223,8 +229,9 @@ def _absorber(modes: Modes, mass: Floats) -> Ints:
 def _pattern(count: int) -> Floats:
     """(count, 4) evenly spread standard normal draws, the same in every run."""
     if count == SEED_STATES:
-        # Both at the seed itself: one a little narrower than usual, and one wide.
-        return np.array([[0, 0, -0.3, 0], [0, 0, 1.1, 0]])
+        # All at the seed itself: one usual, one with most names missed (as old spellings are, until
+        # they are learnt), and one wide.
+        return np.array([[0, 0, -0.3, 0], [0, 0, 0, 2.5], [0, 0, 1.1, 0]])
     # Roberts's additive sequence, whose ratio solves x⁵ = x + 1, with each draw mirrored.
     uniform = (0.5 + np.outer(np.arange(1, count // 2 + 1), 1.1673039783 ** -np.arange(1, 5))) % 1
     draws = np.vectorize(NormalDist().inv_cdf)(uniform)

@@ -65,7 +65,7 @@ class Pool:
         """Around each likely mode of a parish, and for a doubtful one, all over its region."""
         order = np.argsort(self._parish, kind="stable")
         members = np.split(order, offsets_of(self._parish + 1, scene.count + 1)[1:-1])[1:]
-        modes = scene.parish_modes.take(scene.parish_modes.mass > SEARCHED_MASS)
+        modes = scene.parish_modes.take(scene.parish_modes.share() > SEARCHED_MASS)
         wide_km = np.hypot(modes.scale_km, modes.spread_km)
         areas = [
             area

@@ -50,7 +50,7 @@ def solve_again(
         belief = kept.untouched.belief
         absent = np.maximum(1 - group_sum(found.options.owner, belief, villages), LEAST_ABSENT)
         return replace(found, belief=belief, absent=absent, parishes=kept.untouched.centre)
-    searched = kept.modes.take(kept.modes.mass > SEARCHED_MASS)
+    searched = kept.modes.take(kept.modes.share() > SEARCHED_MASS)
     likely = scene.parish_modes.placed()
     moved_km = np.linalg.norm(likely.centre[:, None] - searched.centre, axis=2)
     if not (moved_km < SEARCHED_SCALES * searched.scale_km).any(axis=1).all():
