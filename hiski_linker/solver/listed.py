@@ -4,7 +4,9 @@ Evidence is added up as logarithms, so an item with thousands of neighbours does
 Arrays over candidates have one more slot at the end, where padding reads and writes.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 
@@ -13,7 +15,7 @@ from hiski_linker.solver.potentials import Block, blocks
 from hiski_linker.solver.problem import Edges, Problem, Round
 from hiski_linker.solver.rules import Rule, safe_log
 
-KEPT_PAIRS = 50_000_000  # larger graphs have their potentials computed anew each round
+KEPT_PAIRS = 50_000_000  # larger graphs have their potentials computed anew for each pass
 
 
 def listed_rounds(problem: Problem, rule: Rule, start: Floats | None) -> Iterator[Round]:
@@ -32,20 +34,27 @@ def _normalise(problem: Problem, log_belief: Floats) -> Floats:
     return group_softmax(candidates.item, log_belief, candidates.items)
 
 
+class _Blocks:
+    """One edge type's blocks, for going through many times."""
+
+    def __init__(self, problem: Problem, edges: Edges) -> None:
+        self.problem, self.edges = problem, edges
+        self._kept = list(blocks(problem, edges)) if problem.pairs <= KEPT_PAIRS else None
+
+    def __iter__(self) -> Iterator[Block]:
+        return blocks(self.problem, self.edges) if self._kept is None else iter(self._kept)
+
+
 def _listen(problem: Problem, rule: Rule, belief: Floats) -> Iterator[Floats]:
     """Eq. 1: every item listens to its neighbours' last beliefs."""
-
-    def all_blocks() -> Iterator[Block]:
-        return (block for edges in problem.edges for block in blocks(problem, rule.view(edges)))
-
     candidates = problem.candidates
-    kept = list(all_blocks()) if problem.pairs <= KEPT_PAIRS else None
+    types = [_Blocks(problem, rule.view(edges)) for edges in problem.edges]
     log_prior = rule.log_prior(candidates.log_prior, np.isnan(candidates.points[:, 0]))
     belief = rule.cut(candidates, belief)
     while True:
         said = np.append(belief, 0).astype(np.float32)
         log_belief = np.append(log_prior, 0)
-        for block in all_blocks() if kept is None else kept:
+        for block in chain(*types):
             heard = rule.evidence(block.to_wide(said[block.narrow]))
             log_belief[block.wide] += block.sum_by_wide_item(heard, np.ones(len(heard)))
             heard = rule.evidence(block.to_narrow(said[block.wide][block.wide_of_edge]))
@@ -58,13 +67,14 @@ def _propagate(problem: Problem) -> Iterator[Floats]:
     candidates = problem.candidates
     log_belief = np.append(candidates.log_prior, -np.inf)
     free = None if problem.fixed is None else np.append(~problem.fixed[candidates.item], False)
-    types = [[_Messages(b, edges) for b in blocks(problem, edges)] for edges in problem.edges]
+    types = [_Blocks(problem, edges) for edges in problem.edges]
+    messages: dict[tuple[_Blocks, int], _Messages] = defaultdict(_Messages)
     while True:
         for forward, ordered in ((True, types), (False, types[::-1])):
-            for messages in ordered:
-                change = np.zeros(len(log_belief))
-                for block in messages:
-                    block.send(forward, log_belief, change)
+            for of_type in ordered:
+                change, share = np.zeros(len(log_belief)), of_type.edges.share
+                for number, block in enumerate(of_type):
+                    messages[of_type, number].send(block, forward, share, log_belief, change)
                 log_belief += change if free is None else change * free
         yield _normalise(problem, log_belief)
 
@@ -72,15 +82,14 @@ def _propagate(problem: Problem) -> Iterator[Floats]:
 class _Messages:
     """The logarithms of the last messages along one block's edges."""
 
-    def __init__(self, block: Block, edges: Edges) -> None:
-        self.block = block
-        self.share = np.ones(len(block.edges)) if edges.share is None else edges.share[block.edges]
+    def __init__(self) -> None:
         self.to_wide: Floats | float = 0.0
         self.to_narrow: Floats | float = 0.0
 
-    def send(self, forward: bool, log_belief: Floats, change: Floats) -> None:
-        block = self.block
-        power = self.share if forward else np.ones(len(block.edges))
+    def send(
+        self, block: Block, forward: bool, share: Floats | None, log_belief: Floats, change: Floats
+    ) -> None:
+        power = share[block.edges] if forward and share is not None else np.ones(len(block.edges))
         if forward == block.source_is_wide:
             wide = log_belief[block.wide]
             wide = (wide - wide.max(axis=1, keepdims=True)).astype(np.float32)
