@@ -31,7 +31,7 @@ def search(bench: Bench) -> Iterator[Row]:
     short = written.filter(written.str.len_chars() <= SHORT)
     for kind, queries in (
         ("names", written.head(bench.scaled(10_000))),
-        ("short names", short.head(bench.scaled(1_000))),
+        ("short names", short.head(bench.scaled(10_000))),
     ):
         files = _save(bench, queries, names)
         ours = bench.job("search", "ours", *files)

@@ -4,49 +4,56 @@ Two names k edits apart become equal when at most k letters are deleted from eac
 beginnings. So we hash every such deletion, join on the hashes, and verify what the join finds.
 """
 
-from collections.abc import Iterator
 from functools import cache
 from itertools import combinations
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
-from rapidfuzz.distance import OSA, DamerauLevenshtein
+from rapidfuzz.distance import DamerauLevenshtein
 from rapidfuzz.process import cpdist
 
 from hiski_linker.names.letters import Letters
+from hiski_linker.parallel import run_all
 from hiski_linker.solver.arrays import Bools, Floats, Ints, expand, offsets_of
+from hiski_linker.solver.numbering import number
 
 MAX_EDITS = 4  # beyond this most names are near most others
 PREFIX = 11  # letters hashed: bounds the deletions of a long name, yet tells most names apart
 BATCH_HASHES = 1 << 19  # fits the processor's cache
-BATCH_PAIRS = 1 << 21  # bounds memory when short names have thousands of neighbours
+BATCH_NAMES = 100  # times their length squared: short names have thousands of neighbours each
 _POSITION_KEYS = np.random.default_rng(0).integers(1 << 32, size=PREFIX, dtype=np.uint32) | 1
 
 
 def near_names(queries: pl.Series, names: pl.Series, max_edits: int) -> tuple[Ints, Ints, Ints]:
     """Every (query index, name index, edits) with edits <= max_edits, by query and then name."""
-    found: list[Ints] = [np.empty(0, np.int64)]
+    found: list[Ints] = [np.empty((2, 0), np.int64)]
     if len(queries) and len(names):
-        index = _QueryIndex(Letters.of(queries), max_edits)
-        lengths = queries.str.len_chars().to_numpy().astype(np.int64)
-        reach = range(min(lengths.min() - max_edits, PREFIX), lengths.max() + max_edits + 1)
-        found += [index.join(*batch) for batch in _deletions(Letters.of(names), max_edits, reach)]
-    pairs = np.sort(np.concatenate(found))
-    query, name = pairs >> 32, pairs & 0xFFFFFFFF
-    edits = _edits(queries.to_numpy(), names, query, name, max_edits)
-    near = edits <= max_edits
-    return query[near], name[near], edits[near]
+        asked, letters, texts = Letters.of(queries), Letters.of(names), queries.to_numpy()
+        index = _QueryIndex(asked, max_edits)
+
+        def search(owners: Ints) -> Ints:
+            query, column = index.join(*_deletions(letters, owners, max_edits))
+            edits = _edits(texts, query, names.gather(owners), column, max_edits)
+            near = edits <= max_edits
+            return np.stack([query[near] << 32 | owners[column[near]], edits[near]])
+
+        shortest, longest = asked.lengths.min() - max_edits, asked.lengths.max() + max_edits
+        found += run_all(search, _batches(letters, max_edits, shortest, longest))
+    pairs, edits = np.concatenate(found, axis=1)
+    order = np.argsort(pairs)
+    return pairs[order] >> 32, pairs[order] & 0xFFFFFFFF, edits[order].astype(np.int8)
 
 
 class _QueryIndex:
     """The queries' deletions in a hash table, behind a bit table that turns most probes away."""
 
     def __init__(self, queries: Letters, max_edits: int) -> None:
-        batches = list(_deletions(queries, max_edits))
-        hashes = np.concatenate([hashes.ravel() for _, _, hashes in batches])
-        owner = np.concatenate([np.tile(owners, len(h)) for owners, _, h in batches])
-        pattern = np.concatenate([np.repeat(p, len(owners)) for owners, p, _ in batches])
+        parts = []
+        for owners in _batches(queries, max_edits):
+            patterns, grid = _deletions(queries, owners, max_edits)
+            parts.append((grid.ravel(), np.tile(owners, len(grid)), patterns.repeat(len(owners))))
+        hashes, owner, pattern = map(np.concatenate, zip(*parts, strict=True))
         order = np.argsort(hashes)
         self.hashes, self.owner, self.pattern = hashes[order], owner[order], pattern[order]
         self.may_be_near = _may_be_near(max_edits)
@@ -56,47 +63,52 @@ class _QueryIndex:
         self.seen = np.zeros(1 << (32 - self.seen_shift), bool)
         self.seen[hashes >> self.seen_shift] = True
 
-    def join(self, owners: Ints, patterns: Ints, hashes: Ints) -> Ints:
-        """The distinct pairs that share a deletion, each as query << 32 | name."""
+    def join(self, patterns: Ints, hashes: Ints) -> tuple[Ints, Ints]:
+        """The distinct pairs of a query and a column of `hashes` that share a deletion."""
         hits = np.flatnonzero(self.seen.take(hashes.ravel() >> self.seen_shift))
         wanted = hashes.ravel()[hits]
         bucket = wanted >> self.bucket_shift
         hit, row = expand(self.buckets[bucket], self.buckets[bucket + 1] - self.buckets[bucket])
         same = np.flatnonzero(self.hashes[row] == wanted[hit])
-        row = row[same]
-        pattern, column = np.divmod(hits[hit[same]], len(owners))
-        near = self.may_be_near[self.pattern[row], patterns[pattern]]
-        pairs = np.sort(self.owner[row[near]] << 32 | owners[column[near]])
-        return pairs[np.diff(pairs, prepend=-1) > 0]
+        row, hit = row[same], hit[same]
+        pattern, column = np.divmod(hits, hashes.shape[1])
+        near = np.flatnonzero(self.may_be_near[self.pattern[row], patterns[pattern][hit]])
+        pairs = np.sort(self.owner[row[near]] << 32 | column[hit[near]])
+        pairs = pairs[np.diff(pairs, prepend=-1) > 0]
+        return pairs >> 32, pairs & 0xFFFFFFFF
 
 
-def _deletions(
-    names: Letters, max_edits: int, wanted: range = range(PREFIX + 1)
-) -> Iterator[tuple[Ints, Ints, Ints]]:
-    """Batches of names of one length, their deletion patterns, and (patterns, names) hashes."""
+def _batches(
+    names: Letters, max_edits: int, shortest: int = 0, longest: int = PREFIX
+) -> list[Ints]:
+    """The names of these lengths, in groups that have equally many letters hashed."""
     lengths = np.minimum(names.lengths, PREFIX)
-    for length in (n for n in np.flatnonzero(np.bincount(lengths)).tolist() if n in wanted):
-        patterns = _patterns(length, max_edits)
-        row_of = {pattern: row for row, pattern in enumerate(patterns)}
+    batches: list[Ints] = []
+    for length in range(np.clip(shortest, 0, PREFIX), min(longest, PREFIX) + 1):
         members = np.flatnonzero(lengths == length)
-        size = BATCH_HASHES // len(patterns)
-        for start in range(0, len(members), size):
-            owners = members[start : start + size]
-            letters = names.grid(owners, length) * np.uint32(0x9E3779B1)
-            letters ^= letters >> 15
-            # tails[d, i]: the hash of the letters from i on, once d before them are deleted.
-            tails = np.zeros((max_edits + 1, length + 1, len(owners)), np.uint32)
-            for deleted in range(max_edits + 1):
-                for i in range(length - 1, deleted - 1, -1):
-                    term = letters[i] * _POSITION_KEYS[i - deleted]
-                    tails[deleted, i] = tails[deleted, i + 1] + term
-            steps = tails[1:, 1:] - tails[:-1, :-1]
-            hashes = np.empty((len(patterns), len(owners)), np.uint32)
-            hashes[0] = tails[0, 0]
-            for row, pattern in enumerate(patterns[1:], 1):
-                step = steps[len(pattern) - 1, pattern[-1]]
-                np.add(hashes[row_of[pattern[:-1]]], step, out=hashes[row])
-            yield owners, _first_pattern(max_edits)[length] + np.arange(len(patterns)), hashes
+        size = min(BATCH_HASHES // len(_patterns(length, max_edits)), BATCH_NAMES * length**2 + 1)
+        batches += [members[start : start + size] for start in range(0, len(members), size)]
+    return batches
+
+
+def _deletions(names: Letters, owners: Ints, max_edits: int) -> tuple[Ints, Ints]:
+    """One batch's deletion patterns, and its (patterns, names) hashes."""
+    length = min(int(names.lengths[owners[0]]), PREFIX)
+    patterns = _patterns(length, max_edits)
+    row_of = {pattern: row for row, pattern in enumerate(patterns)}
+    letters = names.grid(owners, length) * np.uint32(0x9E3779B1)
+    letters ^= letters >> 15
+    # tails[d, i]: the hash of the letters from i on, once d before them are deleted.
+    tails = np.zeros((max_edits + 1, length + 1, len(owners)), np.uint32)
+    for deleted in range(max_edits + 1):
+        for i in range(length - 1, deleted - 1, -1):
+            tails[deleted, i] = tails[deleted, i + 1] + letters[i] * _POSITION_KEYS[i - deleted]
+    steps = tails[1:, 1:] - tails[:-1, :-1]
+    hashes = np.empty((len(patterns), len(owners)), np.uint32)
+    hashes[0] = tails[0, 0]
+    for row, pattern in enumerate(patterns[1:], 1):
+        np.add(hashes[row_of[pattern[:-1]]], steps[len(pattern) - 1, pattern[-1]], out=hashes[row])
+    return _first_pattern(max_edits)[length] + np.arange(len(patterns)), hashes
 
 
 @cache
@@ -135,24 +147,9 @@ def _least_edits(gaps: Floats) -> Floats:
 
 
 def _edits(
-    queries: NDArray[np.object_], names: pl.Series, query: Ints, name: Ints, max_edits: int
+    queries: NDArray[np.object_], query: Ints, names: pl.Series, name: Ints, max_edits: int
 ) -> Ints:
     """True distances, or more than `max_edits` where they exceed it."""
-    used = np.zeros(len(names), bool)
-    used[name] = True
-    texts = np.empty(len(names), object)
-    texts[used] = names.filter(used).to_numpy()
-    edits = np.empty(len(query), np.int8)
-    for start in range(0, len(query), BATCH_PAIRS):
-        batch = slice(start, start + BATCH_PAIRS)
-        a, b = queries[query[batch]], texts[name[batch]]
-        # The restricted distance is far quicker. It is the true one up to 2, and never over
-        # one and a half times it.
-        limit = max_edits * 3 // 2
-        quick = cpdist(a.tolist(), b.tolist(), scorer=OSA.distance, score_cutoff=limit, workers=-1)
-        doubt = np.flatnonzero((quick > 2) & (quick <= limit))
-        quick[doubt] = cpdist(
-            a[doubt].tolist(), b[doubt].tolist(), scorer=DamerauLevenshtein.distance, workers=-1
-        )
-        edits[batch] = quick
-    return edits
+    used, name = number(name)
+    a, b = queries[query].tolist(), names.gather(used).to_numpy()[name].tolist()
+    return cpdist(a, b, scorer=DamerauLevenshtein.distance, score_cutoff=max_edits)
