@@ -15,7 +15,7 @@ from hiski_linker.experiments.register import Register
 from hiski_linker.experiments.statistics import chosen_methods, compare, percent, pooled
 from hiski_linker.files.sources import Source
 from hiski_linker.progress import Progress, silent
-from hiski_linker.solver.arrays import Bools, Floats, Ints, expand, group_argmax, offsets_of
+from hiski_linker.solver.arrays import Bools, Floats, Ints, group_argmax, offsets_of, pairs_within
 from hiski_linker.solver.fitting import Tally
 from hiski_linker.solver.geometry import great_circle_km
 from hiski_linker.solver.kernels import PowerLaw
@@ -101,8 +101,7 @@ def run(
 
 def _fit(villages: Ambiguous, register: Register) -> PowerLaw:
     truth = villages.nearest(register.recorded[villages.parish])
-    after = np.arange(1, len(truth) + 1)
-    one, other = expand(after, offsets_of(villages.parish, 0)[villages.parish + 1] - after)
+    one, other = pairs_within(villages.parish)
     tally = Tally.of(truth, great_circle_km).with_edges(great_circle_km(truth[one], truth[other]))
     return tally.power_law() or PAPER_KERNEL
 

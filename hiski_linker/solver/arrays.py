@@ -34,6 +34,12 @@ def expand(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
     return owner, np.arange(len(owner)) + (starts - np.cumsum(counts) + counts)[owner]
 
 
+def pairs_within(group: Ints) -> tuple[Ints, Ints]:
+    """Every two positions of one group, each pair once."""
+    after = np.arange(1, len(group) + 1)
+    return expand(after, offsets_of(group, 0)[group + 1] - after)
+
+
 def group_sum(group: Ints, values: Floats, groups: int) -> Floats:
     return np.bincount(group, values, minlength=groups).astype(float, copy=False)
 

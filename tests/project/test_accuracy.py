@@ -57,9 +57,11 @@ def test_figure_is_at_most(shared_data, geocoded, name, figure, ceiling):
 def test_our_scoring_agrees_with_the_scorer_that_comes_with_the_data(
     shared_data, geocoded, name, tmp_path
 ):
-    out = tmp_path / "out.csv"
+    scorer, out = shared_data.parent / "score", tmp_path / "out.csv"
+    if not scorer.exists():
+        pytest.skip("this copy of the data comes without its scorer")
     geocoded(name).write_csv(out)
-    command = [sys.executable, shared_data.parent / "score", shared_data / name, out, "--json"]
+    command = [sys.executable, scorer, shared_data / name, out, "--json"]
     assert score(read(out), shared_data / name) == json.loads(subprocess.check_output(command))
 
 

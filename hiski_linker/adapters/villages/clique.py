@@ -16,7 +16,7 @@ from hiski_linker.names.index import distinct
 from hiski_linker.names.normalise import identity
 from hiski_linker.names.search import near_names
 from hiski_linker.solver import Candidates, Edges, Problem, Solution, solve
-from hiski_linker.solver.arrays import Floats, Ints, expand, group_sum, offsets_of
+from hiski_linker.solver.arrays import Floats, Ints, group_sum, pairs_within
 from hiski_linker.solver.geometry import from_space, great_circle_km, to_space
 from hiski_linker.solver.kernels import Kernel, PowerLaw
 
@@ -57,8 +57,7 @@ def solve_clique(
     sizes = np.diff(candidates.offsets)
     members = np.flatnonzero((parish >= 0) & (sizes > 0))
     members = members[np.argsort(parish[members], kind="stable")]
-    after = np.arange(1, len(members) + 1)
-    one, other = expand(after, offsets_of(parish[members], 0)[parish[members] + 1] - after)
+    one, other = pairs_within(parish[members])
     start = None
     if rule != "paper":
         start = np.zeros(len(owner))
