@@ -28,7 +28,7 @@ def decision_text(decision: Row) -> str:
 
 
 def waiting_notes(in_force: pl.DataFrame, villages: pl.DataFrame) -> list[str]:
-    """A remark on the decisions that name no place of a run, and so had no effect on it."""
+    """Remarks on the decisions that did not reach a run's table."""
     parishes = villages.with_columns(village=pl.lit(""), key=pl.lit(""))
     places = pl.concat(
         frame.select(place_key(pl.lit(level)))
@@ -37,7 +37,15 @@ def waiting_notes(in_force: pl.DataFrame, villages: pl.DataFrame) -> list[str]:
     waiting = in_force.with_columns(place_key(pl.col("level"))).join(
         places, on="place", how="anti", maintain_order="left"
     )
+    known = villages.drop_nulls("known_lat").select(place_key(pl.lit("village")))
+    outranked = in_force.with_columns(place_key(pl.col("level"))).join(
+        known, on="place", how="semi", maintain_order="left"
+    )
     return [
+        f"Decisions on villages whose rows came with a point: {outranked.height:,}, such as "
+        f"{label(first)}. Those rows keep their own points, unless you blank them."
+        for first in outranked.head(1).iter_rows(named=True)
+    ] + [
         f"Decisions kept but not used, as these records lack their places: {waiting.height:,}, "
         f"such as {label(first)}. If a name or a column has changed, use `export decisions`, "
         "change the sheet alike, and `decide --import` it."

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Sequence
+from itertools import pairwise
 from statistics import median_high
 
 
@@ -53,6 +54,7 @@ COORDINATES = (*LATITUDE, *LONGITUDE, *NORTHING, *EASTING, *WKT)
 
 # A title block longer than this is not a title.
 HEADER_ROWS = 50
+TITLE_CELLS = 2  # a title block has any number of rows like "Parish:", "Orimattila"
 
 
 def header_key(header: str) -> str:
@@ -78,9 +80,10 @@ def find_header(
     """
     widths = [filled_width(row) for row in rows]
     usual = median_high([width for width in widths if width] or [0])
+    top = _down_to_the_data(rows[:HEADER_ROWS], known, usual)
     at = max(
-        range(min(len(rows), HEADER_ROWS)),
-        key=lambda index: (count_known(rows[index], known), min(widths[index], usual), -index),
+        range(len(top)),
+        key=lambda at: (_merit(rows, at, known), min(widths[at], usual), -at),
     )
     if not names or count_known(rows[at], known):
         return at + 1, rows[at] or [""]
@@ -88,6 +91,31 @@ def find_header(
     first += _heads_numbers(rows[first], rows[first + 1 : first + 2])
     width = max([1, *map(len, rows[first:])])
     return first, [*names, *[""] * width][:width]
+
+
+def _down_to_the_data(
+    rows: Sequence[list[str]], known: Collection[str], width: int
+) -> Sequence[list[str]]:
+    """The rows that may be the header. A full row with a known word is it, or the last title."""
+    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    wide = [at for at, cells in enumerate(filled) if cells > TITLE_CELLS]
+    ends = (
+        below + 1
+        for at, below in pairwise(wide)
+        if filled[at] >= width and count_known(rows[at], known)
+    )
+    return rows[: next(ends, None)]
+
+
+def _merit(rows: Sequence[list[str]], at: int, known: Collection[str]) -> int:
+    """A row's known headers. A word that recurs in its column is data, as a type "village" is."""
+    others = [row for row in rows[at + 1 :] if row != rows[at]]
+    once = (
+        cell
+        for column, cell in enumerate(rows[at])
+        if count_known([cell], known) and not any(r[column : column + 1] == [cell] for r in others)
+    )
+    return count_known(once, known)
 
 
 def _is_comment(row: list[str]) -> bool:

@@ -10,6 +10,7 @@ from hiski_linker.errors import InputError
 from hiski_linker.files import headers
 from hiski_linker.files.coordinates import read_points
 from hiski_linker.files.table import Table
+from hiski_linker.names.marks import names_nothing
 from hiski_linker.names.normalise import identity
 
 
@@ -37,7 +38,6 @@ USUAL = {
     "place": headers.PLACE,
     "parish_code": headers.PARISH_CODE,
 }
-# The longest real place names have under 100 letters.
 # Family-tree programs end a place with its country, which is no level here.
 COUNTRIES = headers.words(
     "finland, suomi, sweden, sverige, ruotsi, norway, norge, norja, denmark, danmark, tanska, "
@@ -68,17 +68,29 @@ def choose_columns(table: Table, named: Columns) -> dict[str, str]:
 
 def read_levels(
     table: Table, columns: dict[str, str], place_levels: Sequence[str], crs: str | None
-) -> pl.DataFrame:
-    """Each row's levels, key, parish code and known point."""
+) -> tuple[pl.DataFrame, dict[str, pl.Series]]:
+    """Each row's levels, key, parish code and known point; and remarks, each with its rows."""
     roles = (*LEVELS, "place", "parish_code", "key")
     names = pl.DataFrame({role: table.text(columns.get(role)) for role in roles})
     for role in (role for role in (*LEVELS, "place") if role in columns):
         _check_names(table, names[role], columns[role])
+    remarks = {}
     if "place" in columns:
-        names = names.with_columns(_split_place(place_levels))
-    if "lat" in columns:
-        return names.hstack(read_points(table, columns["lat"], columns["lon"], crs))
-    return names.with_columns(lat=pl.lit(None, pl.Float64), lon=pl.lit(None, pl.Float64))
+        parts = names.select(_parts(pl.col("place"))).to_series()
+        names = names.with_columns(_split_place(pl.lit(parts), place_levels))
+        surplus = parts.list.slice(len(place_levels)).list.join("").str.contains(r"\w")
+        remarks["whose place has more parts than --place-levels names"] = surplus
+    for level in ("parish", "region"):
+        # Such rows have nothing in common, and must not be placed together.
+        unnamed = names.select(names_nothing(pl.col(level))).to_series()
+        names = names.with_columns(names[level].set(unnamed, None))
+        remarks[f"whose {level} is a ditto mark or unknown, and was taken as blank"] = unnamed
+    if "lat" not in columns:
+        nowhere = pl.lit(None, pl.Float64)
+        return names.with_columns(lat=nowhere, lon=nowhere), remarks
+    points = read_points(table, columns["lat"], columns["lon"], crs)
+    remarks["with no known point, which were linked by name"] = points["lat"].is_null()
+    return names.hstack(points), remarks
 
 
 def check_place_levels(levels: Sequence[str]) -> None:
@@ -90,12 +102,15 @@ def check_place_levels(levels: Sequence[str]) -> None:
         )
 
 
-def _split_place(levels: Sequence[str]) -> list[pl.Expr]:
-    """The parts of "Niemi, Orimattila, Finland". A level's own column comes first."""
-    place = pl.col("place")
+def _parts(place: pl.Expr) -> pl.Expr:
+    """The parts of "Niemi, Orimattila, Finland", less the country."""
     country = identity(place.str.extract(r",([^,]*)$")).is_in(COUNTRIES)
     place = pl.when(country).then(place.str.replace(r",[^,]*$", "")).otherwise(place)
-    parts = place.str.extract_all(r"(?:\([^()]*\)|[^,])*(?:,|$)")
+    return place.str.extract_all(r"(?:\([^()]*\)|[^,])*(?:,|$)")
+
+
+def _split_place(parts: pl.Expr, levels: Sequence[str]) -> list[pl.Expr]:
+    """A level's own column comes before its part."""
     return [
         pl.coalesce(
             level, parts.list.get(index, null_on_oob=True).str.strip_chars(", ").replace("", None)

@@ -1,7 +1,7 @@
 """Records: reduced to their distinct places, and joined back to the results, in Polars alone."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 
 import polars as pl
@@ -57,7 +57,7 @@ def read_records(
     check_place_levels(place_levels)
     if not as_list(sources):
         raise InputError("There are no records. Give at least one file or frame.")
-    expect = [*chain(*USUAL.values()), *(str(header) for header in named.values() if header)]
+    expect = [*chain(*USUAL.values(), GEO), *(str(header) for header in named.values() if header)]
     files = []
     for source in as_list(sources):
         table = read_table(source, "The table of records", expect=expect, encoding=encoding)
@@ -70,7 +70,14 @@ def read_records(
             .agg(pl.col(ROW).min(), pl.len().cast(pl.Int64).alias(_COUNT))
             .collect()
         )
-        places = read_levels(table.having(cells), columns, place_levels, crs)
+        places, remarks = read_levels(table.having(cells), columns, place_levels, crs)
+        notes = [
+            f"{table.name}: rows {remark}: {cells[_COUNT].filter(which).sum():,}, "
+            f"such as row {cells.select(pl.col(ROW).filter(which).min()).item():,}."
+            for remark, which in remarks.items()
+            if which.any()
+        ]
+        table = replace(table, notes=(*table.notes, *notes))
         files.append(RecordFile(table, columns, cells, places.with_columns(records=cells[_COUNT])))
     return files
 

@@ -7,6 +7,7 @@ from hiski_linker.names.normalise import identity, words
 _DITTO = (
     r"^(ib(id(em)?|m)?|idem|d[:.]? ?o|dit+o|sam+a|samm?a (by|kylä)|s:m?ma|ebenda|desgl)\W*$|^id\.$"
 )
+_UNKNOWN = r"^[\W_]*(unknown|not known|n/a|tuntematon|ei tiedossa|okänd|unbekannt)?[\W_]*$"
 _CHURCH_VILLAGE = (
     r"^(kir(k|ck)on ?[kc]ylä|kirk(ko)? ?kylä|k ?kylä|kk|(kyrc?ki?[oe]?|kirc?ko) ?b(y|yn|yen|ij))$"
 )
@@ -16,7 +17,7 @@ _BETWEEN_NAMES = r"[()\[\],;/=]|\b(eli|eller|alias|als|seu|sive|vel|or|ent|nyk|l
 def readings(names: pl.Series) -> pl.DataFrame:
     """The names that each cell offers: `name` (its position) and `words`, in the cell's order.
 
-    "Torittu (eli Äijänen)" offers two. A period, a ditto mark and a bare "?" offer none.
+    "Torittu (eli Äijänen)" offers two. A period, a ditto mark and "unknown" offer none.
     """
     cell = identity(pl.col("cell").str.replace(r"(?s)\\K.*", ""))
     parts = cell.str.replace_all(_BETWEEN_NAMES, "|").str.split("|")
@@ -26,11 +27,17 @@ def readings(names: pl.Series) -> pl.DataFrame:
         .explode("part")
         .filter(
             pl.col("part").str.contains(r"\p{L}"),
-            ~pl.col("part").str.strip_chars(" ?").str.contains(_DITTO),
+            ~names_nothing(pl.col("part")),
         )
         .select("name", words=words(pl.col("part")))
         .unique(maintain_order=True)
     )
+
+
+def names_nothing(cell: pl.Expr) -> pl.Expr:
+    """Whether a cell is only a ditto mark, punctuation or a word for "unknown"."""
+    text = identity(cell)
+    return cell.is_not_null() & text.str.strip_chars(" ?").str.contains(f"{_DITTO}|{_UNKNOWN}")
 
 
 def is_church_village(name_words: pl.Expr) -> pl.Expr:

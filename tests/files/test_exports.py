@@ -7,7 +7,7 @@ import sqlite3
 import struct
 import sys
 from contextlib import closing
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 
 import jsonschema
 import openpyxl
@@ -73,7 +73,7 @@ def test_excel_takes_every_kind_of_cell(write):
         "day": (date(1950, 1, 2), datetime(1950, 1, 2)),
         "old day": (date(1750, 1, 2), "1750-01-02"),
         "moment": (datetime(1950, 1, 2, 3, 4, 5), datetime(1950, 1, 2, 3, 4, 5)),
-        "hour": (time(9, 30), "09:30:00"),
+        "hour": (time(9, 30), time(9, 30)),
         "long id": (12345678901234567, "12345678901234567"),
         "flag": (True, True),
         "no number": (float("nan"), "NaN"),
@@ -189,3 +189,9 @@ def test_a_missing_extra_names_the_install_command(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyogrio", None)
     with pytest.raises(LinkerError, match=r"pip install.*\[gis\]"):
         check_export(tmp_path / "out.gpkg")
+
+
+def test_excel_keeps_times_and_durations_as_values(write):
+    row = (time(1, 2), timedelta(hours=30))
+    table = pl.DataFrame([row], ["at", "took"], orient="row")
+    assert list(openpyxl.load_workbook(write(".xlsx", table)).active.values)[1] == row

@@ -258,3 +258,19 @@ def test_error_cells_come_back_as_the_sheet_shows_them(tmp_path):
     table = read_table(tmp_path / "a.xlsx", expect=EXPECT)
     assert table.frame.rows() == [("Öby", "3", "#REF!"), ("#N/A", "#DIV/0!", None)]
     assert table.text("Kylä").to_list() == ["Öby", None]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ["Niemi,talo,Koski,", "Aho,talo,Koski,", "Koski,kylä,Borgå,srk"],
+        ["Koski,kylä,Borgå,srk", "Öby,kylä,Åbo,srk"],
+    ],
+)
+def test_a_row_of_data_that_has_the_usual_words_is_not_the_header(read, rows):
+    table = read("\n".join(["paikka,laji,osa,osan laji", *rows]), expect=(*EXPECT, "paikka"))
+    assert (table.columns[0], table.height) == ("paikka", len(rows))
+
+
+def test_a_title_of_full_width_with_a_usual_word_is_not_the_header(read):
+    assert read("Srk,Borgå,Kastetut\n" + CLEAN).frame.rows() == ROWS

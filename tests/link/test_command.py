@@ -214,3 +214,27 @@ def test_a_parish_with_only_its_regions_centre_is_said_to_be_unplaced(link, reco
     assert out["geo_level"][-1] == "region"
     assert "1 parish could not be placed, perhaps for lying outside the gazetteer: Qqq." in summary
     assert "only its region's centre" in run("explain", "--parish", "Qqq", "--store", "p.db").out
+
+
+def test_an_earlier_output_keeps_its_header_whatever_its_cells_say(link, example):
+    (example / "kinds.csv").write_text('place,kind\n"Koski, Haukivesi",farm\n', encoding="utf-8")
+    first, _ = link("kinds.csv")
+    first.write_csv("again.csv")
+    assert link("again.csv")[0].equals(first)
+
+
+@pytest.mark.parametrize("mark", ["d:o", "?", "Unknown", '-"-'])
+def test_a_parish_that_names_nothing_is_blank(link, records, mark):
+    scattered = pl.int_range(pl.len()) % 8 == 0
+    for name, cell in (("marked.csv", mark), ("blank.csv", None)):
+        parish = pl.when(scattered).then(pl.lit(cell)).otherwise("parish")
+        records.with_columns(parish=parish).write_csv(name)
+    marked, summary = link("marked.csv")
+    assert marked.drop("parish").equals(link("blank.csv")[0].drop("parish"))
+    assert "parish is a ditto mark or unknown, and was taken as blank: 6, such as row 2" in summary
+
+
+def test_places_with_more_parts_than_levels_are_counted(link):
+    places = ["Niemi, Haukivesi, Lounasmaa, Finland", "Aho, Niemi, Haukivesi, Lounasmaa, Finland"]
+    pl.DataFrame({"place": places}).write_csv("places.csv")
+    assert "more parts than --place-levels names: 1, such as row 3" in link("places.csv")[1]

@@ -25,7 +25,7 @@ def show(page, run, tmp_path):
 
 
 def test_the_report_has_all_that_a_colleague_needs(page, show, store, project, example):
-    nowhere = {"village": ["Qqxzy", "Zzyqw"], "parish": "Tuntematon", "region": "Ulkomaa"}
+    nowhere = {"village": ["Qqxzy", "Zzyqw"], "parish": "Hukkala", "region": "Ulkomaa"}
     records = pl.concat(
         [pl.read_csv(example / "records.csv"), pl.DataFrame(nowhere)], how="diagonal"
     )
@@ -41,7 +41,7 @@ def test_the_report_has_all_that_a_colleague_needs(page, show, store, project, e
     drawn = "".join(page.locator(f"svg .{kind}").get_attribute("d") for kind in ("sure", "unsure"))
     assert drawn.count("M") == (result.villages["geo_status"] == "linked").sum()
     expect(page.locator("#spellings")).to_contain_text("w for v")
-    expect(page.locator("#doubts td:first-child")).to_have_text(["Tuntematon, Ulkomaa"])
+    expect(page.locator("#doubts td:first-child")).to_have_text(["Hukkala, Ulkomaa"])
     expect(page.locator("#decisions")).to_contain_text("Map of 1751")
     for fact in ("gazetteer.csv, 144 entries", "probability 0.6", "hiski-linker 0.", "Malmi"):
         expect(page.locator("#citing")).to_contain_text(fact)

@@ -169,6 +169,14 @@ def test_a_farm_column_finds_farms_and_helps_their_villages(country, score):
     assert score(table, land.truth)[0] >= score(without, land.truth)[0]
 
 
+def test_a_farm_named_as_its_village_is_no_second_witness(country):
+    land = country(age=0.5)
+    same = land.records.with_columns(farm=pl.col("village").str.to_uppercase())
+    without, table = (link(r, land.gazetteer).table for r in (land.records, same))
+    assert "farm" not in table["geo_level"]
+    assert (table["geo_status"] == without["geo_status"]).mean() > 0.99
+
+
 def test_a_farm_column_does_no_harm_where_the_gazetteer_has_no_farms(country, score):
     land = country(farms=3, age=0.5)
     entries = land.gazetteer.filter(pl.col("type") != "house")

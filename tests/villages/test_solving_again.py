@@ -44,3 +44,46 @@ def test_a_parish_with_only_blank_villages_is_not_taken_for_a_village(records, p
     project.decide(parish="Koski", point=(61.0, 25.0))
     row = project.villages().filter(parish="Koski").select("geo_status", "geo_level", "geo_lat")
     assert row.rows() == [("not_found", "parish", 61.0)]
+
+
+def test_a_parish_that_is_moved_lets_go_of_its_old_links(country, tmp_path):
+    land, store = country(), tmp_path / "project.db"
+    parishes = link(land.records, land.gazetteer, store=store).parishes
+    largest = parishes.sort("linked").row(-1, named=True)
+    far = parishes.sort((pl.col("geo_lat") - largest["geo_lat"]).abs())
+    project = Project(store)
+    project.decide(parish=largest["parish"], point=far["geo_lat", "geo_lon"].row(-1))
+    for villages in (project.villages(), link(land.records, store=store).villages):
+        own = villages.filter(parish=largest["parish"])
+        assert (own["geo_status"] == "linked").sum() < largest["linked"] / 4
+        assert own["geo_radius_km"].max() < 80
+
+
+@pytest.mark.parametrize(
+    ("change", "followed"),
+    [
+        ({"name": pl.lit("Koskenkylä"), "alt_names": pl.lit("Koski")}, True),
+        ({"lat": pl.col("lat") + 0.03}, True),
+        ({"lat": pl.col("lat") + 0.3}, False),  # the id now stands for a namesake
+    ],
+)
+def test_decisions_follow_an_entry_that_is_renamed_or_corrected(
+    records, gazetteer, project_of, tmp_path, change, followed
+):
+    project = project_of(records)
+    changed = gazetteer.update(gazetteer.filter(id="x078").with_columns(**change), on="id")
+    project.decide("Koski", "Haukivesi", reject="x078")
+    project.decide("Niemi", "Haukivesi", accept="x078")
+    link(records, changed, store=tmp_path / "project.db")
+    rejected = project.explain("Koski", "Haukivesi").candidates.filter(id="x078")
+    assert (rejected["probability"].item() < 1e-9) == followed
+    accepted = project.explain("Niemi", "Haukivesi").village
+    assert (accepted["geo_lat"] == changed.filter(id="x078")["lat"].item()) == followed
+
+
+def test_a_decision_that_a_known_point_outranks_is_reported(records, project_of, tmp_path):
+    project_of(records).decide("Niemi", "Haukivesi", accept="x101")
+    known = records.with_columns(y=pl.when(village="Niemi", parish="Haukivesi").then(61.0), x=24.0)
+    notes = " ".join(link(known, store=tmp_path / "project.db", lat="y", lon="x").notes)
+    assert "whose rows came with a point: 1, such as Niemi" in notes
+    assert "rows with no known point, which were linked by name: 40" in notes

@@ -12,6 +12,7 @@ from hiski_linker.solver.arrays import Bools
 from hiski_linker.solver.geometry import great_circle_km
 
 SAME_PLACE_KM = 2.0  # entries this near that match one name are one place
+UNMOVED_KM, MOVED_KM = 0.05, 10.0  # by rounding, and by a correction of its point
 
 
 @dataclass(frozen=True)
@@ -65,20 +66,30 @@ def match_decisions(
 
 
 def _in_gazetteer(decisions: pl.DataFrame, entries: pl.DataFrame) -> pl.DataFrame:
-    """Follow each entry into today's gazetteer by its name and point, since ids can be reused."""
-    named = entries.filter(pl.col("name").is_in(decisions["entry_name"].drop_nulls().implode()))
-    pairs = decisions.with_row_index("row").join(
-        named.select("id", entry_name="name", new_lat="lat", new_lon="lon"), on="entry_name"
+    """Follow each entry into today's gazetteer by two of its id, name and point.
+
+    One alone will not do: ids are reused, and names have namesakes.
+    """
+    decisions = decisions.with_row_index("row")
+    entries = entries.select("id", "name", "alt_names", new_lat="lat", new_lon="lon")
+    pairs = pl.concat(
+        decisions.join(entries, left_on=f"entry_{key}", right_on=key, coalesce=False)
+        for key in ("name", "id")
     )
-    same_id = pl.col("id") == pl.col("entry_id")
+    same_id, same_name = (pl.col(key).eq_missing(pl.col(f"entry_{key}")) for key in ("id", "name"))
+    still_called = same_name | pl.col("alt_names").list.contains(pl.col("entry_name"))
+    km = pl.col("km")
     found = (
         pairs.with_columns(km=_apart_km(pairs, ("lat", "lon"), ("new_lat", "new_lon")))
-        .filter(pl.col("km") <= SAME_PLACE_KM)
-        .sort(~same_id, "km", "id")
+        .filter(
+            same_name & (km <= SAME_PLACE_KM)
+            | same_id & (still_called & (km <= MOVED_KM) | (km <= UNMOVED_KM))
+        )
+        .sort(~(same_name & (km <= SAME_PLACE_KM)), ~same_id, "km", "id")
         .unique("row", keep="first")
-        .select("row", entry_id="id", lat="new_lat", lon="new_lon")
+        .select("row", entry_id="id", entry_name="name", lat="new_lat", lon="new_lon")
     )
-    return decisions.with_row_index("row").update(found, on="row").sort("row").drop("row")
+    return decisions.update(found, on="row").sort("row").drop("row")
 
 
 def is_rejected(candidates: pl.DataFrame, rejected: pl.DataFrame) -> Bools:

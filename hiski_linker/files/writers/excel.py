@@ -22,6 +22,13 @@ MAX_ROWS, MAX_COLUMNS, MAX_LETTERS, MAX_DIGITS = 2**20 - 1, 2**14, 32_767, 15
 FIRST_YEAR, DAY_ZERO = 1901, datetime(1899, 12, 30)
 
 _SHEET = "xl/worksheets/sheet1.xml"
+_FORMATS = {
+    pl.String: "@",
+    pl.Date: "yyyy-mm-dd",
+    pl.Datetime: "yyyy-mm-dd hh:mm:ss",
+    pl.Time: "hh:mm:ss",
+    pl.Duration: "[h]:mm:ss",
+}
 _ESCAPES = {
     **{chr(code): f"_x{code:04X}_" for code in (*range(9), 11, 12, *range(14, 32), 0xFFFE, 0xFFFF)},
     **{"&": "&amp;", "<": "&lt;", ">": "&gt;", "\r": "&#13;"},
@@ -29,7 +36,7 @@ _ESCAPES = {
 
 
 def write_excel(export: Export, path: Path) -> None:
-    frame = export.flat().collect()
+    frame = export.flat(pl.Time, pl.Duration).collect()
     _check_fits(frame, path.name)
     sheet = path.with_suffix(".xml")
     with zipfile.ZipFile(_template(frame, export.header_row)) as template:
@@ -73,8 +80,7 @@ def _template(frame: pl.DataFrame, headers: list[str]) -> io.BytesIO:
         sheet.freeze_panes(1, 0)
         sheet.autofilter(0, 0, last, frame.width - 1)
         for index, (header, dtype) in enumerate(zip(headers, frame.dtypes, strict=True)):
-            formats = {pl.String: "@", pl.Date: "yyyy-mm-dd", pl.Datetime: "yyyy-mm-dd hh:mm:ss"}
-            style = {"num_format": formats.get(type(dtype), "General"), "valign": "top"}
+            style = {"num_format": _FORMATS.get(type(dtype), "General"), "valign": "top"}
             sheet.set_column(index, index, min(max(len(header) + 4, 18), 40))
             sheet.write_string(0, index, header, bold)
             sheet.write_blank(last, index, None, book.add_format(style))
@@ -93,13 +99,16 @@ def _row(schema: pl.Schema, styles: list[tuple[str, str]]) -> pl.Expr:
 def _cell(name: str, dtype: pl.DataType) -> pl.Expr:
     """The rest of a cell's element. What Excel cannot hold as a number becomes text."""
     cells = pl.col(name)
-    text = cells.cast(pl.String)
+    text = cells.dt.to_string() if dtype == pl.Duration else cells.cast(pl.String)
     if dtype == pl.String:
         text = text.str.replace_all("(_x[0-9A-Fa-f]{4}_)", "_x005F${1}").str.replace_many(_ESCAPES)
     as_text = pl.format(' t="inlineStr"><is><t xml:space="preserve">{}</t></is></c>', text)
     if dtype == pl.Boolean:
         return pl.format(' t="b"><v>{}</v></c>', cells.cast(pl.Int8))
-    if dtype.is_temporal() and not getattr(dtype, "time_zone", None):
+    if dtype in (pl.Time, pl.Duration):
+        number = cells.cast(pl.Duration("us")) / pl.duration(days=1)
+        fits = number >= 0
+    elif dtype.is_temporal() and not getattr(dtype, "time_zone", None):
         days = (cells.cast(pl.Datetime("us")) - DAY_ZERO) / pl.duration(days=1)
         number, fits = days, cells.dt.year() >= FIRST_YEAR
     elif dtype.is_float():

@@ -38,9 +38,11 @@ class Export:
     def lon(self) -> pl.Expr:
         return self.column("geo_lon", "lon").cast(pl.Float64, strict=False).fill_nan(None)
 
-    def flat(self) -> pl.LazyFrame:
+    def flat(self, *kept: type[pl.DataType]) -> pl.LazyFrame:
         """The rows with lists, bytes and the like as text, for formats that have no such cells."""
-        return self.rows.select(_flat(name, dtype) for name, dtype in self.schema.items())
+        return self.rows.select(
+            name if dtype in kept else _flat(name, dtype) for name, dtype in self.schema.items()
+        )
 
 
 def write_lines(lines: pl.LazyFrame, path: Path, opening: str, closing: str) -> None:

@@ -19,6 +19,7 @@ from hiski_linker.adapters.villages.options import Options
 from hiski_linker.adapters.villages.verdicts import best_entries
 from hiski_linker.names.index import Forms
 from hiski_linker.names.marks import readings
+from hiski_linker.names.normalise import sound_key
 from hiski_linker.solver.arrays import Floats, Ints, offsets_of
 from hiski_linker.solver.geometry import great_circle_km
 
@@ -45,6 +46,7 @@ def link_farms(farms: pl.DataFrame, fit: Fit, max_edits: int | None) -> FarmFind
     names = readings(farms["farm"]).select(
         "words", owner="name", share=1 / pl.len().over("name"), alternate=False
     )
+    names = _unlike_their_villages(names, village, fit.matcher.written)
     matcher = Matcher(Forms.of(names, len(farms), written=True), places.forms, fit.model)
     weights = places.weights(fit.model, places.type_priors[:, 1])
     add_near_names(matcher, max_edits)  # shows how common each name is
@@ -62,6 +64,19 @@ def link_farms(farms: pl.DataFrame, fit: Fit, max_edits: int | None) -> FarmFind
         found = min((linked + PRIOR_FARMS * FOUND) / (possible + PRIOR_FARMS), MOST_FOUND)
         scale_km = _scale_km(fit, village, options, belief)
     return FarmFindings(options, belief, _village_odds(fit) / before)
+
+
+def _unlike_their_villages(names: pl.DataFrame, village: Ints, villages: Forms) -> pl.DataFrame:
+    """A farm named as its village is that village: its name must not be heard a second time."""
+    whole = ~villages.shortened
+    sounds = villages.sound_keys[villages.text[whole]]
+    taken = pl.DataFrame({"village": villages.owner[whole], "sound": sounds})
+    text = pl.col("words").str.replace_all(" ", "", literal=True)
+    own = names.select(
+        "owner", village=pl.lit(pl.Series(village)).gather(pl.col("owner")), sound=sound_key(text)
+    )
+    same = own.join(taken, on=["village", "sound"], how="semi")
+    return names.join(same, on="owner", how="anti", maintain_order="left")
 
 
 def _farms(

@@ -16,15 +16,14 @@ from hiski_linker.solver.geometry import to_space
 
 WRONG_RECORD, WRONG_DECISION = 0.01, 1e-9
 LEAST_COVERED = 0.02  # a parish is not even tried at a point with less
-DECIDED_ODDS = (
-    100.0  # times the gazetteer's weight: a decided village may yet lie far from the rest
-)
+DECIDED_ODDS = 100.0  # times the gazetteer's weight: a decided village may yet lie far off
 
 
 class Given:
     def __init__(self, parishes: pl.DataFrame, decided: Decided, village_parish: Ints) -> None:
         """`village_parish` and the decisions' owners are positions in `parishes`."""
         self.recorded = _parish_points(parishes, decided.parishes)
+        self.placed = self.recorded.take(self.recorded.doubt == WRONG_DECISION)
         self.ruled_out = decided.parishes.filter(pl.col("lat").is_null())["owner"].to_numpy()
         self.settled = decided.villages["owner"].to_numpy()
         self.settled_parish = village_parish[self.settled]
@@ -34,9 +33,8 @@ class Given:
 
     def decided_points(self) -> tuple[Ints, Floats]:
         """The parish and the point of every decision that has one."""
-        placed = self.recorded.take(self.recorded.doubt == WRONG_DECISION)
-        parish = np.append(self.settled_parish[self._pins], placed.parish)
-        return parish, np.vstack([self._pin_points, placed.points])
+        parish = np.append(self.settled_parish[self._pins], self.placed.parish)
+        return parish, np.vstack([self._pin_points, self.placed.points])
 
     def seeds(self, prior: Shapes, ground: Ground, scale_km: float) -> Modes:
         joined = self.settled_parish[self._pins] >= 0

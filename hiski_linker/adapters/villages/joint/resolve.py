@@ -19,7 +19,7 @@ from hiski_linker.adapters.villages.neighbours import NO_NEIGHBOURS
 from hiski_linker.adapters.villages.options import rejections
 from hiski_linker.adapters.villages.tables import Findings
 from hiski_linker.solver.arrays import group_sum
-from hiski_linker.solver.geometry import great_circle_km
+from hiski_linker.solver.geometry import great_circle_km, to_space
 
 ROUNDS = 3  # one to try the new seeds, and two to settle
 LEAST_ABSENT = 1e-12
@@ -51,8 +51,8 @@ def solve_again(
         absent = np.maximum(1 - group_sum(found.options.owner, belief, villages), LEAST_ABSENT)
         return replace(found, belief=belief, absent=absent, parishes=kept.untouched.centre)
     searched = kept.modes.take(kept.modes.share() > SEARCHED_MASS)
-    likely = scene.parish_modes.placed()
-    moved_km = np.linalg.norm(likely.centre[:, None] - searched.centre, axis=2)
+    likely = np.vstack([scene.parish_modes.placed().centre, to_space(given.placed.points)])
+    moved_km = np.linalg.norm(likely[:, None] - searched.centre, axis=2)
     if not (moved_km < SEARCHED_SCALES * searched.scale_km).any(axis=1).all():
         return None
     return found

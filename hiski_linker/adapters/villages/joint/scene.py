@@ -15,7 +15,7 @@ from hiski_linker.adapters.villages.joint.graph import (
     Graph,
     Leaves,
 )
-from hiski_linker.adapters.villages.joint.hubs import Modes, Shapes
+from hiski_linker.adapters.villages.joint.hubs import Modes, Shapes, States
 from hiski_linker.adapters.villages.joint.votes import voted_seeds, wide_seeds
 from hiski_linker.adapters.villages.model import HubPrior, Model
 from hiski_linker.solver.arrays import Bools, Floats, Ints, group_sum
@@ -29,6 +29,8 @@ ALONE_SCALE_KM, ALONE_DEVIATION = 4.0, 0.05  # one name cannot show a parish's e
 USUAL_CELL_WEIGHT = 40.0  # entries in a cell of votes; only the order of votes depends on it
 NEIGHBOURHOOD_SCALES = 6.0  # wide enough that all of a parish's neighbours vote in one cell
 RECORDED_MEMBERS = 2  # a recorded point says as much of the centre as this many villages
+WIDEST_DECIDED, FARTHEST_DECIDED = 2.5, 3.0  # deviations of the scale, and scales from the point
+RULED_OUT = -1e6  # a log prior that no count of villages outweighs
 REGION_VOTE = 20.0  # the odds that a placed parish gives its cell
 
 
@@ -49,6 +51,7 @@ class Scene:
         self.neighbours, self.given = neighbours, given
         nothing = hubs.seeds(np.empty(0, np.int64), np.empty((0, 3)), self.parish_prior(Model()))
         self.parish_modes = self.region_modes = nothing
+        self._shown_km = np.zeros(self.count)  # the scale of a parish whose names lie far apart
         self.holds_regions = False  # when their other parishes are not in the scene
 
     def parish_prior(self, model: Model) -> Shapes:
@@ -73,6 +76,7 @@ class Scene:
             * leaves.share[owner]
         )
         wide = wide_seeds(leaves.parish[owner], space, weight**2, prior)
+        self._shown_km[wide.hub] = wide.scale_km
         given = self.given.seeds(prior, ground, model.parish.scale_km)
         new = voted.plus(wide, given, self._beside_neighbours(prior))
         new = new.take(~np.isin(new.hub, self.given.ruled_out))
@@ -107,7 +111,7 @@ class Scene:
         """Solve once, and move the modes. The leaves of decided villages come last in the graph."""
         leaves = self.given.with_pins(leaves, ground.total)
         prior, region_prior = self.parish_prior(model), _shapes(model.region, self.regions)
-        states = hubs.sample(self.parish_modes, prior, ground)
+        states = self._as_decided(hubs.sample(self.parish_modes, prior, ground), prior)
         wide = hubs.sample(self.region_modes, region_prior, ground)
         if self.holds_regions:
             wide = hubs.at_modes(self.region_modes, wide)
@@ -139,6 +143,17 @@ class Scene:
             members, located = 1.0 * np.bincount(self.region + 1)[1:], beliefs.regions.located
             self.region_modes = hubs.follow(self.region_modes, wide, located, region_prior, members)
         return Solved(graph, beliefs)
+
+    def _as_decided(self, states: States, prior: Shapes) -> States:
+        """A parish that a person has placed is there, and cannot grow to keep its old links."""
+        placed, points = self.given.placed, np.full((self.count, 3), np.nan)
+        points[placed.parish] = to_space(placed.points)
+        off_km = np.linalg.norm(states.centre - points[states.hub], axis=1)
+        usual_km = np.exp(prior.mean[:, 0] + WIDEST_DECIDED * prior.deviation[:, 0])
+        widest_km = np.maximum(usual_km, 2 * self._shown_km)[states.hub]
+        wrong = (off_km > FARTHEST_DECIDED * states.scale_km) | (states.scale_km > widest_km)
+        wrong &= ~np.isnan(off_km)
+        return replace(states, log_prior=np.where(wrong, RULED_OUT, states.log_prior))
 
     def sure(self) -> Bools:
         """Whether each parish is surely placed; and a last False, for villages on their own."""
