@@ -18,7 +18,7 @@ def verdict_text(decision: Row) -> str:
 
 
 def decision_text(decision: Row) -> str:
-    """One line, such as "Decision 3: Niemi, Orimattila is Niemi (g12). anna, 2026-01-31 ..."."""
+    """One line, such as "Decision 3: Niemi, Orimattila is Niemi (g12)", then who and when."""
     signed = ", ".join(filter(None, (decision["author"], decision["decided_at"])))
     note = f": {decision['note']}" if decision["note"] else ""
     return (

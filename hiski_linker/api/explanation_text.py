@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from rapidfuzz.fuzz import ratio
+
 from hiski_linker.api.decision_text import decision_text
 from hiski_linker.api.decisions import Row
 from hiski_linker.api.explanation import Explanation
@@ -79,7 +81,7 @@ def _lines(explanation: Explanation) -> Iterator[str]:
 def _candidate_lines(candidates: list[Row], village: Row) -> Iterator[str]:
     rows = [
         (
-            *(str(entry["rank"]), entry["name"], entry["id"], entry["type"]),
+            *(str(entry["rank"]), name_text(entry, village), entry["id"], entry["type"]),
             _number(entry["distance_km"], ",.1f"),
             percent(entry["probability"]),
             *(_number(entry[part], "+.1f") for part in ("spelling", "geography")),
@@ -96,6 +98,14 @@ def _candidate_lines(candidates: list[Row], village: Row) -> Iterator[str]:
         yield "These are the model's probabilities. The decision overrules them."
     if pooled(candidates, village):
         yield "Entries that are one place pool their probability."
+
+
+def name_text(entry: Row, village: Row) -> str:
+    """A candidate's name, with any alternate that is nearer the record's: "Myllykylä (Kvarnby)"."""
+    names = [entry["name"], *filter(None, (entry["alt_names"] or "").split("|"))]
+    written = (village["village"] or village["parish"] or "").casefold()
+    nearest = max(names, key=lambda name: ratio(written, name.casefold()))
+    return nearest if nearest == entry["name"] else f"{entry['name']} ({nearest})"
 
 
 def pooled(candidates: list[Row], village: Row) -> bool:

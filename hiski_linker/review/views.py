@@ -8,7 +8,7 @@ from hiski_linker.adapters.villages.linkage import PARISHES
 from hiski_linker.api.decision_text import verdict_text
 from hiski_linker.api.doubts import parishes_by_doubt
 from hiski_linker.api.explanation import Explanation
-from hiski_linker.api.explanation_text import WITNESSES_SHOWN, pooled
+from hiski_linker.api.explanation_text import WITNESSES_SHOWN, name_text, pooled
 from hiski_linker.api.type_codes import with_types_in_words
 
 Json = dict[str, Any]
@@ -35,6 +35,8 @@ def explanation(explained: Explanation) -> Json:
     evidence = pl.col("spelling", "geography")
     candidates = explained.candidates.with_columns(pl.when(evidence.is_finite()).then(evidence))
     ranked, village = entries(candidates), explained.village
+    if village:
+        ranked = [e | {"title": name_text(e, village), "alt_names": None} for e in ranked]
     return {
         "village": village,
         "parish": parishes_by_doubt(pl.DataFrame([explained.parish], _PARISH)).row(0, named=True),

@@ -95,6 +95,7 @@ def upgrade() -> None:
         sa.Column("rank", sa.BigInteger, primary_key=True, autoincrement=False),
         sa.Column("id", sa.Text),
         sa.Column("name", sa.Text),
+        sa.Column("alt_names", sa.Text),
         sa.Column("type", sa.Text),
         sa.Column("lat", sa.Double),
         sa.Column("lon", sa.Double),

@@ -18,7 +18,9 @@ from hiski_linker.review.app import create_app
 @contextmanager
 def serving(store, tiles=None):
     """The page from a thread of this process, which starts sooner than the command."""
-    server = make_server("127.0.0.1", 0, create_app(Project(store), "anna", tiles), threaded=True)
+    server = make_server(
+        "127.0.0.1", 0, create_app(Project(store), "archivist", tiles), threaded=True
+    )
     Thread(target=server.serve_forever, args=(0.01,)).start()
     try:
         yield f"http://127.0.0.1:{server.port}/"
@@ -83,7 +85,7 @@ def test_decide_undo_search_place_and_find_it_all_after_a_restart(page, store, p
     made = project.decisions()
     assert made["entry_name"].to_list() == ["Niemi", "Hirvivaara", None]
     assert made["note"].to_list() == ["1751 map, no. 3", None, None]
-    assert made["author"].unique().item() == "anna"
+    assert made["author"].unique().item() == "archivist"
     assert made.select("lat", "lon").row(2) == pytest.approx((63.15, 28.0), abs=0.2)
 
     press(page, "n")

@@ -13,7 +13,7 @@ ABSENT = {"village": "Hauckala", "absent": True}
 @pytest.fixture
 def client(project):
     """Calls the application directly: no request leaves the process."""
-    return create_app(project, "anna", None).test_client()
+    return create_app(project, "archivist", None).test_client()
 
 
 @pytest.mark.parametrize(

@@ -272,3 +272,8 @@ def test_parishes_linked_without_villages_can_be_reviewed(tmp_path, example):
         pl.DataFrame({"parish": "Hauckala", "verdict": "accept", "entry_id": "x061"})
     )
     assert hiski_linker.link(records, store=store).table["geo_id"].to_list() == [ITS_OWN, "x061"]
+
+
+def test_explain_shows_the_alternate_name_that_matched(project):
+    assert "Myllykylä (Kvarnby)" in str(project.explain("Qvarnby"))
+    assert "(Kvarnby)" not in str(project.explain("Myllykylä", "Korpisalo"))

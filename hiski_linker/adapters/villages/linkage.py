@@ -90,6 +90,7 @@ CANDIDATES: dict[str, Any] = {
     "rank": pl.Int64,  # from 1
     "id": pl.String,
     "name": pl.String,
+    "alt_names": pl.String,  # separated by |
     "type": pl.String,
     **POINT,
     "distance_km": pl.Float64,  # from the parish's centre

@@ -140,7 +140,8 @@ def _candidates(found: Findings, parent: pl.DataFrame, entries: pl.DataFrame) ->
     options, belief = found.options.take(kept), found.belief[kept]
     centre = parent.select(pl.when(geo_level="parish").then(pl.col("geo_lat", "geo_lon")))
     odds = np.log10(belief + 1e-300) - np.log10(found.absent[options.owner] + 1e-300)
-    table = entries.drop("alt_names")[options.entry].with_columns(
+    table = entries[options.entry].with_columns(
+        pl.col("alt_names").list.join("|").replace("", None),
         village_id=options.owner,
         rank=rank[kept],
         distance_km=great_circle_km(options.points, centre.to_numpy()[options.owner]).round(2),

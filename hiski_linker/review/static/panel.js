@@ -160,7 +160,7 @@ function card(entry, rank, act, village) {
     button(".rank", () => act.reveal(entry), String(rank)),
     element(
       "div",
-      element("b", entry.name),
+      element("b", entry.title ?? entry.name),
       element("p.quiet", joined(entry.type, distance, ...(entry.alt_names ?? []).slice(0, 3))),
     ),
     element("b.chance", village && percent(entry.probability)),
