@@ -27,20 +27,17 @@ def decision_text(decision: Row) -> str:
     )
 
 
-def waiting_notes(in_force: pl.DataFrame, villages: pl.DataFrame) -> list[str]:
+def unused_notes(in_force: pl.DataFrame, villages: pl.DataFrame) -> list[str]:
     """Remarks on the decisions that did not reach a run's table."""
     parishes = villages.with_columns(village=pl.lit(""), key=pl.lit(""))
     places = pl.concat(
         frame.select(place_key(pl.lit(level)))
         for level, frame in (("village", villages), ("parish", parishes))
     )
-    waiting = in_force.with_columns(place_key(pl.col("level"))).join(
-        places, on="place", how="anti", maintain_order="left"
-    )
+    keyed = in_force.with_columns(place_key(pl.col("level")))
+    waiting = keyed.join(places, on="place", how="anti", maintain_order="left")
     known = villages.drop_nulls("known_lat").select(place_key(pl.lit("village")))
-    outranked = in_force.with_columns(place_key(pl.col("level"))).join(
-        known, on="place", how="semi", maintain_order="left"
-    )
+    outranked = keyed.join(known, on="place", how="semi", maintain_order="left")
     return [
         f"Decisions on villages whose rows came with a point: {outranked.height:,}, such as "
         f"{label(first)}. Those rows keep their own points, unless you blank them."

@@ -60,9 +60,9 @@ def _run(request: Request, *, of_parishes: bool) -> Result:
             f"{len(unknown)}, such as {unknown[0]!r}."
         )
     if decided is not None and decided.height:
-        from hiski_linker.api.decision_text import waiting_notes
+        from hiski_linker.api.decision_text import unused_notes
 
-        notes += waiting_notes(decided, linkage.villages)
+        notes += unused_notes(decided, linkage.villages)
     result = Result(
         linkage, inputs, geo, gazetteers, notes, request.records, protected, of_parishes
     )

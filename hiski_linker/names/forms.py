@@ -6,6 +6,8 @@ as in "last:hall".
 
 import polars as pl
 
+from hiski_linker.names.normalise import unspaced
+
 KINDS = ("whole", "phrase", "reordered", "translated", "first", "last", "ending")
 """One word; several; the last word first; in Finnish; less its first words, last words, ending."""
 
@@ -53,7 +55,7 @@ def forms(names: pl.DataFrame, written: bool) -> pl.DataFrame:
         for swedish, finnish in (_SWEDISH_FIRST | _SWEDISH_LAST).items():
             translated = translated.str.replace(swedish, finnish)
         found.append(_form(names.filter(translated != name), "translated", translated))
-    return pl.concat(found).with_columns(text=name.str.replace_all(" ", "", literal=True))
+    return pl.concat(found).with_columns(text=unspaced(name))
 
 
 def _form(

@@ -31,6 +31,11 @@ def words(name: pl.Expr) -> pl.Expr:
     )
 
 
+def unspaced(name_words: pl.Expr) -> pl.Expr:
+    """The text that is compared: Iso Niemi is Isoniemi."""
+    return name_words.str.replace_all(" ", "", literal=True)
+
+
 def sound_key(text: pl.Expr) -> pl.Expr:
     """A rough key that old and new spellings tend to share, for finding candidates."""
     return (

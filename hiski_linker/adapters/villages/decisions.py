@@ -79,13 +79,12 @@ def _in_gazetteer(decisions: pl.DataFrame, entries: pl.DataFrame) -> pl.DataFram
     same_id, same_name = (pl.col(key).eq_missing(pl.col(f"entry_{key}")) for key in ("id", "name"))
     still_called = same_name | pl.col("alt_names").list.contains(pl.col("entry_name"))
     km = pl.col("km")
+    by_name = same_name & (km <= SAME_PLACE_KM)
+    by_id = same_id & (still_called & (km <= MOVED_KM) | (km <= UNMOVED_KM))
     found = (
         pairs.with_columns(km=_apart_km(pairs, ("lat", "lon"), ("new_lat", "new_lon")))
-        .filter(
-            same_name & (km <= SAME_PLACE_KM)
-            | same_id & (still_called & (km <= MOVED_KM) | (km <= UNMOVED_KM))
-        )
-        .sort(~(same_name & (km <= SAME_PLACE_KM)), ~same_id, "km", "id")
+        .filter(by_name | by_id)
+        .sort(~by_name, ~same_id, "km", "id")
         .unique("row", keep="first")
         .select("row", entry_id="id", entry_name="name", lat="new_lat", lon="new_lon")
     )

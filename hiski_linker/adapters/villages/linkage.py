@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-MAX_NAME_LETTERS = 200
+MAX_NAME_LETTERS = 200  # the longest real place names have under 100
 USUAL_EDITS = 2  # how far a search of the whole gazetteer looks, unless told
 
 NAMES: dict[str, Any] = dict.fromkeys(("region", "parish", "village", "key"), pl.String)

@@ -9,7 +9,7 @@ from hiski_linker.adapters.villages.hierarchy import identities
 from hiski_linker.adapters.villages.linkage import LISTED_PARISHES
 from hiski_linker.adapters.villages.readings import entry_names
 from hiski_linker.names.aliases import abbreviated, respelt
-from hiski_linker.names.normalise import identity, plain_code, words
+from hiski_linker.names.normalise import identity, plain_code, unspaced, words
 from hiski_linker.solver.geometry import great_circle_km
 
 SAME_PARISH_KM = 25.0  # a gazetteer entry this near a parish's point may lend it other names
@@ -74,16 +74,16 @@ def _match(asked: pl.DataFrame, table: pl.DataFrame, entries: pl.DataFrame) -> l
     untitled = pl.concat([titled, titled.with_columns(pl.col("words").str.strip_suffix("n"))])
     gazetteer = entry_names(entries)
     aliases = pl.concat([own, untitled, _lent_names(own, table, gazetteer, entries)])
-    aliases = aliases.select("owner", text=_text(pl.col("words"))).unique().sort("text", "owner")
+    aliases = aliases.select("owner", text=unspaced(pl.col("words"))).unique().sort("text", "owner")
     bare = name.str.replace(_PARISH_WORD, "").str.replace(_FINNISH_FROM, "${1}")
     for form in (name, bare):
         unmatched = [not rows for rows in found]
-        for names, text in ((own, _text(pl.col("words"))), (aliases, pl.col("text"))):
-            hits = _look_up(asked, _text(words(form)), names, text)
+        for names, text in ((own, unspaced(pl.col("words"))), (aliases, pl.col("text"))):
+            hits = _look_up(asked, unspaced(words(form)), names, text)
             offer([rows if free else set() for rows, free in zip(hits, unmatched, strict=True)])
     # A name that the gazetteer knows as it stands is a place of its own, and no slip for another.
     is_place = words(bare).is_in(gazetteer["words"].implode())
-    left = asked.select(number=pl.int_range(pl.len()), bare=bare, text=_text(words(bare)))
+    left = asked.select(number=pl.int_range(pl.len()), bare=bare, text=unspaced(words(bare)))
     left = left.filter(
         pl.Series([not rows for rows in found]) & ~asked.select(is_place).to_series()
     )
@@ -132,7 +132,3 @@ def _look_up(asked: pl.DataFrame, key: pl.Expr, names: pl.DataFrame, name_key: p
         if value:
             owners[value].add(owner)
     return [owners[value] for value in asked.select(key).to_series()]
-
-
-def _text(name_words: pl.Expr) -> pl.Expr:
-    return name_words.str.replace_all(" ", "", literal=True)

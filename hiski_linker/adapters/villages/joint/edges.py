@@ -127,6 +127,7 @@ def _neighbour_edges(graph: Graph, layout: Layout, parishes: Part) -> Edges:
 def _region_edges(graph: Graph, layout: Layout, parishes: Part, regions: Part) -> Edges:
     """As for villages, but over the prior that parishes already carry, and with no miss rate."""
     joined, states = graph.region >= 0, graph.region_states
+    # With no miss rate to offset it, `unseen` would rule out the regions of a sparse gazetteer.
     weight = graph.total_weight / (states.density - unseen(states.scale_km) + UNSEEN_ENTRIES)
     return Edges(
         parishes.items[joined],

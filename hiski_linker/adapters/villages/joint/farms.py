@@ -19,7 +19,7 @@ from hiski_linker.adapters.villages.options import Options
 from hiski_linker.adapters.villages.verdicts import best_entries
 from hiski_linker.names.index import Forms
 from hiski_linker.names.marks import readings
-from hiski_linker.names.normalise import sound_key
+from hiski_linker.names.normalise import sound_key, unspaced
 from hiski_linker.solver.arrays import Floats, Ints, offsets_of
 from hiski_linker.solver.geometry import great_circle_km
 
@@ -71,10 +71,8 @@ def _unlike_their_villages(names: pl.DataFrame, village: Ints, villages: Forms) 
     whole = ~villages.shortened
     sounds = villages.sound_keys[villages.text[whole]]
     taken = pl.DataFrame({"village": villages.owner[whole], "sound": sounds})
-    text = pl.col("words").str.replace_all(" ", "", literal=True)
-    own = names.select(
-        "owner", village=pl.lit(pl.Series(village)).gather(pl.col("owner")), sound=sound_key(text)
-    )
+    own = names.select("owner", sound=sound_key(unspaced(pl.col("words"))))
+    own = own.with_columns(village=village[own["owner"].to_numpy()])
     same = own.join(taken, on=["village", "sound"], how="semi")
     return names.join(same, on="owner", how="anti", maintain_order="left")
 
