@@ -9,6 +9,7 @@ import pytest
 
 from benchmarks.accuracy import finland, generated
 from benchmarks.accuracy.scoring import link, read, score
+from tests.conftest import missing
 
 AT_LEAST = {
     "finland": {"right": 90, "precision": 95, "sure": 97, "near": 95},
@@ -59,7 +60,7 @@ def test_our_scoring_agrees_with_the_scorer_that_comes_with_the_data(
 ):
     scorer, out = shared_data.parent / "score", tmp_path / "out.csv"
     if not scorer.exists():
-        pytest.skip("this copy of the data comes without its scorer")
+        missing(f"the scorer, {scorer}")
     geocoded(name).write_csv(out)
     command = [sys.executable, scorer, shared_data / name, out, "--json"]
     assert score(read(out), shared_data / name) == json.loads(subprocess.check_output(command))

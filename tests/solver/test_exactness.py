@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 import pytest
 
-from hiski_linker.solver import Candidates, Edges, Problem, solve
+from hiski_linker.solver import Candidates, Edges, Problem, listed, solve
 from hiski_linker.solver.geometry import great_circle_km, manhattan
 from hiski_linker.solver.kernels import PowerLaw
 
@@ -59,6 +59,14 @@ def test_one_round_of_propagation_is_exact_on_a_tree(seed, metric):
     assert solve(problem, max_rounds=1).belief == pytest.approx(normalised(problem, mass), abs=1e-3)
     solution = solve(problem)
     assert (solution.converged, solution.rounds) == (True, 2)
+
+
+@pytest.mark.parametrize("rule", ["propagate", "paper"])
+def test_a_graph_too_large_to_keep_its_potentials_gets_the_same_beliefs(rule, monkeypatch):
+    problem = random_tree(0, great_circle_km)
+    kept = solve(problem, rule).belief
+    monkeypatch.setattr(listed, "KEPT_PAIRS", 0)
+    assert np.array_equal(solve(problem, rule).belief, kept)
 
 
 @pytest.mark.parametrize("seed", range(8))

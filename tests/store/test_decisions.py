@@ -243,12 +243,15 @@ def test_the_baselines_can_be_explained_and_corrected(tmp_path, example, method)
 
 
 def test_the_queue_puts_doubt_that_touches_most_records_first(store, project, example):
-    second = project.queue(limit=2).select("village", "parish").to_dicts()[1]
+    first, second = project.queue(limit=2).select("village", "parish").to_dicts()
     records = pl.read_csv(example / "records.csv")
     hiski_linker.link(pl.concat([records, *[records.filter(**second)] * 2000]), store=store)
     assert project.queue(limit=1).select("village", "parish").to_dicts() == [second]
     project.decide(**second, absent=True)
     assert project.queue().filter(**second).is_empty()
+    # The decision solves its own parish again, which may put a neighbour first.
+    elsewhere = project.queue().filter(pl.col("parish") != second["parish"])
+    assert elsewhere.head(1).select("village", "parish").to_dicts() == [first]
     assert project.queue(status="manual")["records"].to_list() == [2001]
     assert project.queue("Kuikkaranta", status="linked")["parish"].unique().item() == "Kuikkaranta"
 
