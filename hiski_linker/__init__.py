@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 from hiski_linker.errors import InputError, LinkerError, StoreError
 
 if TYPE_CHECKING:
-    from hiski_linker.api.link import link, locate_parishes
-    from hiski_linker.api.photos import locate_photos
-    from hiski_linker.api.project import Project
-    from hiski_linker.api.result import Result
-    from hiski_linker.api.solve import solve
-    from hiski_linker.api.users import locate_users
+    from hiski_linker.graphs.locate_photos import locate_photos
+    from hiski_linker.graphs.locate_users import locate_users
+    from hiski_linker.graphs.solve import solve
+    from hiski_linker.project.project import Project
+    from hiski_linker.runs.link import link, locate_parishes
+    from hiski_linker.runs.result import Result
 
 __all__ = [
     "InputError",
@@ -28,17 +28,17 @@ __all__ = [
 
 # Imported on use, so that `hiski-linker --help` does not wait for NumPy and Polars.
 _MODULES = {
-    "link": "link",
-    "locate_parishes": "link",
-    "locate_photos": "photos",
-    "locate_users": "users",
-    "solve": "solve",
-    "Project": "project",
-    "Result": "result",
+    "link": "runs.link",
+    "locate_parishes": "runs.link",
+    "locate_photos": "graphs.locate_photos",
+    "locate_users": "graphs.locate_users",
+    "solve": "graphs.solve",
+    "Project": "project.project",
+    "Result": "runs.result",
 }
 
 
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.api.{_MODULES[name]}"), name)
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

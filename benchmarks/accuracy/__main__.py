@@ -9,7 +9,7 @@ import polars as pl
 from benchmarks.accuracy import calibration, finland, generated, scoring
 from benchmarks.accuracy.scoring import link
 from benchmarks.markdown import print_table
-from hiski_linker.adapters.methods import METHODS
+from hiski_linker.graphs.methods import METHODS
 
 PARTS = ("methods", "finland", "generated")
 WITH_PROBABILITIES = ("joint", "paper")

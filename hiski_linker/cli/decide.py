@@ -72,7 +72,7 @@ def decide(
 
 
 def _lines(decisions: "pl.DataFrame") -> str:
-    from hiski_linker.api.decision_text import decision_text
+    from hiski_linker.project.decision_text import decision_text
 
     return "\n".join(map(decision_text, decisions.iter_rows(named=True)))
 

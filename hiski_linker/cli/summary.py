@@ -7,9 +7,9 @@ from typing import Any
 
 import polars as pl
 
-from hiski_linker.api.result import Result
-from hiski_linker.api.wording import counted
 from hiski_linker.files.records import RecordFile
+from hiski_linker.runs.result import Result
+from hiski_linker.wording import counted
 
 # Enough to recognise a pattern. `locate parishes` lists them all.
 NAMES_SHOWN = 5

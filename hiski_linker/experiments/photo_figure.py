@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy.sparse import csr_array
 
-from hiski_linker.adapters.photos.album import Album, grouping
-from hiski_linker.adapters.photos.cells import Cells, Plane
-from hiski_linker.adapters.photos.lessons import LINK_SECONDS, Lesson, learn_as_published
-from hiski_linker.adapters.photos.locate import beliefs
+from hiski_linker.graphs.photos.album import Album, grouping
+from hiski_linker.graphs.photos.cells import Cells, Plane
+from hiski_linker.graphs.photos.lessons import LINK_SECONDS, Lesson, learn_as_published
+from hiski_linker.graphs.photos.locate import beliefs
 from hiski_linker.solver.arrays import Floats
 
 if TYPE_CHECKING:

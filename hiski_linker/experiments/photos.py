@@ -6,16 +6,16 @@ from functools import partial
 
 import numpy as np
 
-from hiski_linker.adapters.photos.album import Album
-from hiski_linker.adapters.photos.cells import Cells, Plane, check_cell_size, middle_of
-from hiski_linker.adapters.photos.lessons import LINK_SECONDS, learn_as_published, learn_jointly
-from hiski_linker.adapters.photos.locate import learn, place
 from hiski_linker.errors import InputError
 from hiski_linker.experiments.outcome import Outcome, Rows
 from hiski_linker.experiments.photo_figure import draw_linked_tags
 from hiski_linker.experiments.statistics import chosen_methods, compare, pooled
 from hiski_linker.files.photos import read_photos
 from hiski_linker.files.sources import Source
+from hiski_linker.graphs.photos.album import Album
+from hiski_linker.graphs.photos.cells import Cells, Plane, check_cell_size, middle_of
+from hiski_linker.graphs.photos.lessons import LINK_SECONDS, learn_as_published, learn_jointly
+from hiski_linker.graphs.photos.locate import learn, place
 from hiski_linker.parallel import run_all
 from hiski_linker.progress import Progress, silent
 from hiski_linker.solver.arrays import Bools

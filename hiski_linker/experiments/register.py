@@ -6,8 +6,8 @@ import polars as pl
 
 from hiski_linker.adapters.villages.clique import nearest_entries
 from hiski_linker.adapters.villages.linkage import PLACES, USUAL_EDITS
-from hiski_linker.api.duplicates import merge_gazetteers
 from hiski_linker.errors import InputError
+from hiski_linker.files.duplicates import merge_gazetteers
 from hiski_linker.files.gazetteers import read_gazetteers
 from hiski_linker.files.levels import PLACE_LEVELS
 from hiski_linker.files.parishes import read_parishes

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from scipy.special import bdtr
 
-from hiski_linker.adapters.methods import METHODS, check_method
 from hiski_linker.experiments.outcome import Rows
+from hiski_linker.graphs.methods import METHODS, check_method
 from hiski_linker.solver.arrays import Bools, Floats
 
 REFERENCE = "paper"

@@ -7,15 +7,15 @@ from itertools import product
 
 import numpy as np
 
-from hiski_linker.adapters.users.friends import Friends
-from hiski_linker.adapters.users.locate import NEAR_KM, locate_as_published, locate_jointly
-from hiski_linker.adapters.users.ties import USUAL_KERNEL, Ties, fit_ties, tally_ties
-from hiski_linker.api.users import Users, read_users
 from hiski_linker.errors import InputError
 from hiski_linker.experiments import plots
 from hiski_linker.experiments.outcome import Outcome, Rows
 from hiski_linker.experiments.statistics import chosen_methods, compare, median_km, pooled
 from hiski_linker.files.sources import Source
+from hiski_linker.graphs.locate_users import Users, read_users
+from hiski_linker.graphs.users.friends import Friends
+from hiski_linker.graphs.users.locate import NEAR_KM, locate_as_published, locate_jointly
+from hiski_linker.graphs.users.ties import USUAL_KERNEL, Ties, fit_ties, tally_ties
 from hiski_linker.parallel import run_all
 from hiski_linker.progress import Progress, silent
 from hiski_linker.solver.arrays import Floats

@@ -9,10 +9,10 @@ from flask import Flask, Response, abort, request, send_file, send_from_director
 from werkzeug.exceptions import HTTPException
 from xstatic.pkg import leaflet
 
-from hiski_linker.api.decision_text import verdict_text
-from hiski_linker.api.decisions import login
-from hiski_linker.api.project import Project
 from hiski_linker.errors import LinkerError, StoreError
+from hiski_linker.project.decision_text import verdict_text
+from hiski_linker.project.decisions import login
+from hiski_linker.project.project import Project
 from hiski_linker.review import views
 from hiski_linker.review.guard import guard
 from hiski_linker.review.views import Json

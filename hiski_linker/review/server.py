@@ -8,8 +8,8 @@ from threading import Thread
 
 import waitress
 
-from hiski_linker.api.project import Project
 from hiski_linker.errors import InputError
+from hiski_linker.project.project import Project
 from hiski_linker.review.app import create_app
 
 LOOPBACK = "127.0.0.1"

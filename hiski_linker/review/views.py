@@ -5,11 +5,11 @@ from typing import Any
 import polars as pl
 
 from hiski_linker.adapters.villages.linkage import PARISHES
-from hiski_linker.api.decision_text import verdict_text
-from hiski_linker.api.doubts import parishes_by_doubt
-from hiski_linker.api.explanation import Explanation
-from hiski_linker.api.explanation_text import WITNESSES_SHOWN, name_text, pooled
-from hiski_linker.api.type_codes import with_types_in_words
+from hiski_linker.project.decision_text import verdict_text
+from hiski_linker.project.doubts import parishes_by_doubt
+from hiski_linker.project.explanation import Explanation
+from hiski_linker.project.explanation_text import WITNESSES_SHOWN, name_text, pooled
+from hiski_linker.project.type_codes import with_types_in_words
 
 Json = dict[str, Any]
 

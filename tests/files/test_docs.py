@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 from typer.main import get_command
 
-from hiski_linker.api.options import Options
 from hiski_linker.cli.app import app
 from hiski_linker.files import headers
 from hiski_linker.files.exports import WRITERS
+from hiski_linker.runs.options import Options
 
 DOCS = Path(__file__).parents[2] / "docs"
 PAGES = {path.name: path.read_text("utf-8") for path in DOCS.glob("*.md")}
@@ -84,7 +84,7 @@ def test_every_option_of_link_is_documented_and_is_a_keyword_of_the_library():
 
 
 def test_the_formats_page_has_every_extension_and_only_real_headers():
-    page = PAGES["formats.md"]
+    page = "".join(PAGES[name] for name in ("formats.md", "records.md", "gazetteers.md"))
     assert [ending for ending in WRITERS if f"`{ending}`" not in page] == []
     rows = re.findall(r"^\| ([a-z ]+) \| (`.*`) \|$", page, re.MULTILINE)
     assert len(rows) > 10

@@ -10,7 +10,7 @@ import pytest
 import shapely
 
 from hiski_linker import InputError
-from hiski_linker.api.duplicates import merge_gazetteers
+from hiski_linker.files.duplicates import merge_gazetteers
 from hiski_linker.files.gazetteers import read_gazetteers
 
 # On the central meridian of EPSG:3067, 60° N is 0.9996 of the meridian arc, 6,654,072.8 m.

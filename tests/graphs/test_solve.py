@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 
 from hiski_linker import InputError, solve
-from hiski_linker.adapters import graph
+from hiski_linker.graphs import graph
 
 CANDIDATES = """item,lat,lon,name
 mill,60.0,25.0,South mill

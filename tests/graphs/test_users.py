@@ -7,8 +7,8 @@ import polars as pl
 import pytest
 
 from hiski_linker import InputError, locate_users
-from hiski_linker.adapters.methods import METHODS
-from hiski_linker.adapters.users.friends import Friends
+from hiski_linker.graphs.methods import METHODS
+from hiski_linker.graphs.users.friends import Friends
 from hiski_linker.solver.geometry import great_circle_km
 
 

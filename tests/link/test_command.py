@@ -8,8 +8,8 @@ import polars as pl
 import polars.selectors as cs
 import pytest
 
-from hiski_linker.adapters.methods import METHODS
 from hiski_linker.adapters.villages.linkage import GEO
+from hiski_linker.graphs.methods import METHODS
 
 GEO_COLUMNS = cs.starts_with("geo_")
 

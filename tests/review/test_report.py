@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 import hiski_linker
-from hiski_linker.api.report.atlas import Sheet
+from hiski_linker.project.report.atlas import Sheet
 
 
 @pytest.fixture

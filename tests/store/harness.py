@@ -22,8 +22,8 @@ PROCESSES = multiprocessing.get_context("forkserver")
 PROCESSES.set_forkserver_preload(
     [
         __name__,
-        "hiski_linker.api.link",
-        "hiski_linker.api.explanation_text",
+        "hiski_linker.runs.link",
+        "hiski_linker.project.explanation_text",
         "alembic.command",
         "psycopg",
         "sqlalchemy.dialects.postgresql",

@@ -116,7 +116,7 @@ def test_others_can_decide_while_a_large_import_is_solved(any_store, link, monke
     link(any_store)
     project = Project(any_store)
     absent = {"village": "Niemi", "parish": ["Haukivesi", "Korpisalo"], "verdict": "absent"}
-    monkeypatch.setattr("hiski_linker.api.catch_up.MOST_SOLVED_UNDER_LOCK", 1)
+    monkeypatch.setattr("hiski_linker.project.catch_up.MOST_SOLVED_UNDER_LOCK", 1)
     monkeypatch.setattr("hiski_linker.store.dialects.LOCK_WAIT_S", 0.1)
 
     def meanwhile(stage, done, total):

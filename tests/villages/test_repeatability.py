@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from hiski_linker import link
-from hiski_linker.adapters.methods import METHODS
+from hiski_linker.graphs.methods import METHODS
 
 
 @pytest.mark.parametrize("method", METHODS)

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from hiski_linker.adapters.villages.entry_types import prior_weights
 from hiski_linker.adapters.villages.joint.atlas import Atlas
 from hiski_linker.adapters.villages.model import Model
 from hiski_linker.adapters.villages.readings import entry_names
+from hiski_linker.gazetteer.entry_types import prior_weights
 from hiski_linker.names.index import Forms, distinct, positions
 from hiski_linker.solver.arrays import Floats, Ints, group_sum
 

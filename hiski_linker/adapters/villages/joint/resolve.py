@@ -6,7 +6,6 @@ import numpy as np
 import polars as pl
 
 from hiski_linker.adapters.villages.decisions import SAME_PLACE_KM, Decided
-from hiski_linker.adapters.villages.entry_types import prior_weights
 from hiski_linker.adapters.villages.hierarchy import Hierarchy
 from hiski_linker.adapters.villages.joint.atlas import Atlas, Ground
 from hiski_linker.adapters.villages.joint.findings import read_findings
@@ -18,6 +17,7 @@ from hiski_linker.adapters.villages.model import Model
 from hiski_linker.adapters.villages.neighbours import NO_NEIGHBOURS
 from hiski_linker.adapters.villages.options import rejections
 from hiski_linker.adapters.villages.tables import Findings
+from hiski_linker.gazetteer.entry_types import prior_weights
 from hiski_linker.solver.arrays import group_sum
 from hiski_linker.solver.geometry import great_circle_km, to_space
 

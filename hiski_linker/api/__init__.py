@@ -1,1 +1,0 @@
-"""The public calls. They join files, the store and the adapters."""

@@ -1,0 +1,1 @@
+"""A gazetteer prepared for linking: its entries, areas, names and index."""

@@ -1,0 +1,1 @@
+"""Users, photos and any other linked items, located by the general solver."""

@@ -1,0 +1,1 @@
+"""A store as a project: decisions, explanations, the queue and the report."""

@@ -1,0 +1,1 @@
+"""One run of `link`: its options, inputs, result and outputs."""

@@ -1,0 +1,85 @@
+"""The options of `link` and `locate_parishes`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self, cast
+
+from hiski_linker.adapters.villages.linkage import Settings
+from hiski_linker.errors import InputError
+from hiski_linker.files.atomic import PathLike
+from hiski_linker.files.levels import PLACE_LEVELS, Columns
+from hiski_linker.files.sources import Source, as_list
+from hiski_linker.graphs.methods import check_method
+from hiski_linker.names.search import MAX_EDITS
+from hiski_linker.progress import Progress, silent
+
+
+class Options(Columns, total=False):
+    """The keywords that a caller may give. docs/library.md describes each."""
+
+    parishes: Source
+    neighbours: Source
+    method: str
+    max_edits: int | None
+    threshold: float
+    model: PathLike | dict[str, Any] | None
+    place_levels: Sequence[str] | None
+    crs: str | None
+    encoding: str | None
+    out: PathLike | None
+    save_model: PathLike | None
+    store: PathLike | None
+    source_title: str | None
+    source_year: int | None
+    progress: Progress
+
+
+@dataclass(frozen=True)
+class Request:
+    """The options sorted by what they are for, with their defaults."""
+
+    records: list[Source]
+    gazetteers: list[Source]
+    columns: Columns
+    settings: Settings
+    citation: dict[str, Any]
+    parishes: Source = None
+    neighbours: Source = None
+    model: Source = None
+    place_levels: Sequence[str] = PLACE_LEVELS
+    crs: str | None = None
+    encoding: str | None = None
+    out: PathLike | None = None
+    save_model: PathLike | None = None
+    store: PathLike | None = None
+    progress: Progress = silent
+
+    @classmethod
+    def of(cls, records: Source, gazetteer: Source, options: Options) -> Self:
+        if unknown := options.keys() - Options.__annotations__.keys():
+            raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+        given: dict[str, Any] = {key: value for key, value in options.items() if value is not None}
+
+        def take(names: Any) -> dict[str, Any]:
+            return {name: given.pop(name) for name in names if name in given}
+
+        if isinstance(levels := given.get("place_levels"), str):
+            given["place_levels"] = [level.strip() for level in levels.lower().split(",")]
+        return cls(
+            as_list(records),
+            as_list(gazetteer),
+            cast(Columns, take(Columns.__annotations__)),
+            Settings(**take(Settings.__annotations__)),
+            take(["source_title", "source_year"]),
+            **given,
+        )
+
+
+def check_settings(settings: Settings, uses_model: bool) -> None:
+    check_method(settings.method)
+    if settings.max_edits is not None and settings.max_edits not in range(MAX_EDITS + 1):
+        raise InputError(f"--max-edits must be a whole number from 0 to {MAX_EDITS}.")
+    if not 0 < settings.threshold <= 1:
+        raise InputError("--threshold is a probability: give a number above 0 and at most 1.")
+    if uses_model and settings.method != "joint":
+        raise InputError("Only --method joint has a model. Leave out --model and --save-model.")

@@ -1,0 +1,25 @@
+"""Whether a run may write where it was told to."""
+
+from typing import TYPE_CHECKING
+
+from hiski_linker.files.atomic import check_distinct, check_writable
+from hiski_linker.files.exports import check_export
+from hiski_linker.files.sources import Source, is_path
+from hiski_linker.runs.options import Request
+
+if TYPE_CHECKING:
+    from hiski_linker.store import Store
+
+
+def check_outputs(request: Request, store: "Store | None") -> list[Source]:
+    """Refuse outputs that cannot be written or that collide. Returns the files to protect."""
+    sources = (*request.records, *request.gazetteers, request.parishes, request.neighbours)
+    protected = [source for source in (*sources, request.model) if is_path(source)]
+    if store and store.location.path:
+        check_distinct(store.location.path, protected)
+        protected.append(store.location.path)
+    if request.save_model is not None:
+        check_writable(request.save_model, [*protected, request.out])
+    if request.out is not None:
+        check_export(request.out, protected, **request.citation)
+    return protected
