@@ -1,7 +1,7 @@
 """A table that has been read, and that can say where in its file a cell is at fault."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
@@ -28,6 +28,9 @@ class Table:
     separator: str = ","
     dropped: int = 0  # title rows and wholly empty rows
     notes: tuple[str, ...] = ()
+    # The columns that the format itself gives a meaning, by the options of link: place, date...
+    roles: dict[str, str] = field(default_factory=dict)
+    hidden: tuple[str, ...] = ()  # columns that are there for `roles`, and are not written out
 
     @classmethod
     def of(cls, frame: pl.DataFrame, name: str) -> Self:
