@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import reduce
-from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
@@ -10,12 +9,10 @@ from scipy.spatial import KDTree
 
 from hiski_linker.files.gazetteers import Gazetteer, combine
 from hiski_linker.gazetteer.entry_types import prior_weights
+from hiski_linker.gazetteer.named import AnyGazetteer
 from hiski_linker.names.normalise import identity
 from hiski_linker.solver.arrays import Floats
 from hiski_linker.solver.geometry import to_space
-
-if TYPE_CHECKING:
-    from hiski_linker.store.gazetteers import AnyGazetteer
 
 # Gazetteers put a scattered village at different houses. Namesakes are seldom as near as this.
 DUPLICATE_KM = 5.0
@@ -23,7 +20,7 @@ DUPLICATE_KM = 5.0
 SETTLEMENT_WEIGHT = 0.5
 
 
-def merge_gazetteers(gazetteers: Sequence["AnyGazetteer"]) -> pl.DataFrame:
+def merge_gazetteers(gazetteers: Sequence[AnyGazetteer]) -> pl.DataFrame:
     """Each place once, with a unique id. The gazetteer whose name sorts first gives its point."""
     if len(gazetteers) == 1:
         return gazetteers[0].entries

@@ -2,11 +2,12 @@
 
 import polars as pl
 
-from hiski_linker.adapters.villages.linkage import ENTRIES
 from hiski_linker.files import headers
+from hiski_linker.files.areas import geonames_areas
 from hiski_linker.files.coordinates import find_points, project, to_degrees
 from hiski_linker.files.features import X, Y
 from hiski_linker.files.table import Table
+from hiski_linker.gazetteer.tables import ENTRIES, as_entries
 
 NAME = (*headers.NAME, *headers.VILLAGE)
 EXPECTED = (*headers.ID, *NAME, *headers.ALT_NAMES, *headers.TYPE, *headers.COORDINATES)
@@ -21,11 +22,22 @@ def read_entries(table: Table, own_crs: str | None, crs: str | None) -> pl.DataF
         name=names.list.first(),
         type=_types(table),
         alt_names=read_alt_names(table, name_column),
+        population=table.text(table.find(["population"])).cast(pl.Int64, strict=False),
     )
     if (names.list.len() > 1).any():
         entries = entries.with_columns(pl.col("alt_names").list.concat(names.list.slice(1)))
     if identifier and headers.header_key(identifier) == "geonameid":
-        entries = entries.with_columns(id="gn:" + pl.col("id"))
+        # An area's capitals are its abbreviation. A town's are the code of its airport or port.
+        spelt = pl.col("alt_names").list.filter(~pl.element().str.contains("^[A-Z0-9]{3,5}$"))
+        entries = entries.hstack(geonames_areas(table)).with_columns(
+            id="gn:" + pl.col("id"),
+            alt_names=pl.when(pl.col("type").str.starts_with("A."))
+            .then("alt_names")
+            .otherwise(spelt),
+        )
+    entries = as_entries(entries).with_columns(
+        pl.col("population").replace(0, None), pl.col("is_area").fill_null(False)
+    )
     if language := table.find(["language"]):
         # Of a place's rows in the National Land Survey's register, the Finnish one names it.
         entries = entries.with_columns(later=table.text(language).ne_missing("fin"))
@@ -98,11 +110,13 @@ def settle_ids(entries: pl.DataFrame) -> pl.DataFrame:
     names = pl.col("name").append(pl.col("alt_names").explode()).drop_nulls()
     merged = (
         entries.filter(repeated)
-        .sort("later", "name", "type", pl.col("alt_names").list.join("|"), nulls_last=True)
+        .sort(
+            "later", "name", "type", "within", pl.col("alt_names").list.join("|"), nulls_last=True
+        )
         .group_by("id", "lat", "lon")
         .agg(
             pl.col("name").first(),
-            pl.col("type").drop_nulls().first(),
+            pl.exclude("name", "alt_names").drop_nulls().first(),
             alt_names=names.unique(maintain_order=True).slice(1),
         )
         .select(*ENTRIES)

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import polars as pl
 
-from hiski_linker.adapters.villages.linkage import ENTRIES
 from hiski_linker.errors import InputError
 from hiski_linker.files import geonames, layers
 from hiski_linker.files.encoding import to_utf8
@@ -25,6 +24,7 @@ from hiski_linker.files.sources import (
 )
 from hiski_linker.files.table import Table
 from hiski_linker.files.tables import is_workbook, parse_table, read_table
+from hiski_linker.gazetteer.tables import ENTRIES
 from hiski_linker.progress import Progress, silent
 
 LAND_SURVEY_CREDIT = "National Land Survey of Finland, Geographic Names, CC BY 4.0"

@@ -20,7 +20,10 @@ URL = "https://download.geonames.org/export/dump/"
 # Long enough for a slow server to answer, short enough that being offline is soon plain.
 TIMEOUT_SECONDS = 20
 
-COLUMNS = words("geonameid, name, ascii, alternatenames, lat, lon, feature class, feature code")
+COLUMNS = words(
+    "geonameid, name, ascii, alternatenames, lat, lon, feature class, feature code, country code, "
+    "cc2, admin1 code, admin2 code, admin3 code, admin4 code, population"
+)
 WIDTH = 19
 _FIRST_LINE = re.compile(rb"(?:\xef\xbb\xbf)?\s*\d+(?:\t[^\t\r\n]*){3}(?:\t[-\d.,]*){2}\t[A-Z]?\t")
 
@@ -30,7 +33,7 @@ def is_dump(data: bytes) -> bool:
 
 
 def read_dump(data: bytes, name: str) -> Table:
-    """A dump has no header and no quoting. Only its first eight columns matter here."""
+    """A dump has no header and no quoting. Its last four columns do not matter here."""
     try:
         grid = pl.read_csv(
             data,

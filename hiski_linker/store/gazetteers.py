@@ -7,11 +7,12 @@ import hashlib
 import io
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Protocol
 
 import polars as pl
 import sqlalchemy as sa
 
+from hiski_linker.gazetteer.named import AnyGazetteer
+from hiski_linker.gazetteer.tables import as_entries
 from hiski_linker.store.dialects import insert_frame
 from hiski_linker.store.schema import entries, gazetteers, read_frame
 
@@ -20,17 +21,6 @@ SAME_ENTRIES_SHARE = 0.9
 
 _USED = gazetteers.c.position.is_not(None)
 _ORDER = (sa.case((_USED, 0), else_=1), gazetteers.c.position, gazetteers.c.gazetteer_id)
-
-
-class AnyGazetteer(Protocol):
-    """One read from a file, or one from the store."""
-
-    @property
-    def name(self) -> str: ...
-    @property
-    def credit(self) -> str | None: ...
-    @property
-    def entries(self) -> pl.DataFrame: ...
 
 
 @dataclass(frozen=True)
@@ -68,9 +58,14 @@ def load_used(db: sa.Connection) -> list[StoredGazetteer]:
 
 def _load(db: sa.Connection, which: sa.ColumnElement[bool]) -> list[StoredGazetteer]:
     return [
-        StoredGazetteer(row.name, row.credit, pl.read_parquet(row.parquet), row.sha256)
+        StoredGazetteer(row.name, row.credit, _entries(row.parquet), row.sha256)
         for row in db.execute(sa.select(gazetteers).where(which).order_by(*_ORDER))
     ]
+
+
+def _entries(parquet: bytes) -> pl.DataFrame:
+    """A store may be older than some of the columns."""
+    return as_entries(pl.read_parquet(parquet)).with_columns(pl.col("is_area").fill_null(False))
 
 
 def forget(db: sa.Connection, name: str) -> None:

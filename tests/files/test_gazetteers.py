@@ -12,6 +12,7 @@ import shapely
 from hiski_linker import InputError
 from hiski_linker.files.duplicates import merge_gazetteers
 from hiski_linker.files.gazetteers import read_gazetteers
+from hiski_linker.gazetteer.tables import PLAIN_ENTRIES
 
 # On the central meridian of EPSG:3067, 60° N is 0.9996 of the meridian arc, 6,654,072.8 m.
 EAST, NORTH = 500_000, 6_651_411.2
@@ -29,6 +30,10 @@ def read(tmp_path):
 def only_point(gazetteer):
     [(name, *point)] = gazetteer.entries.select("name", "lat", "lon").rows()
     return name, *(round(value, 4) for value in point)
+
+
+def plain(entries):
+    return entries.select(*PLAIN_ENTRIES).rows()
 
 
 def layer(path, crs="EPSG:3067", shape=None, name="Öby", **options):
@@ -159,16 +164,36 @@ def test_a_geonames_dump_has_no_quoting(read):
         f'2\tPyhä"\tPyha\t\t61\t26\tH\tLK{rest}\n',
         "FI.txt",
     )
-    assert gazetteer.entries.rows() == [
+    assert plain(gazetteer.entries) == [
         ("gn:1", '"Iso Niemi', 60, 27, "P.PPL", ["Näs", "Udden"]),
         ("gn:2", 'Pyhä"', 61, 26, "H.LK", []),
     ]
     assert "GeoNames" in gazetteer.credit
 
 
+def test_geonames_says_what_holds_each_place_and_airport_codes_are_not_names(read):
+    rows = [
+        "1;Namibia;;NAM;-22;17;A;PCLI;NA;;00;;;;2500000",
+        "2;Khomas;;KH;-22;17;A;ADM1;NA;;21;7;;;0",
+        "3;Windhoek;;WDH,FYWH,Windhuk;-22;17;P;PPLC;NA;;21;;9;;386219",
+        "4;Old Khomas;;;-22;17;A;ADM1H;NA;;21;;;;",
+        "5;Uncoded;;;-22;17;A;ADM2;NA;;21;;;;",
+        "6;Atlantic;;;-22;7;H;OCN;;;00;;;;",
+    ]
+    entries = read("".join(f"{row};;;;\n" for row in rows).replace(";", "\t"), "NA.txt").entries
+    assert entries.select("alt_names", "population", "within", "is_area").rows() == [
+        (["NAM"], 2_500_000, "country:#NA", True),
+        (["KH"], None, "admin1:#21|country:#NA", True),
+        (["Windhuk"], 386_219, "admin3:#9|admin1:#21|country:#NA", False),
+        ([], None, "admin1:#21|country:#NA", False),
+        ([], None, "admin1:#21|country:#NA", False),
+        ([], None, None, False),
+    ]
+
+
 def test_a_geonames_dump_saved_from_a_spreadsheet(read):
     entries = read("1;Öby;Oby;Näs,Ö;60,5;27;P;PPL;FI" + ";" * 10, "FI.csv").entries
-    assert entries.rows() == [("gn:1", "Öby", 60.5, 27, "P.PPL", ["Näs", "Ö"])]
+    assert plain(entries) == [("gn:1", "Öby", 60.5, 27, "P.PPL", ["Näs", "Ö"])]
 
 
 def test_the_land_surveys_rows_of_one_place_are_one_entry(read):
@@ -210,7 +235,7 @@ def test_linked_places_and_lp_tsv(read):
     table = "id\ttitle\tvariants\ttypes\tlon\tlat\n"
     table += "urn:x:1\tÖby\tSaari, Iso@fi;\tvillage\t27\t60\nb\tB\t\t\t\t\n"
     for gazetteer in (read(collection(place, lost), "a.json"), read(table, "a.tsv")):
-        assert gazetteer.entries.rows() == [("urn:x:1", "Öby", 60, 27, "village", ["Saari, Iso"])]
+        assert plain(gazetteer.entries) == [("urn:x:1", "Öby", 60, 27, "village", ["Saari, Iso"])]
         assert gazetteer.unlocated == 1
 
 
@@ -260,7 +285,7 @@ def test_a_place_that_two_gazetteers_hold_is_one_entry_but_its_lake_is_another()
     frames = [pl.DataFrame(rows, columns, orient="row") for rows in (first, second)]
     entries = merge_gazetteers(read_gazetteers([frame.with_columns(lon=27) for frame in frames]))
     assert entries["id"].to_list() == ["a1", "a2", "b2", "b3"]
-    assert entries.row(0) == ("a1", "Saari", 60, 27, "P.PPL", ["SAARI", "Öby"])
+    assert plain(entries)[0] == ("a1", "Saari", 60, 27, "P.PPL", ["SAARI", "Öby"])
 
 
 @pytest.mark.parametrize(
