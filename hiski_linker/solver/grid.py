@@ -14,11 +14,12 @@ LEAST_LOG_BELIEF = -50
 _Types = list[tuple[Edges, Floats]]  # each with its (cells, cells) potentials
 
 
-def grid_rounds(grid: Grid, rule: Rule) -> Iterator[Round]:
+def grid_rounds(grid: Grid, rule: Rule, start: Floats | None) -> Iterator[Round]:
     count = len(grid.points)
     cells = Candidates(1, np.zeros(count, int), grid.points, np.zeros(count))
     log_prior = grid.log_prior.astype(np.float32, copy=False)
-    types, belief = _with_potentials(grid, rule), _normalise(log_prior)
+    types = _with_potentials(grid, rule)
+    belief = _normalise(log_prior) if start is None else start
     if rule.leaves_out:
         updates = _propagate(types, log_prior, rule)
     else:

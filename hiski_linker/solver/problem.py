@@ -1,17 +1,23 @@
 """What the solver is given, and what it gives back.
 
 Items list their own candidates (`Problem`), share them all (`Grid`), or take them from their
-neighbours each round (`Network`).
+neighbours each round (`Network`). Each is a `Layout`, and imports its rounds on use: they load
+SciPy, which a command that only measures distances can spare.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
 from hiski_linker.solver.arrays import Bools, Floats, Ints, group_argmax, offsets_of, points_at
 from hiski_linker.solver.geometry import Metric, great_circle_km
 from hiski_linker.solver.kernels import Kernel
+
+if TYPE_CHECKING:
+    from hiski_linker.solver.rules import Rule
 
 
 @dataclass(frozen=True)
@@ -50,6 +56,17 @@ class Edges:
     share: Floats | None = None
 
 
+Round = tuple[Candidates, Floats, float]
+"""The candidates and beliefs after a round, and the most that any belief moved in it."""
+
+
+class Layout(Protocol):
+    """Items and edges, with their candidates laid out in some way: all that `solve` needs."""
+
+    def rounds(self, rule: "Rule", start: Floats | None) -> Iterator[Round]:
+        """Round after round of `rule`, without end, from the beliefs `start` or the priors."""
+
+
 @dataclass(frozen=True)
 class Problem:
     """Items that each list their own candidates."""
@@ -70,6 +87,11 @@ class Problem:
         """(axes, candidates) the points as the metric embeds them, with 0 for "none"."""
         return np.nan_to_num(self.metric.embed(self.candidates.points)).T
 
+    def rounds(self, rule: "Rule", start: Floats | None) -> Iterator[Round]:
+        from hiski_linker.solver.listed import listed_rounds
+
+        return listed_rounds(self, rule, start)
+
 
 @dataclass(frozen=True)
 class Grid:
@@ -83,6 +105,11 @@ class Grid:
     log_prior: Floats  # (items, cells)
     edges: tuple[Edges, ...]
     metric: Metric = great_circle_km
+
+    def rounds(self, rule: "Rule", start: Floats | None) -> Iterator[Round]:
+        from hiski_linker.solver.grid import grid_rounds
+
+        return grid_rounds(self, rule, start)
 
 
 @dataclass(frozen=True)
@@ -106,9 +133,12 @@ class Network:
     # Damping, given a prior: the rest of a free item's belief is passed on as "elsewhere".
     trust: float = 1
 
+    def rounds(self, rule: "Rule", start: Floats | None) -> Iterator[Round]:
+        from hiski_linker.solver.network import network_rounds
 
-Round = tuple[Candidates, Floats, float]
-"""The candidates and beliefs after a round, and the most that any belief moved in it."""
+        if start is not None:
+            raise ValueError("A network has no candidates to believe in before its first round.")
+        return network_rounds(self, rule)
 
 
 @dataclass(frozen=True)

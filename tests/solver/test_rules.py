@@ -1,5 +1,7 @@
 """The baselines, fixed items, and the three layouts against each other and against plain loops."""
 
+from itertools import count, product
+
 import numpy as np
 import pytest
 
@@ -63,12 +65,25 @@ def test_a_grid_gives_what_listed_candidates_give_in_every_round(rule):
     listed = Candidates(5, np.repeat(np.arange(5), 6), np.tile(points, (5, 1)), log_prior.ravel())
     grid = Grid(points, log_prior, edges(weight), manhattan)
     problem = Problem(listed, edges(np.tile(weight, 5)), manhattan)
-    for rounds in (1, 2, 3):
+    start = rng.dirichlet(np.ones(6), 5)
+    for rounds, starts in product((1, 2, 3), [(None, None), (start, start.ravel())]):
         dense, sparse = (
-            solve(each, rule, max_rounds=rounds, tolerance=-1) for each in (grid, problem)
+            solve(each, rule, max_rounds=rounds, tolerance=-1, start=beliefs)
+            for each, beliefs in zip((grid, problem), starts, strict=True)
         )
         assert dense.belief.ravel() == pytest.approx(sparse.belief, abs=1e-4)
         assert dense.points.tolist() == sparse.points.tolist()
+
+
+def test_any_layout_is_solved_until_its_beliefs_settle():
+    class Halving:
+        def rounds(self, rule, start):
+            for number in count(1):
+                yield on_a_line([0, 9]), np.array([0.5**number, 1 - 0.5**number]), 0.5**number
+
+    solution = solve(Halving(), tolerance=0.1)
+    assert (solution.rounds, solution.converged, solution.points[0, 0]) == (4, True, 9)
+    assert not solve(Halving(), tolerance=0.1, max_rounds=3).converged
 
 
 def renewed_by_loops(points, known, pairs, rule, rounds):
