@@ -1,67 +1,130 @@
 """Look entries up in a gazetteer by hand: by a name roughly typed, or by a view of the map."""
 
 from functools import cached_property
+from itertools import permutations
 
 import numpy as np
 import polars as pl
 from rapidfuzz import fuzz, process
 
-from hiski_linker.names.normalise import identity
+from hiski_linker.gazetteer.tables import as_entries
+from hiski_linker.names.normalise import unspaced, words
 from hiski_linker.solver.geometry import great_circle_km
 
 # Similarity runs from 0 to 100. Below this, names share too little to be worth showing.
 LEAST_SIMILARITY = 60
-# A name that holds all the typed letters in a row ranks like one with a slip or two.
+# A name that holds all the typed words ranks like one with a slip or two.
 PART_SIMILARITY = 85
 # Each tenfold distance beyond a parish's usual reach costs about as much as one wrong letter.
 DISTANCE_PENALTY = 14
 NEAR_KM = 15
+# Each tenfold population, above a village's, makes up for half of that.
+SIZE_BONUS = 7
+VILLAGE_POPULATION = 1000
+# More words than this are tried only as typed and reversed.
+MOST_WORDS_REORDERED = 4
+# Only so many of the likest names are ranked by place and size.
+MOST_NAMES = 2000
 
 
 def _plain(name: pl.Expr) -> pl.Expr:
     """Accents are left out too, since the keyboard at hand may lack them."""
-    return identity(name).str.normalize("NFD").str.replace_all(r"[\u0300-\u036f]", "")
+    return words(name).str.normalize("NFD").str.replace_all(r"[\u0300-\u036f]", "")
+
+
+def _town_population() -> pl.Expr:
+    """An area's is left out: its town is what a reader looks for, and steers by."""
+    is_area = pl.col("is_area") | pl.col("type").str.contains(r"^(A\.|ADM|PCL)")
+    return pl.when(~is_area.fill_null(False)).then("population")
 
 
 class EntrySearch:
     def __init__(self, entries: pl.DataFrame) -> None:
-        self.entries = entries
+        self.entries = as_entries(entries)
 
     @cached_property
     def _names(self) -> pl.DataFrame:
+        """Each distinct name, shortest first, with the `row` of every entry that bears it."""
         numbered = self.entries.with_row_index("row")
         alternates = numbered.select("row", name="alt_names").explode("name").drop_nulls()
         names = pl.concat([numbered.select("row", "name"), alternates])
-        return names.select("row", _plain(pl.col("name")))
+        names = names.select("row", unspaced(_plain(pl.col("name"))))
+        distinct = names.group_by("name").agg("row")
+        return distinct.with_columns(letters=pl.col("name").str.len_chars()).sort("letters")
 
     @cached_property
     def _texts(self) -> list[str]:
         return self._names["name"].to_list()
 
+    @cached_property
+    def _largest_first(self) -> pl.DataFrame:
+        """Entries of one size are shuffled once, so a thinned view is even and holds still."""
+        points = self.entries.select("id", "name", "type", "lat", "lon", _town_population())
+        shuffled = points.sample(fraction=1, shuffle=True, seed=0)
+        return shuffled.sort("population", descending=True, nulls_last=True, maintain_order=True)
+
     def by_name(self, text: str, near: tuple[float, float] | None, limit: int) -> pl.DataFrame:
-        """The entries most like `text`, or with it as their id, favouring those by `near`."""
-        typed = pl.select(_plain(pl.lit(text))).item()
-        similarity = process.cdist(
-            [typed], self._texts, scorer=fuzz.ratio, score_cutoff=LEAST_SIMILARITY
-        )[0]
-        holds_it = pl.col("name").str.contains(typed, literal=True) & pl.lit(bool(typed))
-        by_name = self._names.select(
-            "row", score=pl.max_horizontal(pl.Series(similarity), holds_it * PART_SIMILARITY)
-        )
+        """The entries with `text` as their id, then as a name, and then those most like it.
+
+        Within each of the three, those `near` a point and the populous come first.
+        """
         by_id = (self.entries["id"] == text.strip()).arg_true().to_frame("row")
-        scores = pl.concat([by_name, by_id.with_columns(score=np.inf)], how="vertical_relaxed")
-        best = scores.filter(pl.col("score") > 0).group_by("row").max()
-        found = self.entries[best["row"]].with_columns(best["score"])
-        km = great_circle_km(found.select("lat", "lon").to_numpy(), np.array(near or (np.nan,) * 2))
-        found = found.with_columns(distance_km=pl.Series(km, nan_to_null=True))
+        scores = pl.concat(
+            [self._scores(text), by_id.with_columns(score=100.0, exactness=2)],
+            how="vertical_relaxed",
+        )
+        best = scores.group_by("row").max()
+        points = self.entries[best["row"]].select("id", "lat", "lon", _town_population())
+        km = great_circle_km(points["lat", "lon"].to_numpy(), np.array(near or (np.nan,) * 2))
+        found = best.hstack(points).with_columns(distance_km=pl.Series(km, nan_to_null=True))
         far = (1 + pl.col("distance_km").fill_null(0) / NEAR_KM).log10()
-        return found.sort(DISTANCE_PENALTY * far - pl.col("score"), "id").head(limit).drop("score")
+        size = (1 + pl.col("population").fill_null(0) / VILLAGE_POPULATION).log10()
+        merit = pl.col("score") + SIZE_BONUS * size - DISTANCE_PENALTY * far
+        found = found.sort(-pl.col("exactness"), -merit, "id").head(limit)
+        return self.entries[found["row"]].with_columns(found["distance_km"])
+
+    def _scores(self, text: str) -> pl.DataFrame:
+        """The rows whose names are like `text`, with its words in any order."""
+        typed = pl.select(_plain(pl.lit(text))).item().split()
+        names = self._names["name"]
+        similarity = np.zeros(len(names), np.float32)
+        for order in {"".join(typed), "".join(reversed(typed))}:
+            start, stop = self._of_similar_length(len(order))
+            likeness = process.cdist(
+                [order], self._texts[start:stop], scorer=fuzz.ratio, score_cutoff=LEAST_SIMILARITY
+            )
+            np.maximum(similarity[start:stop], likeness[0], out=similarity[start:stop])
+        holds_them = pl.all_horizontal(
+            pl.lit(bool(typed)), *(pl.col("name").str.contains(w, literal=True) for w in typed)
+        )
+        orders = permutations(typed) if 0 < len(typed) <= MOST_WORDS_REORDERED else []
+        scored = self._names.with_columns(
+            score=pl.max_horizontal(pl.Series(similarity), holds_them * PART_SIMILARITY)
+        ).filter(pl.col("score") > 0, pl.col("letters") > 0)
+        exact = pl.col("name").is_in(["".join(order) for order in orders]) | (
+            pl.col("score") == 100
+        )
+        scored = scored.with_columns(
+            score=pl.when(exact).then(100).otherwise("score"), exactness=exact.cast(pl.Int8)
+        )
+        likest = scored.top_k(
+            MOST_NAMES, by=["score", "letters", "name"], reverse=[False, True, True]
+        )
+        return likest.select("row", "score", "exactness").explode("row").drop_nulls()
+
+    def _of_similar_length(self, letters: int) -> tuple[int, int]:
+        """The span of the names that their length alone does not put under LEAST_SIMILARITY."""
+        ratio = LEAST_SIMILARITY / (200 - LEAST_SIMILARITY)
+        lengths = self._names["letters"]
+        return (
+            lengths.search_sorted(int(letters * ratio)),
+            lengths.search_sorted(int(letters / ratio) + 1, "right"),
+        )
 
     def in_view(
         self, south: float, west: float, north: float, east: float, limit: int
     ) -> pl.DataFrame:
-        """The entries in a box, thinned evenly to `limit`. The box may cross the 180th meridian."""
-        inside = self.entries.filter(
+        """Up to `limit` entries in a box, the most populous first. It may cross longitude 180."""
+        return self._largest_first.filter(
             pl.col("lat").is_between(south, north), (pl.col("lon") - west) % 360 <= east - west
-        )
-        return inside.gather_every(max(1, -(-inside.height // limit)))
+        ).head(limit)
