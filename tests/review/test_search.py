@@ -52,7 +52,7 @@ def test_of_namesakes_the_near_or_else_the_populous_comes_first():
 
 
 def test_a_thinned_view_keeps_its_towns():
-    search = search_of(*(("Hamlet", 61.0, None) for _ in range(500)), ("Town", 61.1, 40_000))
+    search = search_of(*(("Hamlet", 61.0, 0) for _ in range(500)), ("Town", 61.1, 40_000))
     assert search.in_view(60, 24, 62, 26, 2)["name"].to_list() == ["Town", "Hamlet"]
 
 
