@@ -18,6 +18,7 @@ from hiski_linker.cli import (
     solve,
     users,
 )
+from hiski_linker.cli.console import write_utf8
 from hiski_linker.errors import LinkerError
 
 INTERRUPTED = 130  # how Typer exits on Ctrl-C
@@ -40,6 +41,7 @@ app.add_typer(experiment.commands, name="experiment")
 
 
 def main() -> None:
+    write_utf8()
     try:
         app()
     except SystemExit as stop:

@@ -1,10 +1,18 @@
-"""Progress on standard error."""
+"""The standard streams: their encoding, and progress on standard error."""
 
+import io
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from hiski_linker.progress import Progress, silent
+
+
+def write_utf8() -> None:
+    """Windows gives a redirected stream its code page, which lacks most of the world's letters."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
 
 
 @contextmanager

@@ -1,11 +1,12 @@
-"""Outputs appear whole or not at all, and never in the place of an input."""
+"""Outputs appear whole or not at all, and replace nothing but an earlier file of their kind."""
 
 import os
+import secrets
 import shutil
 import sys
-import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from hiski_linker.errors import InputError, LinkerError
@@ -16,14 +17,39 @@ PathLike = str | os.PathLike[str]
 _PREFIX, _SUFFIX = ".hiski-linker-", ".part"
 
 
-def _real(path: PathLike) -> Path:
+def real_path(path: PathLike) -> Path:
     return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111
+
+
+@dataclass(frozen=True)
+class Kind:
+    """What an output may replace."""
+
+    name: str
+    holds: Callable[[Path], object]
+
+    def check(self, path: PathLike) -> None:
+        target = real_path(path)
+        with _writing(path):
+            if not target.exists() or not target.stat().st_size:
+                return
+        try:
+            if self.holds(target):
+                return
+        except LinkerError:
+            raise
+        except Exception:  # whichever reader fails on it, and however, it is not of this kind
+            pass
+        raise InputError(
+            f"{path} exists and is not {self.name}, so it was not overwritten. "
+            "Choose another name for the output, or delete that file if you do not need it."
+        )
 
 
 def check_distinct(path: PathLike, others: Iterable[Source]) -> None:
     """Refuse to write `path` if it is one of `others`, under whatever name. Frames pass."""
-    target = _real(path)
-    for other in (_real(split_part(other)[0]) for other in others if is_path(other)):
+    target = real_path(path)
+    for other in (real_path(split_part(other)[0]) for other in others if is_path(other)):
         try:
             same = target.samefile(other)
         except OSError:
@@ -35,10 +61,10 @@ def check_distinct(path: PathLike, others: Iterable[Source]) -> None:
             )
 
 
-def check_writable(path: PathLike, inputs: Iterable[Source] = ()) -> None:
-    """Raise now, before the work, if `path` cannot be written or is one of `inputs`."""
+def check_writable(path: PathLike, inputs: Iterable[Source] = (), kind: Kind | None = None) -> None:
+    """Raise before the work if `path` cannot be written, is in `inputs`, or is not of `kind`."""
     check_distinct(path, inputs)
-    target = _real(path)
+    target = real_path(path)
     with _writing(path):
         if not target.parent.is_dir():
             raise InputError(f"{path}: there is no folder {target.parent}. Create it first.")
@@ -46,20 +72,18 @@ def check_writable(path: PathLike, inputs: Iterable[Source] = ()) -> None:
             raise InputError(f"{path} is a folder or a device. Name a file to write.")
         if target.exists() and not os.access(target, os.W_OK):
             raise InputError(f"{path} is read-only. Choose another name for the output.")
-        tempfile.TemporaryFile(dir=target.parent).close()
+        with _scratch_folder(target.parent):
+            pass
+    if kind:
+        kind.check(path)
 
 
 @contextmanager
-def atomic_path(path: PathLike) -> Iterator[Path]:
+def atomic_path(path: PathLike, kind: Kind | None = None) -> Iterator[Path]:
     """Yield a scratch path with the same file name, which replaces `path` if all goes well."""
-    check_writable(path)
-    target = _real(path)
-    # A folder of its own also holds the journals and scratch files of whatever writes there.
-    with (
-        _writing(path),
-        tempfile.TemporaryDirectory(_SUFFIX, _PREFIX, target.parent) as folder,
-        _claim(folder),
-    ):
+    check_writable(path, kind=kind)
+    target = real_path(path)
+    with _writing(path), _scratch_folder(target.parent) as folder, _claim(folder):
         _remove_abandoned(target.parent)
         scratch = Path(folder, Path(path).name)
         yield scratch
@@ -68,6 +92,19 @@ def atomic_path(path: PathLike) -> Iterator[Path]:
         if target.exists():
             shutil.copymode(target, scratch)
         scratch.replace(target)
+
+
+@contextmanager
+def _scratch_folder(parent: Path) -> Iterator[Path]:
+    """A folder of its own also holds the journals and scratch files of whatever writes there."""
+    # Not tempfile's: on Windows it retries without end where it may not write, and what is made in
+    # its folders stays private after the rename.
+    folder = parent / f"{_PREFIX}{secrets.token_hex(6)}{_SUFFIX}"
+    folder.mkdir(0o777 if sys.platform == "win32" else 0o700)
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 @contextmanager

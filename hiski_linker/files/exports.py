@@ -1,36 +1,70 @@
 """Write a table in the format that the file's extension names."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from hiski_linker.errors import InputError
-from hiski_linker.files.atomic import PathLike, atomic_path, check_writable
+from hiski_linker.files import earlier
+from hiski_linker.files.atomic import Kind, PathLike, atomic_path, check_writable, real_path
 from hiski_linker.files.sources import Source
-from hiski_linker.files.writers import excel, geopackage
+from hiski_linker.files.table import Table
+from hiski_linker.files.writers import excel, geopackage, linked_places
 from hiski_linker.files.writers.export import Export
 from hiski_linker.files.writers.geojson import write_geojson
-from hiski_linker.files.writers.linked_places import write_linked_places, write_lp_tsv
 from hiski_linker.files.writers.tabular import render, write_csv, write_parquet
 
-Writer = Callable[[Export, Path], None]
 
+@dataclass(frozen=True)
+class Format:
+    write: Callable[[Export, Path], None]
+    # Whether a file is an earlier output of a table with these columns.
+    is_earlier: Callable[[Path, Collection[str]], bool]
+    cites_source: bool = False
+
+
+def _by_columns(
+    read: Callable[[Path], list[str] | None], fixed: Collection[str] = ()
+) -> Callable[[Path, Collection[str]], bool]:
+    """For a format that holds one table: with its columns, or with the format's `fixed` ones."""
+
+    def is_earlier(path: Path, columns: Collection[str]) -> bool:
+        found = read(path)
+        return found is None or earlier.same_kind(found, fixed or columns)
+
+    return is_earlier
+
+
+CSV = Format(write_csv, _by_columns(earlier.delimited_columns))
+EXCEL = Format(excel.write_excel, excel.holds_own_sheet)
+GEOPACKAGE = Format(geopackage.write_geopackage, geopackage.holds_own_layer)
+LINKED_PLACES = Format(
+    linked_places.write_linked_places,
+    _by_columns(earlier.feature_columns, linked_places.LP_PROPERTIES),
+    cites_source=True,
+)
+LP_TSV = Format(
+    linked_places.write_lp_tsv,
+    _by_columns(earlier.delimited_columns, linked_places.LP_TSV_COLUMNS),
+    cites_source=True,
+)
 # The first extension that fits is used, so .lp.tsv comes before .tsv.
-WRITERS: dict[str, Writer] = {
-    ".csv": write_csv,
-    ".csv.gz": write_csv,
-    ".lp.tsv": write_lp_tsv,
-    ".tsv": write_csv,
-    ".tsv.gz": write_csv,
-    ".xlsx": excel.write_excel,
-    ".parquet": write_parquet,
-    ".geojson": write_geojson,
-    ".gpkg": geopackage.write_geopackage,
-    ".lp.json": write_linked_places,
-    ".jsonld": write_linked_places,
+WRITERS: dict[str, Format] = {
+    ".csv": CSV,
+    ".csv.gz": CSV,
+    ".lp.tsv": LP_TSV,
+    ".tsv": CSV,
+    ".tsv.gz": CSV,
+    ".xlsx": EXCEL,
+    ".parquet": Format(write_parquet, _by_columns(earlier.parquet_columns)),
+    ".geojson": Format(write_geojson, _by_columns(earlier.feature_columns)),
+    ".gpkg": GEOPACKAGE,
+    ".lp.json": LINKED_PLACES,
+    ".jsonld": LINKED_PLACES,
 }
 TITLES = ("name", "village", "parish", "region", "id")
 
@@ -40,38 +74,53 @@ def check_export(
     inputs: Iterable[Source] = (),
     *,
     rows: int = 0,
+    columns: Collection[str] = earlier.RESULTS,
+    sources: Sequence[Table] | None = None,
     source_title: str | None = None,
     source_year: int | None = None,
-) -> Writer:
-    """Raise before the work if `rows` rows cannot be written to `path`, or it is in `inputs`."""
+) -> Format:
+    """Raise before the work if `path` cannot take such a table, or holds anything else.
+
+    `sources` are the tables that the rows come from, once they have been read.
+    """
     check_writable(path, inputs)
-    writer = _writer(path)
-    if writer is excel.write_excel and rows > excel.MAX_ROWS:
+    form = _format(path)
+    if form is EXCEL and rows > excel.MAX_ROWS:
         raise InputError(
             f"{path}: Excel holds {excel.MAX_ROWS:,} rows, and there are {rows:,}. "
             "Write .csv, .parquet or .gpkg."
         )
-    if writer is geopackage.write_geopackage:
+    if form is GEOPACKAGE:
         geopackage.gdal()
-    if writer in (write_linked_places, write_lp_tsv) and (not source_title or source_year is None):
+    if form.cites_source and (not source_title or source_year is None):
         raise InputError(
             f"{path}: Linked Places cites the source of every name. Give its title and year, as in "
             '--source-title "Orimattila baptisms" --source-year 1750.'
         )
-    return writer
+    _kind(form, columns).check(path)
+    return form
+
+
+def _kind(form: Format, columns: Collection[str]) -> Kind:
+    name = "an earlier output of this kind"
+    if form is EXCEL:
+        name += ", on the only sheet"
+    if form is GEOPACKAGE:
+        name = f"a GeoPackage whose layer {geopackage.layer_name(columns)!r} is free or {name}"
+    return Kind(name, lambda path: form.is_earlier(path, columns))
 
 
 def prepare(added: pl.DataFrame, path: PathLike, separator: str) -> pl.DataFrame:
     """Render a few rows that are about to be repeated many times. They are then `verbatim`."""
-    if _writer(path) is not write_csv:
+    if _format(path) is not CSV:
         return added
     return render(added.lazy(), _separator(path, separator)).collect()
 
 
-def _writer(path: PathLike) -> Writer:
-    for ending, writer in WRITERS.items():
+def _format(path: PathLike) -> Format:
+    for ending, form in WRITERS.items():
         if Path(path).name.lower().endswith(ending):
-            return writer
+            return form
     raise InputError(f"{path}: the extension picks the format. Use one of {', '.join(WRITERS)}")
 
 
@@ -88,31 +137,39 @@ def staged_table(
     verbatim: Iterable[str] = (),
     headers: Mapping[str, str] | None = None,
     titles: Sequence[str] = TITLES,
+    prefix: str = "",
+    sources: Sequence[Table] = (),
     source_title: str | None = None,
     source_year: int | None = None,
 ) -> Iterator[None]:
     """Write `frame` on entry, and put it in place only if the block succeeds.
 
-    The point is `geo_lat` and `geo_lon`, or else `lat` and `lon`. In CSV, text is kept from opening
-    as a formula, except in the `verbatim` columns: the user's own. `headers` gives a column another
-    header in a spreadsheet. Linked Places names a row by the first of `titles` that is filled.
+    The point is `geo_lat` and `geo_lon` after `prefix`, or else `lat` and `lon`. A table of moves,
+    with `from_lat` and so on, has lines. In CSV, text is kept from opening as a formula, except in
+    the `verbatim` columns: the user's own. `headers` gives a column another header in a
+    spreadsheet. Linked Places names a row by the first of `titles` that is filled.
     """
     rows = frame.lazy()
     height = rows.select(pl.len()).collect().item() if str(path).lower().endswith(".xlsx") else 0
-    writer = check_export(path, rows=height, source_title=source_title, source_year=source_year)
+    columns = rows.collect_schema().names()
+    citation: dict[str, Any] = {"source_title": source_title, "source_year": source_year}
+    form = check_export(path, rows=height, columns=columns, sources=sources, **citation)
     separator = _separator(path, separator)
     export = Export(
         rows,
+        real_path(path),
         separator,
         frozenset(verbatim),
         headers or {},
         tuple(titles),
         source_title,
         source_year,
+        prefix,
+        tuple(sources),
     )
-    with atomic_path(path) as scratch:
+    with atomic_path(path, _kind(form, columns)) as scratch:
         try:
-            writer(export, scratch)
+            form.write(export, scratch)
         except pl.exceptions.ComputeError as error:
             raise OSError(str(error)) from error  # how Polars reports a full disk under Parquet
         yield

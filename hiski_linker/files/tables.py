@@ -2,13 +2,14 @@
 
 import io
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
 
 from hiski_linker.errors import InputError
 from hiski_linker.files.delimited import read_delimited
-from hiski_linker.files.encoding import to_utf8
+from hiski_linker.files.encoding import recode
 from hiski_linker.files.features import is_json
 from hiski_linker.files.frames import to_polars
 from hiski_linker.files.headers import header_key
@@ -26,6 +27,7 @@ def read_table(
     expect: Iterable[str] = (),
     names: Sequence[str] = (),
     encoding: str | None = None,
+    records: bool = False,
 ) -> Table:
     """Read a path or a frame. Messages call a frame `what`.
 
@@ -63,7 +65,8 @@ def parse_table(
         raise InputError(
             f"{path} is JSON, and a table is needed. Save it as CSV, Excel or Parquet."
         )
-    return read_delimited(to_utf8(data, str(path), encoding), str(path), known, names)
+    data, notes = recode(data, str(path), encoding)
+    return replace(read_delimited(data, str(path), known, names), notes=notes)
 
 
 def is_workbook(members: list[str]) -> bool:

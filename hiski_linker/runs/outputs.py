@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from hiski_linker.files.atomic import check_distinct, check_writable
 from hiski_linker.files.exports import check_export
+from hiski_linker.files.kinds import MODEL
 from hiski_linker.files.sources import Source, is_path
 from hiski_linker.runs.options import Request
 
@@ -19,7 +20,7 @@ def check_outputs(request: Request, store: "Store | None") -> list[Source]:
         check_distinct(store.location.path, protected)
         protected.append(store.location.path)
     if request.save_model is not None:
-        check_writable(request.save_model, [*protected, request.out])
+        check_writable(request.save_model, [*protected, request.out], MODEL)
     if request.out is not None:
         check_export(request.out, protected, **request.citation)
     return protected

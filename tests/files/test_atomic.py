@@ -7,11 +7,12 @@ import sys
 import tempfile
 from pathlib import Path
 
+import polars as pl
 import pytest
 
 from hiski_linker import InputError, LinkerError
 from hiski_linker.files.atomic import atomic_path, check_writable
-from hiski_linker.files.exports import WRITERS
+from hiski_linker.files.exports import WRITERS, write_table
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX limits and signals")
 
@@ -47,16 +48,16 @@ def earlier(tmp_path):
 def test_a_full_disk_leaves_the_earlier_file_in_every_format(tmp_path):
     paths = [tmp_path / f"out{ending}" for ending in WRITERS]
     for path in paths:
-        path.write_text("earlier")
+        row = pl.DataFrame({"name": ["earlier"], "lat": 60.0, "lon": 27.0})
+        write_table(row, path, source_title="a", source_year=1)
+    before = {path: path.read_bytes() for path in paths}
     done = subprocess.run([sys.executable, "-c", FULL_DISK, *paths], capture_output=True, text=True)
     assert done.stderr == ""
     messages = done.stdout.splitlines()
     assert [message.partition(" cannot be written")[0] for message in messages] == [
         *map(str, paths)
     ]
-    assert {path: path.read_text() for path in tmp_path.iterdir()} == dict.fromkeys(
-        paths, "earlier"
-    )
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 
 @posix

@@ -15,6 +15,7 @@ import polars as pl
 import pyarrow.parquet
 import pyogrio
 import pytest
+import shapely
 
 from hiski_linker import InputError, LinkerError
 from hiski_linker.files.exports import WRITERS, check_export, write_table
@@ -83,7 +84,7 @@ def test_excel_takes_every_kind_of_cell(write):
     _, row = openpyxl.load_workbook(write(".xlsx", table)).active.values
     assert list(row) == [shown for _, shown in cells.values()]
     escaped = pl.DataFrame({"text": ["a\x01b_x0041_"]})
-    assert pl.read_excel(write(".xlsx", escaped)).equals(escaped)
+    assert pl.read_excel(write(".2.xlsx", escaped)).equals(escaped)
 
 
 def test_what_excel_cannot_hold_is_refused(tmp_path, write):
@@ -195,3 +196,36 @@ def test_excel_keeps_times_and_durations_as_values(write):
     row = (time(1, 2), timedelta(hours=30))
     table = pl.DataFrame([row], ["at", "took"], orient="row")
     assert list(openpyxl.load_workbook(write(".xlsx", table)).active.values)[1] == row
+
+
+@pytest.mark.parametrize("ending", [".geojson", ".gpkg"])
+def test_moves_are_lines(write, ending):
+    moves = {"from_lat": [60.0, None], "from_lon": 25.0, "to_lat": 61.0, "to_lon": 26.5, "rows": 3}
+    _, _, shapes, _ = pyogrio.raw.read(write(ending, pl.DataFrame(moves)))
+    assert list(shapely.from_wkb(shapes)) == [shapely.LineString([(25, 60), (26.5, 61)]), None]
+
+
+@pytest.mark.parametrize("ending", [".geojson", ".gpkg", ".lp.json"])
+def test_the_point_is_that_of_the_named_set(write, ending):
+    table = TABLE.with_columns(pl.col("^geo_.*$").name.prefix("groom_"), geo_lat=1.0)
+    _, _, shapes, _ = pyogrio.raw.read(write(ending, table, prefix="groom_"))
+    assert shapely.from_wkb(shapes[0]) == shapely.Point(27.125, 60.5)
+
+
+def test_linked_places_ids_stay_short_and_apart_whatever_the_title(tmp_path):
+    ids = set()
+    for title in ("Längelmäen kastetut " * 20 + last for last in "AB"):
+        write_table(TABLE, tmp_path / "out.lp.json", source_title=title, source_year=1750)
+        features = json.loads((tmp_path / "out.lp.json").read_text("utf-8"))["features"]
+        ids |= {feature["@id"] for feature in features}
+    assert len(ids) == 6
+    assert max(len(one.rpartition(":")[0] + ":999999999") for one in ids) <= 100
+
+
+def test_lp_tsv_is_read_whole_by_a_reader_that_expects_quoting(tmp_path):
+    table = TABLE.with_columns(village=pl.Series(['"Old" Niemi', '"Öby', "Ii"]))
+    write_table(table, tmp_path / "out.lp.tsv", source_title='"Kastetut', source_year=1750)
+    lines = (tmp_path / "out.lp.tsv").read_text("utf-8").splitlines(keepends=True)
+    rows = list(csv.DictReader(lines, delimiter="\t", strict=True))
+    assert [row["title"] for row in rows] == ["“Old” Niemi", "“Öby", "Ii"]
+    assert {row["title_source"] for row in rows} == {"“Kastetut"}

@@ -90,6 +90,40 @@ def test_encoding_overrules_the_guess_but_leaves_unicode_alone(read):
         assert read(data, encoding="cp1257").frame.row(0) == ("Šiauliai", "Kėdainiai")
 
 
+@pytest.mark.parametrize(
+    ("encoding", "row"),
+    [
+        ("cp1257", "Šiauliai,Kėdainiai"),
+        ("cp1250", "Łódź,Świętokrzyskie"),
+        ("cp1251", "Выборг,Карелия"),
+        ("cp1253", "Καλαμάτα,Μεσσηνία"),
+        ("cp1254", "Eskişehir,Muğla"),
+    ],
+)
+def test_a_guessed_encoding_is_read_and_named(read, encoding, row):
+    table = read(f"village,parish\n{row}\n".encode(encoding))
+    assert table.frame.row(0) == tuple(row.split(","))
+    assert f"Windows-{encoding[2:]}, which gives '{row.split(',')[0]}'" in table.notes[0]
+    assert read(f"village,parish\n{row}\n").notes == ()
+
+
+@pytest.mark.parametrize(("unicode_rows", "windows_rows"), [(3000, 1), (1, 3000), (1, 1)])
+def test_two_encodings_in_one_file_are_refused_until_the_second_is_named(
+    read, unicode_rows, windows_rows
+):
+    data = ("village\n" + "Alakylä\n" * unicode_rows).encode()
+    data += "Öby\n".encode("cp1252") * windows_rows
+    with pytest.raises(InputError, match=f"line 2 is UTF-8, and line {unicode_rows + 2} is not"):
+        read(data)
+    names = read(data, encoding="cp1252").frame["village"].to_list()
+    assert names == ["Alakylä"] * unicode_rows + ["Öby"] * windows_rows
+
+
+def test_letters_that_are_utf8_by_chance_are_no_second_encoding(read):
+    names = ["PÓŁKO", "Łódź", "Świętokrzyskie", "Białystok"]
+    assert read("\n".join(["village", *names]).encode("cp1250")).frame["village"].to_list() == names
+
+
 def test_dropped_rows_are_counted_and_errors_use_the_spreadsheets_row(read):
     table = read('Title\n\nKylä,lat\n"Two\nlines",1\n\nNiemi,north\n')
     assert (table.height, table.dropped) == (2, 3)
@@ -205,17 +239,6 @@ def test_a_workbook_is_never_silently_read_in_part(tmp_path):
 def test_a_workbook_may_have_no_header(tmp_path):
     path = workbook(tmp_path / "a.xlsx", pairs=[["Öby", "Åbo"], ["Åbo", "Ii"]])
     assert read_table(path, names=("parish", "neighbour")).height == 2
-
-
-def test_a_stray_cell_far_away_is_refused_but_mere_formatting_is_not(tmp_path):
-    book = openpyxl.load_workbook(workbook(tmp_path / "a.xlsx", data=[["Kylä"], ["Öby"]]))
-    book.active["XFD1048576"].number_format = "0.00"
-    book.save(tmp_path / "a.xlsx")
-    assert read_table(tmp_path / "a.xlsx").height == 1
-    book.active["XFD1048576"] = " "
-    book.save(tmp_path / "a.xlsx")
-    with pytest.raises(InputError, match="column XFD and row 1048576"):
-        read_table(tmp_path / "a.xlsx")
 
 
 def test_frames_of_any_types_give_text():

@@ -8,12 +8,14 @@ import io
 import re
 import shutil
 import zipfile
+from collections.abc import Collection
 from datetime import datetime
 from pathlib import Path
 
 import polars as pl
 
 from hiski_linker.errors import InputError
+from hiski_linker.files.earlier import same_kind
 from hiski_linker.files.writers.export import Export, write_lines
 
 # Excel's own limits. The header takes one of its 1,048,576 rows.
@@ -49,6 +51,14 @@ def write_excel(export: Export, path: Path) -> None:
             is_huge = sheet.stat().st_size > zipfile.ZIP64_LIMIT
             with sheet.open("rb") as rows, book.open(_SHEET, "w", force_zip64=is_huge) as packed:
                 shutil.copyfileobj(rows, packed)
+
+
+def holds_own_sheet(path: Path, columns: Collection[str]) -> bool:
+    """Whether `path` is a workbook of one sheet, whose header is of this kind."""
+    from hiski_linker.files.sheets.xlsx import only_header
+
+    header = only_header(path)
+    return header is not None and same_kind(header, columns)
 
 
 def _write_sheet(frame: pl.DataFrame, template: str, path: Path) -> None:

@@ -1,21 +1,28 @@
 """What every writer is given."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 import polars as pl
 
+from hiski_linker.files.table import Table
+
+LINE = ("from_lon", "from_lat", "to_lon", "to_lat")
+
 
 @dataclass(frozen=True)
 class Export:
     rows: pl.LazyFrame
+    target: Path  # where the file will be put, and any earlier one still is
     separator: str
     verbatim: frozenset[str]
     headers: Mapping[str, str]
     titles: tuple[str, ...]
     source_title: str | None
     source_year: int | None
+    prefix: str  # of the set of geo_ columns that places a row, such as groom_
+    sources: tuple[Table, ...]  # what the rows were read from, row for row
 
     @property
     def schema(self) -> pl.Schema:
@@ -26,23 +33,41 @@ class Export:
         """For spreadsheets, which allow the blank and repeated headers that the user wrote."""
         return [self.headers.get(name, name) for name in self.schema]
 
+    @property
+    def has_lines(self) -> bool:
+        return is_lines(self.schema)
+
     def column(self, *names: str) -> pl.Expr:
         """The first of `names` that the table has, or nulls."""
-        return next((pl.col(name) for name in names if name in self.schema), pl.lit(None))
+        full = (self.prefix + name if name.startswith("geo_") else name for name in names)
+        return next((pl.col(name) for name in full if name in self.schema), pl.lit(None))
 
     @property
     def lat(self) -> pl.Expr:
-        return self.column("geo_lat", "lat").cast(pl.Float64, strict=False).fill_nan(None)
+        return self._number("geo_lat", "lat")
 
     @property
     def lon(self) -> pl.Expr:
-        return self.column("geo_lon", "lon").cast(pl.Float64, strict=False).fill_nan(None)
+        return self._number("geo_lon", "lon")
+
+    @property
+    def coordinates(self) -> list[pl.Expr]:
+        """The x and y of a row's point, or of both ends of its line."""
+        return [self._number(name) for name in LINE] if self.has_lines else [self.lon, self.lat]
+
+    def _number(self, *names: str) -> pl.Expr:
+        return self.column(*names).cast(pl.Float64, strict=False).fill_nan(None)
 
     def flat(self, *kept: type[pl.DataType]) -> pl.LazyFrame:
         """The rows with lists, bytes and the like as text, for formats that have no such cells."""
         return self.rows.select(
             name if dtype in kept else _flat(name, dtype) for name, dtype in self.schema.items()
         )
+
+
+def is_lines(columns: Collection[str]) -> bool:
+    """Whether each row is a move between two points, with no point of its own."""
+    return set(LINE) <= set(columns) and not any(name.endswith("geo_lat") for name in columns)
 
 
 def write_lines(lines: pl.LazyFrame, path: Path, opening: str, closing: str) -> None:

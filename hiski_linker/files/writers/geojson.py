@@ -10,15 +10,18 @@ from hiski_linker.files.writers.export import Export, write_lines
 
 
 def write_geojson(export: Export, path: Path) -> None:
-    feature = pl.struct(type=pl.lit("Feature"), geometry=point(export), properties=pl.struct("*"))
+    feature = pl.struct(type=pl.lit("Feature"), geometry=shape(export), properties=pl.struct("*"))
     write_collection(export.flat(), feature.struct.json_encode(), path)
 
 
-def point(export: Export, *members: pl.Expr) -> pl.Expr:
-    """A Point geometry, or null for a row that has none."""
-    coordinates = pl.concat_list(export.lon, export.lat)
-    geometry = pl.struct(pl.lit("Point").alias("type"), coordinates.alias("coordinates"), *members)
-    return pl.when(export.lat.is_not_null() & export.lon.is_not_null()).then(geometry)
+def shape(export: Export, *members: pl.Expr) -> pl.Expr:
+    """A Point or LineString geometry, or null for a row that has none."""
+    numbers = export.coordinates
+    kind, coordinates = "Point", pl.concat_arr(numbers)
+    if export.has_lines:
+        kind, coordinates = "LineString", coordinates.reshape((-1, 2, 2))
+    geometry = pl.struct(pl.lit(kind).alias("type"), coordinates.alias("coordinates"), *members)
+    return pl.when(*(number.is_not_null() for number in numbers)).then(geometry)
 
 
 def write_collection(rows: pl.LazyFrame, feature: pl.Expr, path: Path, **members: Any) -> None:

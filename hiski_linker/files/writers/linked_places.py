@@ -1,13 +1,15 @@
 """The World Historical Gazetteer's upload formats: Linked Places 1.3 and LP-TSV 0.5."""
 
+import hashlib
 import json
+import re
 from pathlib import Path
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 import polars as pl
 
 from hiski_linker.files.writers.export import Export, as_json
-from hiski_linker.files.writers.geojson import point, write_collection
+from hiski_linker.files.writers.geojson import shape, write_collection
 from hiski_linker.files.writers.tabular import defuse
 
 CONTEXT = (
@@ -18,6 +20,13 @@ CONTEXT = (
 CERTAIN = 0.9
 # An id that means something outside its own gazetteer: a URI, or one with an authority's prefix.
 _PUBLIC_ID = r"^(https?://|(bnf|cerl|dbp|gn|gnd|gov|loc|pl|tgn|viaf|wd|wp):)[^\s;#]+$"
+# The World Historical Gazetteer's ids hold 100 characters. The scheme and the row take the rest.
+_TITLE_IN_ID = 73
+LP_TSV_COLUMNS = (
+    *("id", "title", "title_source", "fclasses", "variants", "matches", "description"),
+    *("attestation_year", "lon", "lat"),
+)
+LP_PROPERTIES = ("title", "fclasses", "record")
 _NUMBER = pl.int_range(1, pl.len() + 1)
 
 
@@ -25,10 +34,10 @@ def write_linked_places(export: Export, path: Path) -> None:
     title, year = _title(export), export.source_year
     citations = pl.concat_list(pl.struct(label=pl.lit(export.source_title), year=pl.lit(year)))
     link = pl.struct(type=pl.lit("closeMatch"), identifier=_match(export))
-    # The format allows a null geometry but its JSON schema does not. An empty one suits both.
-    geometry = point(export, _certainty(export).alias("certainty"))
+    # The specification allows a null geometry, but older validators do not. All take an empty one.
+    geometry = shape(export, _certainty(export).alias("certainty"))
     members = {
-        "@id": as_json(f"urn:hiski-linker:{quote(str(export.source_title))}:" + _NUMBER.cast(str)),
+        "@id": as_json(_id_prefix(str(export.source_title)) + _NUMBER.cast(str)),
         "type": pl.lit('"Feature"'),
         "properties": as_json(
             pl.struct(title=title, fclasses=pl.concat_list(_class(export)), record=pl.struct("*"))
@@ -61,12 +70,27 @@ def write_lp_tsv(export: Export, path: Path) -> None:
     }
     export.flat().select(
         id=_NUMBER,
-        # The format has no quoting.
-        **{name: defuse(cell.str.replace_all(r"[\t\r\n]+", " ")) for name, cell in text.items()},
+        **{name: _unquoted(cell) for name, cell in text.items()},
         attestation_year=export.source_year,
         lon=export.lon,
         lat=export.lat,
     ).sink_csv(path, separator="\t", quote_style="never", float_scientific=False)
+
+
+def _id_prefix(source_title: str) -> str:
+    """A long title is cut, and a digest of the whole keeps two sources' ids apart."""
+    name = quote(source_title)
+    if len(name) > _TITLE_IN_ID:
+        digest = hashlib.sha256(source_title.encode()).hexdigest()[:12]
+        start = re.sub("%.?$", "", name[: _TITLE_IN_ID - len(digest) - 1])
+        name = f"{quote(unquote(start, errors='ignore'))}-{digest}"
+    return f"urn:hiski-linker:{name}:"
+
+
+def _unquoted(cell: pl.Expr) -> pl.Expr:
+    """LP-TSV has no quoting, yet its readers take a cell that starts with " for a quoted one."""
+    line = cell.str.replace_all(r"[\t\r\n]+", " ")
+    return defuse(line.str.replace(r'^(\s*)"([^"]*)"', "${1}“${2}”").str.replace(r'^\s*"', "“"))
 
 
 def _title(export: Export) -> pl.Expr:
@@ -83,7 +107,7 @@ def _class(export: Export) -> pl.Expr:
     return (
         pl.when(level == "farm")
         .then(pl.lit("S"))
-        .when(placed & level.is_in(["parish", "region"]))
+        .when(placed & level.is_in(["parish", "region", "country"]))
         .then(pl.lit("A"))
         .otherwise(pl.lit("P"))
     )

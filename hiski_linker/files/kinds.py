@@ -1,0 +1,26 @@
+"""How the outputs that are not tables know an earlier one of their kind."""
+
+import json
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from hiski_linker.files.atomic import Kind
+from hiski_linker.files.earlier import head
+
+
+def _starts_with(pattern: str) -> Callable[[Path], object]:
+    return lambda path: re.match(pattern, head(path), re.DOTALL)
+
+
+def _is_model(path: Path) -> bool:
+    is_object = head(path).lstrip().startswith("{")
+    return is_object and json.loads(path.read_bytes())["format"].startswith("hiski-linker model")
+
+
+MODEL = Kind("a saved model", _is_model)
+REPORT = Kind(
+    "an earlier report",
+    _starts_with(r"<!doctype html>.{,1000}default-src 'none'.{,1000}<title>Places in "),
+)
+FIGURE = Kind("an earlier figure", _starts_with(r".PNG.{,200}Matplotlib"))
