@@ -24,7 +24,7 @@ STATUSES = {
 def summarise(result: Result, options: Mapping[str, Any], *, of_parishes: bool) -> str:
     read = [line for file in result.inputs.files for line in _describe(file, result.inputs.finest)]
     read += [
-        f"Gazetteer {used.name}: {counted(used.entries.height, 'place')}."
+        f"Gazetteer {used.name}: {counted(used.size, 'place')}."
         + (f" Credit: {used.credit}." if used.credit else "")
         for used in result.gazetteers
     ]

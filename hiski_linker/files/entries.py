@@ -101,11 +101,14 @@ def _types(table: Table) -> pl.Series:
     return (classes + "." + types).fill_null(types).fill_null(classes)
 
 
+def made_up_id() -> pl.Expr:
+    return pl.format("{}@{},{}", "name", pl.col("lat").round(5), pl.col("lon").round(5))
+
+
 def settle_ids(entries: pl.DataFrame) -> pl.DataFrame:
     """Make ids unique, whatever the order of the rows. One id at one point is one place."""
-    point = pl.format("{}@{},{}", "name", pl.col("lat").round(5), pl.col("lon").round(5))
     if entries["id"].has_nulls():
-        entries = entries.with_columns(pl.col("id").fill_null(point))
+        entries = entries.with_columns(pl.col("id").fill_null(made_up_id()))
     repeated = entries["id"].is_duplicated()
     names = pl.col("name").append(pl.col("alt_names").explode()).drop_nulls()
     merged = (

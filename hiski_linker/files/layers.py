@@ -1,5 +1,6 @@
 """Any vector layer that GDAL reads, as a flat table."""
 
+import glob
 import warnings
 from pathlib import Path
 from types import ModuleType
@@ -27,6 +28,14 @@ SUFFIXES = (
     ".sqlite",
     ".geojsonl",
 )
+
+
+def files_of(path: Path) -> list[Path]:
+    """The files that reading `path` depends on. A layer may have several, or be a folder."""
+    if path.suffix.lower() not in SUFFIXES:
+        return [path]
+    beside = path.iterdir() if path.is_dir() else path.parent.glob(f"{glob.escape(path.stem)}.*")
+    return [path] * (not path.is_dir()) + sorted(set(filter(Path.is_file, beside)) - {path})
 
 
 def read_layer(

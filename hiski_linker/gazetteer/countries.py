@@ -15,26 +15,8 @@ FORMAT = 1  # raise it whenever the table would come out otherwise
 LEAST_RADIUS_KM = 10.0  # that of a large town
 # People name these as they name countries. The numbers are their GeoNames ids.
 _BRITISH = {
-    "ENG": (
-        6269131,
-        "England",
-        "Engl.",
-        "Englanti",
-        "Engeland",
-        "Angleterre",
-        "Anglia",
-        "Inglaterra",
-    ),
-    "SCT": (
-        2638360,
-        "Scotland",
-        "Skotlanti",
-        "Skottland",
-        "Schotland",
-        "Schottland",
-        "Écosse",
-        "Escocia",
-    ),
+    "ENG": (6269131, "England", "Englanti", "Engeland", "Angleterre", "Anglia", "Inglaterra"),
+    "SCT": (2638360, "Scotland", "Skotlanti", "Skottland", "Schotland", "Schottland", "Écosse"),
     "WLS": (2634895, "Wales", "Cymru", "Pays de Galles"),
     "NIR": (2641364, "Northern Ireland", "N. Ireland", "Pohjois-Irlanti", "Nordirland"),
 }

@@ -1,36 +1,33 @@
-"""The gazetteers of a run: those given, and those in its store."""
+"""The gazetteers of a run: those in its store, then those given, or else the built-in one."""
 
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from hiski_linker.errors import InputError
-from hiski_linker.files.gazetteers import Gazetteer, read_gazetteers
+from hiski_linker.files import builtin
+from hiski_linker.files.gazetteers import named_apart, read_gazetteers
+from hiski_linker.gazetteer.named import NamedGazetteer
 from hiski_linker.runs.options import Request
 
 if TYPE_CHECKING:
     from hiski_linker.store import Store
-    from hiski_linker.store.gazetteers import AnyGazetteer
 
 
 def gather_gazetteers(
     request: Request, store: "Store | None"
-) -> tuple[list["AnyGazetteer"], list[str]]:
-    """The given gazetteers, and those in the store that they do not replace."""
+) -> tuple[list[NamedGazetteer], list[str]]:
+    """The stored gazetteers that no given one replaces, and then the given ones."""
     given = read_gazetteers(
         request.gazetteers, crs=request.crs, encoding=request.encoding, progress=request.progress
     )
-    stored: Sequence[AnyGazetteer] = store.gazetteers(given) if store else []
+    stored = store.gazetteers(given) if store else []
     if not given and not stored:
-        raise InputError(
-            f"There is no gazetteer{f' in {store.location.label} yet' if store else ''}. "
-            "Give a file with --gazetteer, or download one with --gazetteer geonames:FI."
-        )
-    notes = gazetteer_notes(given, stored, store.replaced if store else {})
-    return sorted([*stored, *given], key=lambda gazetteer: gazetteer.name), notes
+        given = read_gazetteers(builtin.NAME, progress=request.progress)
+    used = named_apart([*stored, *given])
+    return used, gazetteer_notes(used[len(stored) :], stored, store.replaced if store else {})
 
 
 def gazetteer_notes(
-    given: Sequence[Gazetteer], stored: Sequence["AnyGazetteer"], replaced: Mapping[str, str]
+    given: Sequence[NamedGazetteer], stored: Sequence[NamedGazetteer], replaced: Mapping[str, str]
 ) -> list[str]:
     notes = [note for gazetteer in given for note in gazetteer.notes]
     notes += [
@@ -41,7 +38,7 @@ def gazetteer_notes(
     notes += [
         f"{new} replaces {old} in the store: it has nearly all the same places."
         for old, new in replaced.items()
-        if old != new
+        if not old.startswith(new)
     ]
     if given and stored:
         notes.append(
@@ -49,3 +46,15 @@ def gazetteer_notes(
             "`hiski-linker gazetteers --forget NAME` drops one."
         )
     return notes
+
+
+def merge_notes(used: Sequence[NamedGazetteer], places: int) -> list[str]:
+    """What to say when the gazetteers together hold only so many `places`."""
+    merged = sum(gazetteer.size for gazetteer in used) - places
+    if merged <= 0:
+        return []
+    order = ", ".join(gazetteer.name for gazetteer in used)
+    return [
+        f"Entries merged with the same place in another gazetteer: {merged:,}. "
+        f"Each place has its point from the last of these that holds it: {order}."
+    ]

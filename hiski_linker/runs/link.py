@@ -12,7 +12,7 @@ from hiski_linker.files.duplicates import merge_gazetteers
 from hiski_linker.files.exports import check_export
 from hiski_linker.files.records import read_records
 from hiski_linker.files.sources import Source
-from hiski_linker.runs.gazetteers import gather_gazetteers
+from hiski_linker.runs.gazetteers import gather_gazetteers, merge_notes
 from hiski_linker.runs.inputs import Inputs, about, gather, read_model
 from hiski_linker.runs.options import Options, Request, check_settings
 from hiski_linker.runs.outputs import check_outputs
@@ -50,7 +50,9 @@ def _run(request: Request, *, of_parishes: bool) -> Result:
     inputs = _read_inputs(request, of_parishes)
     gazetteers, notes = gather_gazetteers(request, store)
     decided = store.decisions() if store else None
-    geo, linkage = _link(request, inputs, merge_gazetteers(gazetteers), decided, model)
+    entries = merge_gazetteers(gazetteers)
+    notes += merge_notes(gazetteers, entries.height)
+    geo, linkage = _link(request, inputs, entries, decided, model)
     notes = inputs.notes + notes
     if unknown := linkage.unknown_neighbours:
         notes.append(

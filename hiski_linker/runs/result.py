@@ -19,7 +19,7 @@ from hiski_linker.files.sources import Source
 from hiski_linker.runs.inputs import Inputs
 
 if TYPE_CHECKING:
-    from hiski_linker.store.gazetteers import AnyGazetteer
+    from hiski_linker.gazetteer.named import NamedGazetteer
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -29,7 +29,7 @@ class Result:
     linkage: Linkage
     inputs: Inputs
     geo: pl.DataFrame  # the geo_ columns for each of `inputs.places`
-    gazetteers: list["AnyGazetteer"]
+    gazetteers: list["NamedGazetteer"]
     notes: list[str]
     _records: list[Source]
     _protected: list[Source]  # the files that no output may replace

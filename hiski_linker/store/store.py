@@ -10,8 +10,8 @@ import polars as pl
 import sqlalchemy as sa
 
 from hiski_linker.adapters.villages.linkage import DECISIONS, Linkage
+from hiski_linker.gazetteer.named import NamedGazetteer
 from hiski_linker.store import decisions, dialects, faults, gazetteers, migrate, results
-from hiski_linker.store.gazetteers import AnyGazetteer, StoredGazetteer
 from hiski_linker.store.location import locate
 
 
@@ -74,15 +74,13 @@ class Store:
             # Not chained: a traceback would print the driver's words unfiltered.
             raise faults.describe(self.location, cause, connected=connected) from None
 
-    def gazetteers(self, given: Sequence[AnyGazetteer] = ()) -> list[StoredGazetteer]:
+    def gazetteers(self, given: Sequence[NamedGazetteer] = ()) -> list[NamedGazetteer]:
         """The stored gazetteers, less those that a `given` one replaces: see `replaced`."""
         if self.is_empty:
             return []
         with self.reading() as db:
             kept = gazetteers.load_kept(db)
-        self.replaced = {
-            old.name: new.name for old in kept for new in given if gazetteers.replaces(new, old)
-        }
+        self.replaced = gazetteers.successors(given, kept)
         return [old for old in kept if old.name not in self.replaced]
 
     def decisions(self) -> pl.DataFrame:
@@ -95,7 +93,7 @@ class Store:
 
     def save_run(
         self,
-        used: Iterable[AnyGazetteer],
+        used: Iterable[NamedGazetteer],
         linkage: Linkage,
         about: dict[str, Any],
         then: Callable[[sa.Connection], object],

@@ -3,7 +3,9 @@
 import polars as pl
 import pytest
 
+from hiski_linker.files.builtin import download_notes, read_builtin
 from hiski_linker.gazetteer.countries import countries
+from hiski_linker.gazetteer.subdivisions import regions
 
 
 def called(entries, name):
@@ -26,3 +28,48 @@ def test_a_country_is_known_by_its_names_and_codes(name, within):
 def test_a_country_has_a_point_amid_its_towns_and_their_breadth():
     [(lat, lon, radius_km)] = called(countries(), "Poland").select("lat", "lon", "radius_km").rows()
     assert (round(lat), round(lon), round(radius_km, -2)) == (52, 19, 300)
+
+
+@pytest.fixture(scope="module")
+def entries():
+    return read_builtin().entries
+
+
+@pytest.mark.parametrize(
+    ("town", "area"),
+    [
+        ("gn:6324729", "Nova Scotia"),  # Halifax
+        ("gn:2867714", "Bavaria"),  # Munich
+        ("gn:4930956", "Suffolk County"),  # Boston
+        ("gn:4930956", "Massachusetts"),
+        ("gn:2653941", "England"),  # Cambridge
+        ("gn:1496747", "Novosibirskaya oblast'"),
+    ],
+)
+def test_an_area_holds_its_towns(entries, town, area):
+    within = entries.filter(id=town)["within"].item()
+    assert sum(map(within.endswith, called(entries, area).filter("is_area")["within"])) == 1
+
+
+def test_ids_and_areas_are_unique_and_airports_are_not_names(entries):
+    assert entries["id"].is_unique().all()
+    assert entries.filter("is_area")["within"].is_unique().all()
+    assert called(entries, "Helsingfors")["id"].to_list() == ["gn:658225"]
+    assert called(entries, "HEL").is_empty()
+
+
+def test_every_region_of_our_list_finds_its_town(entries):
+    listed = regions()
+    wanted = {f"iso:{country}-{code}" for country, own in listed["seats"].items() for code in own}
+    for country, own in [*listed["counties"].items(), *listed["lands"].items()]:
+        wanted |= {f"region:{country}-{names.split('|')[0]}" for names in own}
+    assert wanted - set(entries["id"]) == set()
+
+
+def test_the_downloads_named_are_of_the_countries_with_most_unlinked_places():
+    columns = ["geo_status", "geo_within", "geo_name"]
+    rows = [("linked", "England, United Kingdom", "York")] * 2 + [("not_found", "Finland", None)]
+    places = pl.DataFrame(rows, columns, orient="row")
+    [note] = download_notes([read_builtin()], places)
+    assert note.endswith("--gazetteer built-in --gazetteer geonames:FI --gazetteer geonames:GB")
+    assert download_notes([read_builtin()], places.head(2)) == []

@@ -282,7 +282,7 @@ def test_a_place_that_two_gazetteers_hold_is_one_entry_but_its_lake_is_another()
         ("b2", "Saari", None, "P.PPL", 60.1),
         ("b3", "Pyhäjärvi", None, "P.PPL", 61.01),
     ]
-    frames = [pl.DataFrame(rows, columns, orient="row") for rows in (first, second)]
+    frames = [pl.DataFrame(rows, columns, orient="row") for rows in (second, first)]
     entries = merge_gazetteers(read_gazetteers([frame.with_columns(lon=27) for frame in frames]))
     assert entries["id"].to_list() == ["a1", "a2", "b2", "b3"]
     assert plain(entries)[0] == ("a1", "Saari", 60, 27, "P.PPL", ["SAARI", "Öby"])

@@ -26,7 +26,6 @@ MISTAKES = {
     "none.csv -g gazetteer.csv": "none.csv: there is no such file",
     "records.csv -g none.csv": "none.csv: there is no such file",
     "records.csv -g none.gpkg": "none.gpkg: there is no such file",
-    "records.csv": "no gazetteer.*--gazetteer",
     "people.csv -g gazetteer.csv": "people.csv has no village.*'name', 'year'.*--village",
     "twice.csv -g gazetteer.csv": "twice.csv.*could both be.*--village",
     "header.csv -g gazetteer.csv": "header.csv has no rows",

@@ -1,0 +1,52 @@
+"""The gazetteer that serves when no other is given, and the downloads that would add to it."""
+
+from importlib.metadata import version
+
+import polars as pl
+
+from hiski_linker.files import geonames
+from hiski_linker.gazetteer import countries
+from hiski_linker.gazetteer.cache import cached, key_of
+from hiski_linker.gazetteer.named import NamedGazetteer
+
+NAME = "built-in"
+FORMAT = 1  # raise it whenever the entries would come out otherwise
+DOWNLOADS_NAMED = 4
+
+
+def read_builtin() -> NamedGazetteer:
+    versions = [*map(version, (*countries.PACKAGES, "zipcodes"))]
+    key = key_of(NAME, FORMAT, countries.FORMAT, versions)
+    return cached(key, _build, NamedGazetteer.save, NamedGazetteer.load)
+
+
+def _build() -> NamedGazetteer:
+    from hiski_linker.gazetteer.builtin import builtin_entries
+
+    return NamedGazetteer.of(NAME, geonames.CREDIT, builtin_entries(), origin=NAME)
+
+
+def download_notes(used: list[NamedGazetteer], places: pl.DataFrame) -> list[str]:
+    """Which downloads might hold the `places` that are unlinked. They have the geo_ columns."""
+    names = [gazetteer.name for gazetteer in used]
+    if NAME not in names:
+        return []
+    codes = countries.countries().select("name", code=pl.col("within").str.slice(-2))
+    widest = pl.coalesce("geo_within", "geo_name").str.extract("([^,]+)$").str.strip_chars()
+    unlinked = pl.col("geo_status").is_in(["not_found", "ambiguous"])
+    counts = (
+        places.select(unlinked=unlinked, name=widest)
+        .join(codes, "name")
+        .group_by(source=geonames.PREFIX + pl.col("code"))
+        .agg(pl.col("unlinked").sum(), pl.len())
+        .filter(~pl.col("source").is_in(names))
+        .sort("unlinked", "len", "source", descending=[True, True, False])
+    )
+    if not places.select(unlinked.any()).item():
+        return []
+    wanted = counts["source"].head(DOWNLOADS_NAMED).to_list()
+    options = " ".join(f"--gazetteer {source}" for source in [*names, *(wanted or ["geonames:XX"])])
+    return [
+        "The built-in gazetteer has few places of under 500 people. To download the villages of "
+        f"{'these countries' if wanted else 'the country whose code is XX'} too, give: {options}"
+    ]
