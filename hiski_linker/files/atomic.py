@@ -21,6 +21,10 @@ def real_path(path: PathLike) -> Path:
     return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111
 
 
+class FileInUseError(InputError):
+    """The file is of the right kind, but another program has it open."""
+
+
 @dataclass(frozen=True)
 class Kind:
     """What an output may replace."""
@@ -36,7 +40,7 @@ class Kind:
         try:
             if self.holds(target):
                 return
-        except LinkerError:
+        except FileInUseError:
             raise
         except Exception:  # whichever reader fails on it, and however, it is not of this kind
             pass

@@ -23,7 +23,7 @@ def guess_encoding(data: bytes, name: str, encoding: str | None = None) -> str:
     """`encoding` overrules the guess for text that is not Unicode."""
     sample = data[:_SAMPLE_BYTES]
     if b"\0" not in sample:
-        if _is_utf8(data):
+        if is_utf8(data):
             return "UTF-8"
         if encoding:
             return encoding
@@ -45,7 +45,7 @@ def recode(data: bytes, name: str, encoding: str | None = None) -> tuple[bytes, 
     found = guess_encoding(data, name, encoding)
     if found.startswith("UTF-16"):
         return _decode(data, name, found).encode(), ()
-    if _is_utf8(data):
+    if is_utf8(data):
         return data, ()
     with suppress(LookupError):
         if codecs.lookup(found).name.startswith("utf-8"):
@@ -59,7 +59,7 @@ def recode(data: bytes, name: str, encoding: str | None = None) -> tuple[bytes, 
     return text.encode(), () if encoding else (_guessed(text, name, found),)
 
 
-def _is_utf8(data: bytes) -> bool:
+def is_utf8(data: bytes) -> bool:
     chunks = (data[at : at + _CHUNK_BYTES] for at in range(0, len(data), _CHUNK_BYTES))
     try:
         for _ in codecs.iterdecode(chunks, "utf-8"):
@@ -81,7 +81,7 @@ def _accented_lines(data: bytes) -> bytes:
 def _utf8_runs(data: bytes, name: str, encoding: str) -> set[bytes]:
     """The runs of accented letters that are UTF-8, in a file that is not so throughout."""
     runs = Counter(run[0] for run in _ACCENTS.finditer(data))
-    valid = {run for run in runs if _is_utf8(run)}
+    valid = {run for run in runs if is_utf8(run)}
     _decode(b" ", name, encoding, "ignore")  # refuses an unknown name
     if 2 * sum(runs[run] for run in valid) >= runs.total():
         return valid
@@ -94,8 +94,8 @@ def _fits(text: str, encoding: str) -> bool:
 
 
 def _mixed(data: bytes, name: str, unicode: set[bytes]) -> InputError:
-    def line(is_utf8: bool) -> int:
-        runs = (run for run in _ACCENTS.finditer(data) if (run[0] in unicode) == is_utf8)
+    def line(valid: bool) -> int:
+        runs = (run for run in _ACCENTS.finditer(data) if (run[0] in unicode) == valid)
         return _line(data, next(runs).start())
 
     return InputError(

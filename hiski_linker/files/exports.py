@@ -13,7 +13,7 @@ from hiski_linker.files import earlier
 from hiski_linker.files.atomic import Kind, PathLike, atomic_path, check_writable, real_path
 from hiski_linker.files.sources import Source
 from hiski_linker.files.table import Table
-from hiski_linker.files.writers import excel, geopackage, linked_places
+from hiski_linker.files.writers import excel, gedcom, geopackage, linked_places
 from hiski_linker.files.writers.export import Export
 from hiski_linker.files.writers.geojson import write_geojson
 from hiski_linker.files.writers.tabular import render, write_csv, write_parquet
@@ -23,7 +23,7 @@ from hiski_linker.files.writers.tabular import render, write_csv, write_parquet
 class Format:
     write: Callable[[Export, Path], None]
     # Whether a file is an earlier output of a table with these columns.
-    is_earlier: Callable[[Path, Collection[str]], bool]
+    is_earlier: Callable[[Path, Collection[str]], bool] | None
     cites_source: bool = False
 
 
@@ -52,6 +52,7 @@ LP_TSV = Format(
     _by_columns(earlier.delimited_columns, linked_places.LP_TSV_COLUMNS),
     cites_source=True,
 )
+GEDCOM = Format(gedcom.write_gedcom, None)  # a tree is no table, and has no columns to tell it by
 # The first extension that fits is used, so .lp.tsv comes before .tsv.
 WRITERS: dict[str, Format] = {
     ".csv": CSV,
@@ -66,6 +67,7 @@ WRITERS: dict[str, Format] = {
     ".lp.json": LINKED_PLACES,
     ".jsonld": LINKED_PLACES,
 }
+FORMATS = {**WRITERS, ".ged": GEDCOM, ".gdz": GEDCOM}
 TITLES = ("name", "village", "parish", "region", "id")
 
 
@@ -97,17 +99,21 @@ def check_export(
             f"{path}: Linked Places cites the source of every name. Give its title and year, as in "
             '--source-title "Orimattila baptisms" --source-year 1750.'
         )
-    _kind(form, columns).check(path)
+    if form is GEDCOM and sources is not None:
+        gedcom.only_tree(path, sources)
+    _kind(form, columns, sources).check(path)
     return form
 
 
-def _kind(form: Format, columns: Collection[str]) -> Kind:
+def _kind(form: Format, columns: Collection[str], sources: Sequence[Table] | None) -> Kind:
+    if (is_earlier := form.is_earlier) is None:
+        return Kind("a tree located earlier", lambda path: gedcom.is_earlier_tree(path, sources))
     name = "an earlier output of this kind"
     if form is EXCEL:
         name += ", on the only sheet"
     if form is GEOPACKAGE:
         name = f"a GeoPackage whose layer {geopackage.layer_name(columns)!r} is free or {name}"
-    return Kind(name, lambda path: form.is_earlier(path, columns))
+    return Kind(name, lambda path: is_earlier(path, columns))
 
 
 def prepare(added: pl.DataFrame, path: PathLike, separator: str) -> pl.DataFrame:
@@ -118,10 +124,10 @@ def prepare(added: pl.DataFrame, path: PathLike, separator: str) -> pl.DataFrame
 
 
 def _format(path: PathLike) -> Format:
-    for ending, form in WRITERS.items():
+    for ending, form in FORMATS.items():
         if Path(path).name.lower().endswith(ending):
             return form
-    raise InputError(f"{path}: the extension picks the format. Use one of {', '.join(WRITERS)}")
+    raise InputError(f"{path}: the extension picks the format. Use one of {', '.join(FORMATS)}")
 
 
 def _separator(path: PathLike, separator: str) -> str:
@@ -167,7 +173,7 @@ def staged_table(
         prefix,
         tuple(sources),
     )
-    with atomic_path(path, _kind(form, columns)) as scratch:
+    with atomic_path(path) as scratch:
         try:
             form.write(export, scratch)
         except pl.exceptions.ComputeError as error:

@@ -18,6 +18,13 @@ def _is_model(path: Path) -> bool:
     return is_object and json.loads(path.read_bytes())["format"].startswith("hiski-linker model")
 
 
+def _is_experiment(path: Path) -> bool:
+    """Each experiment's figures start with its seed, and hold a table of accuracy."""
+    figures = json.loads(head(path))
+    return "seed" in figures and isinstance(figures["accuracy"], list)
+
+
+EXPERIMENT = Kind("an experiment's earlier figures", _is_experiment)
 MODEL = Kind("a saved model", _is_model)
 REPORT = Kind(
     "an earlier report",

@@ -3,12 +3,15 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import polars as pl
 
 from hiski_linker.errors import InputError
 from hiski_linker.files.headers import header_key, unique_headers
+
+if TYPE_CHECKING:
+    from hiski_linker.files.gedcom.events import Tree
 
 ROW = "\0row"
 """The column of row numbers, as a spreadsheet shows them. No file has a header like it."""
@@ -31,6 +34,7 @@ class Table:
     # The columns that the format itself gives a meaning, by the options of link: place, date...
     roles: dict[str, str] = field(default_factory=dict)
     hidden: tuple[str, ...] = ()  # columns that are there for `roles`, and are not written out
+    tree: "Tree | None" = None  # the family tree whose events the rows are
 
     @classmethod
     def of(cls, frame: pl.DataFrame, name: str) -> Self:

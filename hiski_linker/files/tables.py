@@ -1,6 +1,7 @@
 """The one reader of tables. A file's format is told by its content, not its name."""
 
 import io
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -8,16 +9,23 @@ from pathlib import Path
 import polars as pl
 
 from hiski_linker.errors import InputError
+from hiski_linker.files import gramps
 from hiski_linker.files.delimited import read_delimited
 from hiski_linker.files.encoding import recode
 from hiski_linker.files.features import is_json
 from hiski_linker.files.frames import to_polars
+from hiski_linker.files.gedcom.document import open_document
+from hiski_linker.files.gedcom.events import read_events
 from hiski_linker.files.headers import header_key
 from hiski_linker.files.sources import Source, is_path, read_bytes, split_part, unzip, zip_members
 from hiski_linker.files.table import Table
 
 _PARQUET_MARK, _OLD_EXCEL_MARK = b"PAR1", b"\xd0\xcf\x11\xe0"
 _WORKBOOK_MEMBERS = {"[Content_Types].xml", "content.xml"}
+_WEB_PAGE = re.compile(
+    rb"(?i)[\x80-\xff\s]*<(!doctype html|!--|html|head|meta|body|table|br|font)|From: <Saved by"
+    rb"|MIME-Version:"
+)
 
 
 def read_table(
@@ -34,11 +42,23 @@ def read_table(
     `expect` has the headers that the caller will look for: they tell the header row from a title.
     If a file has none of them, its columns take `names` in order, where those are given.
     Such a file may have no header at all, and may be separated by spaces, as SNAP's are.
+    `records` may also be a family tree, a HisKi page or Gramps' places. Those have `roles`.
     """
     if not is_path(source):
         return Table.of(to_polars(source, what), what)
     path, part = split_part(source)
-    return parse_table(read_bytes(path), path, part, expect, names, encoding)
+    data = read_bytes(path)
+    if not records:
+        return parse_table(data, path, part, expect, names, encoding)
+    if document := open_document(data, path, part):
+        return read_events(document, encoding)
+    if _WEB_PAGE.match(data[:1024].replace(b"\0", b"")):
+        from hiski_linker.files.hiski import read_page
+
+        return read_page(data, path, encoding)
+    data, notes = gramps.places_only(data, str(path))
+    table = parse_table(data, path, part, expect, names, encoding)
+    return gramps.with_enclosing_places(replace(table, notes=(*table.notes, *notes)))
 
 
 def parse_table(

@@ -8,6 +8,8 @@ import polars as pl
 
 from hiski_linker.files.table import Table
 
+# A link this likely is called certain: the benchmarks measure precision at the same line.
+CERTAIN = 0.9
 LINE = ("from_lon", "from_lat", "to_lon", "to_lat")
 
 

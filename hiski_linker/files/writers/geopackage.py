@@ -11,6 +11,7 @@ import polars as pl
 
 from hiski_linker.errors import InputError
 from hiski_linker.extras import require
+from hiski_linker.files.atomic import FileInUseError
 from hiski_linker.files.earlier import same_kind
 from hiski_linker.files.writers.export import Export, is_lines
 
@@ -40,7 +41,9 @@ def holds_own_layer(path: Path, columns: Collection[str]) -> bool:
         ).fetchall()
     # The last program to close the file removes its log. Renaming over it would lose the log.
     if Path(f"{path}-wal").exists():
-        raise InputError(f"{path} is open in another program, such as QGIS. Close it there first.")
+        raise FileInUseError(
+            f"{path} is open in another program, such as QGIS. Close it there first."
+        )
     return not fields or same_kind([name for (name,) in fields], columns)
 
 

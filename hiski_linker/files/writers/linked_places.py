@@ -8,7 +8,7 @@ from urllib.parse import quote, unquote
 
 import polars as pl
 
-from hiski_linker.files.writers.export import Export, as_json
+from hiski_linker.files.writers.export import CERTAIN, Export, as_json
 from hiski_linker.files.writers.geojson import shape, write_collection
 from hiski_linker.files.writers.tabular import defuse
 
@@ -16,8 +16,6 @@ CONTEXT = (
     "https://raw.githubusercontent.com/LinkedPasts/linked-places/master/"
     "linkedplaces-context-v1.1.jsonld"
 )
-# A link this likely is called certain: the benchmarks measure precision at the same line.
-CERTAIN = 0.9
 # An id that means something outside its own gazetteer: a URI, or one with an authority's prefix.
 _PUBLIC_ID = r"^(https?://|(bnf|cerl|dbp|gn|gnd|gov|loc|pl|tgn|viaf|wd|wp):)[^\s;#]+$"
 # The World Historical Gazetteer's ids hold 100 characters. The scheme and the row take the rest.

@@ -1,0 +1,1 @@
+"""Family trees in GEDCOM: read as a table of events, and written back with their points."""

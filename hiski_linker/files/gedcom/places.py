@@ -1,0 +1,62 @@
+"""What a PLAC says: the name to link, and any point that it already has."""
+
+import re
+
+from hiski_linker.files.gedcom.document import Line
+from hiski_linker.files.headers import header_key, words
+from hiski_linker.linking.tables import MAX_NAME_LETTERS
+
+SIGNATURE = "hiski-linker:"  # starts each note of ours
+
+# What PLAC.FORM calls the parts of a place, finest first. Geneanet puts the finest last.
+_FORM_LEVELS = (
+    "subdivision, lieudit, hamlet, hameau, address, adresse, street, detail, farm, talo, gård",
+    "village, kylä, by, town, city, ville, commune, locality, place, ort, stadt, plaats, lieu",
+    "parish, paroisse, township, municipality, kunta, pitäjä, socken, församling, gemeinde",
+    "county, département, kreis, landkreis, district",
+    "state, region, province, provincie, bundesland, län, lääni, maakunta",
+    "country, pays, land, maa",
+)
+_RANKS = {header_key(w): rank for rank, level in enumerate(_FORM_LEVELS) for w in words(level)}
+_CODE = re.compile(r"code|zip|plz|insee|postal|postnum|postinum|postleit")
+# What people type for a place when their program has no other field for it.
+_REMARK = re.compile(
+    r"\{.*\}|\W*(?:(?:un|never |not )married|(?:died|d\.) (?:young|unm\w*|in \w*(?:birth|bed|fancy)"
+    r"|as an? (?:infant|child))|(?:in )?infancy|infant|child|stillborn|living|private|deceased|dead"
+    r"|divorced|no issue|d?\.? ?s\.p|at sea|lost at sea|cremated|y|yes)\W*",
+    re.IGNORECASE,
+)
+_DEGREES = re.compile(r"([NSEW+-]?)\s*(\d+(?:[.,]\d*)?|[.,]\d+)\s*°?\s*([NSEW]?)")
+
+Point = tuple[float, float]
+
+
+def name_to_link(text: str, form: str) -> str | None:
+    """A place less its codes, finest part first. None if it is a remark, or too long for a name."""
+    parts, slots = text.split(","), [header_key(slot) for slot in form.split(",")]
+    if form and len(parts) == len(slots):
+        named = [pair for pair in zip(slots, parts, strict=True) if not _CODE.search(pair[0])]
+        if all(slot in _RANKS for slot, _ in named):
+            named.sort(key=lambda pair: _RANKS[pair[0]])
+        text = ", ".join(part.strip() for _, part in named)
+    return None if _REMARK.fullmatch(text) or len(text) > MAX_NAME_LETTERS else text
+
+
+def has_our_note(place: Line) -> bool:
+    return any(line.tag == "NOTE" and line.value.startswith(SIGNATURE) for line in place.children)
+
+
+def point_of(owner: Line) -> Point | None:
+    """The point in a line's MAP, if that can be read. Some programs write 0, 0 for none."""
+    lat = _degrees(owner.text("MAP", "LATI"), "NS", 90)
+    lon = _degrees(owner.text("MAP", "LONG"), "EW", 180)
+    return None if lat is None or lon is None or lat == lon == 0 else (lat, lon)
+
+
+def _degrees(text: str, hemispheres: str, limit: int) -> float | None:
+    found = _DEGREES.fullmatch(text.upper())
+    if not found:
+        return None
+    sign = {"": 1, "+": 1, "-": -1, hemispheres[0]: 1, hemispheres[1]: -1}.get(found[1] + found[3])
+    size = float(found[2].replace(",", "."))
+    return sign * size if sign and size <= limit else None

@@ -1,0 +1,101 @@
+"""The family tree that was read, with a MAP under each place that was located and had none."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from anyascii import anyascii
+
+from hiski_linker.errors import InputError
+from hiski_linker.files.gedcom.document import Line, open_document
+from hiski_linker.files.gedcom.events import Tree, read_tree
+from hiski_linker.files.gedcom.places import SIGNATURE, has_our_note, point_of
+from hiski_linker.files.sources import read_bytes
+from hiski_linker.files.table import Table
+from hiski_linker.files.writers.export import CERTAIN, Export
+from hiski_linker.linking.tables import GEO
+
+ROUGH_KM = 25  # wider than any town
+DECIMALS = 5
+_NAME_LETTERS = 120  # keeps a note within GEDCOM 5's 255 letters to a line
+
+
+def only_tree(path: object, sources: Sequence[Table]) -> Tree:
+    if len(sources) != 1 or sources[0].tree is None:
+        raise InputError(
+            f"{path}: a GEDCOM output is the one family tree that `link` was given, with its "
+            "points. Link one tree at a time, or write a table such as .csv."
+        )
+    return sources[0].tree
+
+
+def write_gedcom(export: Export, path: Path) -> None:
+    tree = only_tree(path.name, export.sources)
+    found = export.rows.select(export.column(name).alias(name) for name in GEO).collect()
+    added: dict[int, list[str]] = {}
+    for place, geo in zip(tree.places, found.iter_rows(named=True), strict=True):
+        if geo["geo_lat"] is not None and not place.line.find("MAP"):
+            added.setdefault(place.line.next_number, []).extend(_lines(place.line, geo))
+    data = tree.document.with_lines(added)
+    if path.suffix.lower() == ".gdz":
+        tree.document.zip(data, path)
+    else:
+        path.write_bytes(data)
+
+
+def _lines(place: Line, geo: dict[str, Any]) -> list[str]:
+    below = place.level + 1
+    lines = [
+        f"{below} MAP",
+        f"{below + 1} LATI {_degrees(geo['geo_lat'], 'NS')}",
+        f"{below + 1} LONG {_degrees(geo['geo_lon'], 'EW')}",
+    ]
+    note = _doubt(geo)
+    return [*lines, f"{below} NOTE {SIGNATURE} {note}"] if note else lines
+
+
+def _degrees(value: float, hemispheres: str) -> str:
+    return f"{hemispheres[value < 0]}{abs(value):.{DECIMALS}f}"
+
+
+def _doubt(geo: dict[str, Any]) -> str | None:
+    """What a MAP cannot say: that its point is rough, or in doubt."""
+    status, level, radius = geo["geo_status"], geo["geo_level"], geo["geo_radius_km"] or 0
+    name, within = _plain(geo["geo_name"]), _plain(geo["geo_within"])
+    named = ", ".join(dict.fromkeys(filter(None, [name, *within.split(", ")])))[:_NAME_LETTERS]
+    reach = f"good to about {max(radius, 1):.0f} km"
+    if status == "not_found":
+        where = f", in {named}" if named else ""
+        return f"Approximate. Not found, so this is the point of the wider place{where}; {reach}."
+    if status == "ambiguous" or (status == "linked" and geo["geo_probability"] < CERTAIN):
+        chance = f"{geo['geo_probability']:.0%} likely" if geo["geo_probability"] else "a guess"
+        return f"Uncertain. Taken to be {named or 'here'} ({chance}); {reach}."
+    if level in ("region", "country") or radius > ROUGH_KM:
+        return f"Approximate. This is the middle of {named or 'an area'}; {reach}."
+    return None
+
+
+def _plain(text: str | None) -> str:
+    """ASCII is the same in each of GEDCOM's encodings. @ would start a pointer."""
+    return " ".join(anyascii(text or "").replace("@", " ").split())
+
+
+def is_earlier_tree(path: Path, sources: Sequence[Table] | None) -> bool:
+    """Whether we located the tree at `path`: it has our notes, or is this one with our points."""
+    document = open_document(read_bytes(path), path)
+    if document is None or sources is None:
+        return document is not None
+    source = only_tree(path, sources)
+    earlier = read_tree(document, source.encoding)
+    lines = [place.line for place in earlier.places]
+    if document.data == source.document.data or any(map(has_our_note, lines)):
+        return True
+    own = {None, *(point_of(place.line) for place in source.places)}
+    added = [line for line in lines if point_of(line) not in own]
+    is_same_tree = 2 * len(earlier.names.items() & source.names.items()) >= len(earlier.names)
+    return is_same_tree and bool(added) and all(map(_is_as_we_write, added))
+
+
+def _is_as_we_write(place: Line) -> bool:
+    numbers = (place.text("MAP", tag) for tag in ("LATI", "LONG"))
+    return all(len(number.partition(".")[2]) == DECIMALS for number in numbers)
