@@ -1,22 +1,29 @@
 """`decide`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 import hiski_linker
 from hiski_linker.cli.console import progress_bar
 from hiski_linker.cli.options import Encoding
-from hiski_linker.cli.store_options import Author, Key, Parish, Region, Store, Village
+from hiski_linker.cli.store_options import Author, Farm, Key, Parish, Region, Store, Village
 from hiski_linker.errors import InputError
 
 if TYPE_CHECKING:
     import polars as pl
 
+    from hiski_linker.project.editor import Outcome
+
 commands = typer.Typer()
 
 NEXT_STEP = "Run `link` again with this store to bring decisions into your table."
+LINES_SHOWN = 10  # of an action that made or undid many decisions
+
+
+def _text(metavar: str, meaning: str) -> Any:
+    return typer.Option(metavar=metavar, help=meaning)
 
 
 @commands.command()
@@ -26,49 +33,79 @@ def decide(
     parish: Parish = None,
     region: Region = None,
     key: Key = None,
-    accept: Annotated[str | None, typer.Option(metavar="ID", help="It is this entry.")] = None,
-    reject: Annotated[str | None, typer.Option(metavar="ID", help="It is not this entry.")] = None,
+    farm: Farm = None,
+    accept: Annotated[str | None, _text("ID", "It is this entry.")] = None,
+    reject: Annotated[str | None, _text("ID", "It is not this entry.")] = None,
     absent: Annotated[bool, typer.Option("--absent", help="It is not in the gazetteer.")] = False,
-    point: Annotated[
-        str | None, typer.Option(metavar="LAT,LON", help="It is here, as in 60.80,25.73.")
+    point: Annotated[str | None, _text("LAT,LON", "It is here, as in 60.80,25.73.")] = None,
+    name: Annotated[str | None, _text("TEXT", "Name that point, to link others to it.")] = None,
+    anyway: Annotated[bool, typer.Option("--anyway", help="Insist on an unlikely point.")] = False,
+    same_as: Annotated[str | None, _text("PLACE", "It is this other place of the records.")] = None,
+    confirm: Annotated[bool, typer.Option("--confirm", help="Its answer is right.")] = False,
+    confirm_above: Annotated[
+        float | None, _text("P", "Confirm all links this probable, within the place if named.")
     ] = None,
-    note: Annotated[str | None, typer.Option(metavar="TEXT", help="Why, or the source.")] = None,
+    note: Annotated[str | None, _text("TEXT", "Why, or the source.")] = None,
     author: Author = None,
+    edit: Annotated[int | None, _text("NUMBER", "Give this decision a new --note.")] = None,
     undo: Annotated[
-        str | None,
-        typer.Option(metavar="NUMBER|last", help="Undo a decision, or the last one or import."),
+        str | None, _text("NUMBER|last", "Undo a decision, or the last action: --author's, if any.")
     ] = None,
+    redo: Annotated[str | None, _text("NUMBER|last", "Bring back what was undone.")] = None,
     sheet: Annotated[
         Path | None, typer.Option("--import", metavar="FILE", help="Add a sheet of decisions.")
     ] = None,
     encoding: Encoding = None,
     show: Annotated[bool, typer.Option("--list", help="List the decisions in force.")] = False,
 ) -> None:
-    """Correct a village or a parish, and solve its parish again at once."""
-    deciding = absent or (village, parish, region, key, accept, reject, point, note) != (None,) * 8
-    if sum((deciding, undo is not None, sheet is not None, show)) != 1:
+    """Correct a place, and solve again at once what it bears on."""
+    place = {"farm": farm, "village": village, "parish": parish, "region": region, "key": key}
+    verdict: dict[str, Any] = {"accept": accept, "reject": reject, "point": point, "name": name}
+    verdict |= {"same_as": same_as, "absent": absent or None, "confirm": confirm or None}
+    verdict = {option: value for option, value in verdict.items() if value is not None}
+    is_named = any(value is not None for value in place.values())
+    deciding = bool(verdict) or (is_named and confirm_above is None)
+    others = (confirm_above, edit, undo, redo, sheet, show or None)
+    if deciding + sum(option is not None for option in others) != 1:
         raise InputError(
-            "Do one thing at a time: name a place with --accept, --reject, --absent or --point; "
-            "or give --undo, --import or --list."
+            "Do one thing at a time: name a place with a verdict such as --accept or --point; "
+            "or give --confirm-above, --edit, --undo, --redo, --import or --list."
         )
+    if (note is None and edit is not None) or (
+        note is not None and (undo or redo or sheet or show)
+    ):
+        raise InputError("A --note goes with a verdict or with --edit, and --edit needs one.")
     project = hiski_linker.Project(store)
+    editor = project.editor(author)
     if show:
         typer.echo(_lines(project.decisions()) or "There are no decisions in force.")
         return
     if undo is not None:
-        typer.echo(f"Undone:\n{_lines(project.undo(_number(undo)))}")
+        _tell("Undone", editor.undo(_number(undo), whole=False, anyones=author is None))
+    elif redo is not None:
+        _tell("Redone", editor.redo(_number(redo)))
+    elif edit is not None:
+        _tell("Edited", editor.edit_note(edit, note))
+    elif confirm_above is not None:
+        links = project.queue(within=place if is_named else None, min_probability=confirm_above)
+        with progress_bar() as bar:
+            _tell("Confirmed", editor.confirm_all(links, note=note, progress=bar))
     elif sheet is not None:
         with progress_bar() as bar:
-            added = project.import_decisions(sheet, author=author, encoding=encoding, progress=bar)
+            added = project.import_decisions(
+                sheet, author=author, encoding=encoding, anyway=anyway, progress=bar
+            )
         typer.echo(str(added))
     else:
-        names = (village, parish, region, key)
-        at = None if point is None else _point(point)
-        project.decide(
-            *names, accept=accept, reject=reject, absent=absent, point=at, note=note, author=author
-        )
-        typer.echo(str(project.explain(*names)))
+        outcome = editor.decide(place, note=note, anyway=anyway, **verdict)
+        typer.echo(f"{project.explain(village, parish, region, key, farm=farm)}\n\n{outcome}")
     typer.echo(NEXT_STEP, err=True)
+
+
+def _tell(done: str, outcome: "Outcome") -> None:
+    more = outcome.decisions.height - LINES_SHOWN
+    rest = f"\nand {more:,} more" if more > 0 else ""
+    typer.echo(f"{done}:\n{_lines(outcome.decisions.head(LINES_SHOWN))}{rest}\n{outcome}")
 
 
 def _lines(decisions: "pl.DataFrame") -> str:
@@ -79,16 +116,5 @@ def _lines(decisions: "pl.DataFrame") -> str:
 
 def _number(text: str) -> int | None:
     if text != "last" and not text.isdecimal():
-        raise InputError("--undo takes a decision's number, which --list shows, or the word last.")
+        raise InputError("Give a decision's number, which --list shows, or the word last.")
     return None if text == "last" else int(text)
-
-
-def _point(text: str) -> tuple[float, float]:
-    try:
-        lat, lon = map(float, text.split(","))
-    except ValueError:
-        raise InputError(
-            f"--point {text!r} is not a latitude and a longitude. "
-            "Write them with decimal points and a comma between, as in 60.80,25.73."
-        ) from None
-    return lat, lon

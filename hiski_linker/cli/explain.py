@@ -3,7 +3,7 @@
 import typer
 
 import hiski_linker
-from hiski_linker.cli.store_options import Key, Parish, Region, Store, Village
+from hiski_linker.cli.store_options import Farm, Key, Parish, Region, Store, Village
 
 commands = typer.Typer()
 
@@ -15,6 +15,7 @@ def explain(
     parish: Parish = None,
     region: Region = None,
     key: Key = None,
+    farm: Farm = None,
 ) -> None:
-    """Show a village's candidates and the evidence for each."""
-    typer.echo(str(hiski_linker.Project(store).explain(village, parish, region, key)))
+    """Show a place's candidates and the evidence for each."""
+    typer.echo(str(hiski_linker.Project(store).explain(village, parish, region, key, farm=farm)))

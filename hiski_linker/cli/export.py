@@ -13,13 +13,16 @@ commands = typer.Typer()
 
 @commands.command()
 def export(
-    table: Annotated[str, typer.Argument(help="villages, parishes, candidates or decisions.")],
+    table: Annotated[
+        str,
+        typer.Argument(help="places, villages, parishes, candidates, decisions, changes or moves."),
+    ],
     store: Store,
     out: Out,
     source_title: SourceTitle = None,
     source_year: SourceYear = None,
 ) -> None:
-    """Write a store's villages, parishes, ranked candidates or decisions to a file."""
+    """Write a table of a store to a file: its places, decisions, changes and so on."""
     project = hiski_linker.Project(store)
     rows = project.export(table, out, source_title=source_title, source_year=source_year)
     typer.echo(f"Wrote {out}. Rows: {rows:,}.", err=True)

@@ -11,10 +11,15 @@ Store = Annotated[
 Village = Annotated[
     str | None,
     typer.Argument(
-        metavar="[VILLAGE]", help="As the records write it. Leave it out to mean the parish itself."
+        metavar="[PLACE]",
+        help='As the records write it: a village, or any place, such as "Perth, Scotland".',
     ),
 ]
-Parish = Annotated[str | None, typer.Option(metavar="NAME", help='Its parish, or "" for a blank.')]
+Farm = Annotated[str | None, typer.Option(metavar="NAME", help="A farm of that village.")]
+Parish = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help='Its parish, or "" for a blank. Alone, the parish itself.'),
+]
 Region = Annotated[
     str | None, typer.Option(metavar="NAME", help="Its region, if parishes share a name.")
 ]

@@ -4,8 +4,7 @@ A place is followed only where it fits one node, and no other place fits that no
 """
 
 import json
-from collections import Counter
-from collections.abc import Callable
+from collections import Counter, defaultdict
 from typing import NamedTuple
 
 import polars as pl
@@ -19,6 +18,9 @@ _KEY_MARK = "\t"  # `identity` leaves none in a name
 class _Place(NamedTuple):
     names: tuple[str, ...]
     level: str | None
+
+
+_Pairs = list[tuple[_Place, _Place]]
 
 
 def plain_names(path: pl.Expr) -> pl.Expr:
@@ -100,40 +102,41 @@ def _follow(asked: pl.DataFrame, nodes: pl.DataFrame) -> dict[_Place, int]:
     paths = {place.names for place in wanted}
     old = (wanted | {rival for rival in rivals if rival.names not in paths}) - ids.keys()
     found = {}
-    for fits in (_same_path, _longer_or_shorter, _same_path_at_another_level):
-        pairs = _closest(old, new, fits)
+    for pairs_of in (_same_paths, _longer_or_shorter, _same_paths_at_any_level):
+        pairs = pairs_of(old, new)
         choices, claims = Counter(a for a, _ in pairs), Counter(b for _, b in pairs)
         found |= {a: ids[b] for a, b in pairs if choices[a] == claims[b] == 1}
         old, new = old - choices.keys(), new - claims.keys()
     return found
 
 
-def _closest(
-    old: set[_Place], new: set[_Place], fits: Callable[[_Place, _Place], bool]
-) -> list[tuple[_Place, _Place]]:
-    """The pairs that fit, less those where a path between the two fits the longer one too."""
-    pairs = [(a, b) for a in old for b in new if fits(a, b)]
-    inside: dict[_Place, list[_Place]] = {}
-    by_length = [sorted(pair, key=lambda place: len(place.names)) for pair in pairs]
-    for short, long in by_length:
-        inside.setdefault(long, []).append(short)
-    return [
-        pair
-        for pair, (short, long) in zip(pairs, by_length, strict=True)
-        if not any(_is_shorter(short, between) for between in inside[long])
-    ]
+def _same_paths(old: set[_Place], new: set[_Place]) -> _Pairs:
+    return [pair for pair in _same_paths_at_any_level(old, new) if _levels_agree(*pair)]
 
 
-def _same_path(old: _Place, new: _Place) -> bool:
-    return old.names == new.names and _levels_agree(old, new)
+def _same_paths_at_any_level(old: set[_Place], new: set[_Place]) -> _Pairs:
+    by_path = defaultdict(list)
+    for place in new:
+        by_path[place.names].append(place)
+    return [(place, other) for place in old for other in by_path[place.names]]
 
 
-def _longer_or_shorter(old: _Place, new: _Place) -> bool:
-    return _levels_agree(old, new) and (_is_shorter(old, new) or _is_shorter(new, old))
+def _longer_or_shorter(old: set[_Place], new: set[_Place]) -> _Pairs:
+    return _shortened(old, new) + [(long, short) for short, long in _shortened(new, old)]
 
 
-def _same_path_at_another_level(old: _Place, new: _Place) -> bool:
-    return old.names == new.names
+def _shortened(short: set[_Place], long: set[_Place]) -> _Pairs:
+    """Pairs of a short path and a long one that holds it, unless it holds one between them too."""
+    by_first_names = defaultdict(list)
+    for place in short:
+        by_first_names[place.names[1:2]].append(place)
+    pairs = []
+    for whole in long:
+        starts = {(), *((name,) for name in whole.names[1:])}
+        near = (part for start in starts for part in by_first_names[start])
+        held = [part for part in near if _is_shorter(part, whole) and _levels_agree(part, whole)]
+        pairs += [(part, whole) for part in held if not any(_is_shorter(part, b) for b in held)]
+    return pairs
 
 
 def _levels_agree(old: _Place, new: _Place) -> bool:

@@ -114,7 +114,7 @@ def villages_of(names: pl.DataFrame, nodes: pl.DataFrame) -> pl.DataFrame:
 
 
 def parishes_of(members: pl.DataFrame, names: pl.DataFrame, nodes: pl.DataFrame) -> pl.DataFrame:
-    """A parish's radius is that of its centre. `linked` counts its villages with their own point."""
+    """A parish's radius is that of its centre. `linked` counts its villages with a point."""
     radius_km = pl.coalesce("centre_radius_km", "geo_radius_km")
     results = nodes.with_columns(geo_radius_km=radius_km).select("node_id", *PARISH_RESULTS)
     linked = members.filter(nodes.select(has_own_point()).to_series().gather(members["node_id"]))

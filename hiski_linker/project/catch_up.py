@@ -1,47 +1,33 @@
 """Keep a store's results in step with its decisions."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
+from functools import partial
 from typing import TypeVar
 
 import polars as pl
 import sqlalchemy as sa
 
-from hiski_linker.adapters.villages.linkage import DECISIONS, Linkage
+from hiski_linker.errors import InputError
+from hiski_linker.linking.tables import DECISIONS, PLACE
 from hiski_linker.progress import Progress, silent
+from hiski_linker.project.naming import label
 from hiski_linker.project.stored_run import StoredRun
 from hiski_linker.store import Store, decisions, results
 
 # About a second's solving, which is as long as other people's decisions should have to wait.
 MOST_SOLVED_UNDER_LOCK = 20
+# After others have got in first this often, a large change is solved under the lock after all.
+MOST_TRIES = 2
 
 T = TypeVar("T")
-
-
-@dataclass(frozen=True)
-class Stale:
-    """A parish whose results predate its decisions."""
-
-    stored: StoredRun
-    parish_id: int
-    in_force: pl.DataFrame
-
-    @property
-    def key(self) -> tuple:
-        """All that its new results depend on."""
-        return self.stored.run.run_id, self.parish_id, *self.in_force.rows()
-
-    def load(self, db: sa.Connection) -> Linkage:
-        return results.load_parish(db, self.stored.run, self.parish_id)
-
-
-Solved = dict[tuple, Linkage]
+Solved = tuple[pl.DataFrame, pl.DataFrame]
 
 
 def catch_up(db: sa.Connection) -> None:
-    """Solve again each parish where a decision was made or undone since its results."""
+    """Solve again wherever a decision was made or undone since the results."""
     if results.revision(db) != decisions.revision(db):
-        _renew(db, _stale(db, StoredRun(db)), {})
+        stored = StoredRun.load(db)
+        results.replace_nodes(db, *_solver(db, stored, _stale(stored))(), stored.revision)
 
 
 def change_decisions(
@@ -49,59 +35,68 @@ def change_decisions(
     run: Callable[[sa.Connection], StoredRun],
     change: Callable[[sa.Connection, StoredRun], T],
     progress: Progress = silent,
-) -> T:
+) -> tuple[T, StoredRun, pl.DataFrame]:
     """Make a change and bring the results into step, in one transaction.
 
-    A change to many parishes is first only tried, so that they are solved without the write lock.
+    A change to many places is first only tried, so that they are solved without the write lock.
+    Returns what `change` did, the run as it was before, and the nodes that were solved again.
     """
-    with store.writing() as db:
-        stored = run(db)
-        outcome = change(db, stored)
-        stale = _stale(db, stored)
-        if len(stale) <= MOST_SOLVED_UNDER_LOCK:
-            _renew(db, stale, {})
-            return outcome
-        db.rollback()
-    solved = _solve_ahead(store, stale, progress)
-    with store.writing() as db:
-        stored = run(db)
-        outcome = change(db, stored)
-        _renew(db, _stale(db, stored), solved)
-    return outcome
+    ahead: dict[tuple[str, int], Solved] = {}
+    while True:
+        with store.writing() as db:
+            before = run(db)
+            outcome = change(db, before)
+            after = before.refreshed(db)
+            _refuse_circles(after)
+            stale, moment = _stale(after), (before.run.run_id, before.revision)
+            solve = _solver(db, after, stale)
+            if moment in ahead or len(stale) <= MOST_SOLVED_UNDER_LOCK or len(ahead) == MOST_TRIES:
+                solved = ahead.get(moment) or solve()
+                results.replace_nodes(db, *solved, after.revision)
+                return outcome, before, solved[0]
+            db.rollback()
+        progress("Solving places again", 0, 0)
+        ahead[moment] = solve()
 
 
-def _stale(db: sa.Connection, stored: StoredRun) -> list[Stale]:
-    history = stored.with_parish_ids(decisions.history(db))
-    changed = history.filter(pl.col("revision") > results.revision(db))["parish_id"].unique()
-    in_force = history.filter("in_force")
-    return [
-        Stale(stored, parish_id, in_force.filter(parish_id=parish_id).select(*DECISIONS))
-        for parish_id in changed.sort()
-    ]
+def _stale(stored: StoredRun) -> list[int]:
+    """The nodes whose decisions changed since their results, and those that are the same as one."""
+    newer = stored.history.filter(pl.col("revision") > stored.solved_revision)
+    stale, targets = set(newer["identity"]), _targets(stored)
+    while followers := {place for place, same in targets.items() if same in stale} - stale:
+        stale |= followers
+    touched = stored.history.filter(pl.col("identity").is_in(stale))
+    return touched["node_id"].drop_nulls().unique().sort().to_list()
 
 
-def _solve_ahead(store: Store, stale: Sequence[Stale], progress: Progress) -> Solved:
-    solved = {}
-    for done, parish in enumerate(stale):
-        progress("Solving parishes again", done, len(stale))
-        with store.reading() as db:
-            if results.run_id(db) != parish.stored.run.run_id:
-                break
-            before, entries = parish.load(db), parish.stored.entries(db)
-        solved[parish.key] = _solve(before, entries, parish.in_force)
-    return solved
+def _targets(stored: StoredRun) -> dict[str, str]:
+    same = stored.history.filter("in_force", verdict="same")
+    return dict(same.select("identity", decisions.place_key("same_")).rows())
 
 
-def _renew(db: sa.Connection, stale: Sequence[Stale], solved: Solved) -> None:
-    for parish in stale:
-        linkage = solved.get(parish.key) or _solve(
-            parish.load(db), parish.stored.entries(db), parish.in_force
+def _refuse_circles(stored: StoredRun) -> None:
+    """However it came about: by a decision, an import, or an undo that revived an old one."""
+    targets = _targets(stored)
+    while ends := targets.keys() - targets.values():
+        targets = {place: same for place, same in targets.items() if place not in ends}
+    for row in (
+        stored.history.filter(pl.col("identity").is_in(list(targets)))
+        .tail(1)
+        .select(*PLACE)
+        .to_dicts()
+    ):
+        raise InputError(
+            f"That would make {label(row)} the same as a place that is in turn the same as it. "
+            "Decide where one of them is, and make the others the same as that one."
         )
-        results.replace_parish(db, parish.parish_id, linkage)
-    results.set_revision(db, decisions.revision(db))
 
 
-def _solve(before: Linkage, entries: pl.DataFrame, in_force: pl.DataFrame) -> Linkage:
-    from hiski_linker.adapters.villages.link import resolve_parish
+def _solver(db: sa.Connection, stored: StoredRun, stale: list[int]) -> Callable[[], Solved]:
+    """With all that it needs read, so that it can be called after the transaction."""
+    from hiski_linker.linking.link import solve_again
 
-    return resolve_parish(before, entries, in_force)
+    linkage = stored.linkage(db)
+    if not stale:
+        return lambda: (linkage.nodes.clear(), linkage.candidates)
+    in_force = stored.in_force.select(*DECISIONS)
+    return partial(solve_again, linkage, stored.sources.gazetteer(db), in_force, stale)

@@ -7,13 +7,16 @@ import numpy as np
 import polars as pl
 import sqlalchemy as sa
 
-from hiski_linker.adapters.villages.linkage import NAMES
 from hiski_linker.errors import InputError
+from hiski_linker.linking.paths import namesakes
+from hiski_linker.project import decisions as verdicts
 from hiski_linker.project.decision_sheets import Sheet
-from hiski_linker.project.decisions import SIGNED, Row, entries_by_id, require_entry, signature
-from hiski_linker.project.stored_run import NAMES_SHOWN, Names, Place, StoredRun, label, several
+from hiski_linker.project.naming import COLUMNS, NAMES_SHOWN, Names, Row, as_place, label, several
+from hiski_linker.project.points import check_plausible
+from hiski_linker.project.stored_run import StoredRun
 from hiski_linker.solver.geometry import great_circle_km
 from hiski_linker.store import decisions
+from hiski_linker.store.schema import SIGNED
 from hiski_linker.wording import counted
 
 # A spreadsheet that shows two decimals and is saved so moves a point by less than this.
@@ -48,56 +51,105 @@ class Imported:
 
 
 def import_sheet(
-    db: sa.Connection, stored: StoredRun, sheet: Sheet, author: str | None
+    db: sa.Connection, stored: StoredRun, sheet: Sheet, author: str | None, anyway: bool
 ) -> Imported:
-    history = decisions.history(db)
-    rows = pl.DataFrame(
-        _completed(sheet, stored, stored.entries(db), history, author),
-        {**SIGNED, "row": pl.Int64, "known": pl.Boolean},
-    ).with_columns(decisions.place_key(pl.col("level")))
-    rows = rows.unique(["place", "verdict", "entry_id", "lat", "lon", "note"], maintain_order=True)
+    rows = pl.DataFrame(_completed(db, sheet, stored, author, anyway), {**SIGNED, "row": pl.Int64})
+    waits = pl.col("node_id").is_null()
+    rows = rows.with_columns(
+        decisions.place_key(), namesakes=pl.when(waits).then(namesakes(rows, stored.nodes))
+    )
+    matter = ["identity", "verdict", "entry_id", "lat", "lon", "same_path", "note"]
+    rows = rows.unique(matter, maintain_order=True)
     _refuse_contradictions(sheet.name, rows)
-    meetings = _meetings(rows, history.filter("in_force"))
+    meetings = _meetings(rows, stored.history.filter("in_force"))
     there = pl.col("row").is_in(meetings.filter(_agree() & _same("note"))["row"].implode())
     older = meetings.filter(pl.col("decided_at") < pl.col("decided_at_other"))["row"]
     outdated = ~there & pl.col("row").is_in(older.implode())
-    added = decisions.add(db, rows.filter(~there & ~outdated).select(*SIGNED))
-    unknown = dict.fromkeys(map(label, rows.filter(~pl.col("known")).iter_rows(named=True)))
+    new = rows.filter(~there & ~outdated).select(*SIGNED)
+    added = decisions.add(db, new, verdicts.signer(author))
+    unknown = dict.fromkeys(map(label, rows.filter(waits).iter_rows(named=True)))
     return Imported(len(added), len(rows.filter(there)), len(rows.filter(outdated)), (*unknown,))
 
 
 def _completed(
-    sheet: Sheet,
-    stored: StoredRun,
-    entries: pl.DataFrame,
-    history: pl.DataFrame,
-    author: str | None,
+    db: sa.Connection, sheet: Sheet, stored: StoredRun, author: str | None, anyway: bool
 ) -> Iterator[Row]:
-    """Each row with its place's full names, its entry's details and its signature."""
-    known = entries_by_id(entries, sheet.rows["entry_id"].drop_nulls().to_list())
+    """Each row with its place's path, its entry's details and its signature."""
+    rows = [row | _own_place(row) for row in sheet.rows.iter_rows(named=True)]
+    known = {row["entry_id"]: _entry_of(row) for row in rows if row["verdict"] == "place"}
+    ids = {row["entry_id"] for row in rows if row["entry_id"]} - known.keys()
+    known |= verdicts.entries_by_id(db, stored, list(ids))
     # An entry that this store decided on under an earlier gazetteer keeps its old id.
-    earlier = set(map(_entry_key, history.drop_nulls("entry_name").iter_rows(named=True)))
-    rows = sheet.rows.to_dicts()
-    places = stored.matches([_names(row, sheet) for row in rows])
-    for row, found in zip(rows, places, strict=True):
+    earlier = set(map(_entry_key, stored.history.drop_nulls("entry_name").iter_rows(named=True)))
+    asked = [_names(row, sheet) for row in rows]
+    targets = stored.finder.matches([_target(row) for row in rows])
+    for row, names, found, same in zip(rows, asked, _matches(stored, asked), targets, strict=True):
         try:
-            signed = signature(row["note"], row["author"] or author, row["decided_at"])
-            yield row | _place(row, found) | _entry(row, known, earlier) | signed
+            place = _place(row, names, found)
+            # A row with its time was decided in a store, and its point was checked there.
+            is_new_point = row["verdict"] == "place" and not row["decided_at"]
+            if is_new_point and found and not anyway:
+                point, entries = (row["lat"], row["lon"]), stored.sources.entries(db)
+                check_plausible(point, stored, place["node_id"], entries)
+            signed = verdicts.signature(row["note"], row["author"] or author, row["decided_at"])
+            yield row | place | _entry(row, known, earlier) | _same_as(row, same) | signed
         except InputError as error:
             raise InputError(f"{sheet.name}, row {row['row']}: {error}") from None
 
 
 def _names(row: Row, sheet: Sheet) -> Names:
     """A level that the sheet has no column for may be anything, as long as one place fits."""
-    levels = set(sheet.levels) - ({"village", "key"} if row["level"] == "parish" else set())
-    levels.add(row["level"])
-    return {name: (row[name] or "") if name in levels else None for name in NAMES}
+    names = {name: row[name] or "" for name in sheet.levels}
+    return names | {"place": row["place"], "level": row["level"]}
 
 
-def _place(row: Row, found: list[Place]) -> Row:
+def _target(row: Row) -> Names:
+    return {"place": row["same_as"], "level": row["same_level"], "key": row["same_key"]}
+
+
+def _matches(stored: StoredRun, asked: list[Names]) -> list[list[Row]]:
+    """The sheet may come from a run that had a level more or less: such a one is then left out."""
+    lacking = {
+        name
+        for name in COLUMNS[1:]
+        if not (stored.finder.names[name].count() and any(names.get(name) for names in asked))
+    }
+    relaxed = [
+        {
+            name: text
+            for name, text in names.items()
+            if name not in lacking - {as_place(names).level}
+        }
+        for names in asked
+    ]
+    exact, loose = stored.finder.matches(asked), stored.finder.matches(relaxed)
+    return [first or second for first, second in zip(exact, loose, strict=True)]
+
+
+def _place(row: Row, names: Names, found: list[Row]) -> Row:
     if len(found) > 1:
-        raise InputError(several(row, found, "in a column headed {}"))
-    return {**found[0].names, "level": found[0].level, "known": True} if found else {"known": False}
+        raise InputError(several(names, found, "in a column headed {}"))
+    return (
+        {name: found[0][name] for name in verdicts.PLACED} if found else as_place(names)._asdict()
+    )
+
+
+def _same_as(row: Row, found: list[Row]) -> Row:
+    if row["verdict"] != "same":
+        return dict.fromkeys(("same_path", "same_level", "same_key"))
+    if len(found) > 1:
+        raise InputError(several(_target(row), found, "in same_as"))
+    other = found[0] if found else as_place(_target(row))._asdict()
+    return {f"same_{name}": other[name] for name in ("path", "level", "key")}
+
+
+def _own_place(row: Row) -> Row:
+    is_point = row["verdict"] == "place"
+    return verdicts.own_place((row["lat"], row["lon"]), row["entry_name"]) if is_point else {}
+
+
+def _entry_of(row: Row) -> Row:
+    return {name: row[name] for name in ("entry_id", "entry_name", "lat", "lon")}
 
 
 def _entry_key(row: Row) -> tuple:
@@ -105,14 +157,14 @@ def _entry_key(row: Row) -> tuple:
 
 
 def _entry(row: Row, known: dict[str, Row], earlier: set[tuple]) -> Row:
-    if row["verdict"] == "absent":
+    if row["verdict"] in ("absent", "same"):
         return dict.fromkeys(("entry_id", "entry_name", "lat", "lon"))
     if row["verdict"] == "place":
-        return dict.fromkeys(("entry_id", "entry_name"))
+        return {}
     stands_alone = row["entry_name"] is not None and row["lat"] is not None
     if stands_alone and (row["entry_id"] not in known or _entry_key(row) in earlier):
         return {}
-    entry = require_entry(known, row["entry_id"])
+    entry = verdicts.require_entry(known, row["entry_id"])
     if stands_alone and _km(row, entry) > SAME_POINT_KM:
         # Either the id was edited, or the sheet comes from a gazetteer that numbers differently.
         raise InputError(
@@ -134,13 +186,14 @@ def _same(column: str) -> pl.Expr:
 def _agree() -> pl.Expr:
     # Spreadsheets keep 15 digits, and five decimals is a metre.
     near = ((pl.col(axis) - pl.col(f"{axis}_other")).abs() < 1e-5 for axis in ("lat", "lon"))
-    return _same("verdict") & _same("entry_id") & pl.all_horizontal(near).fill_null(True)
+    same = _same("verdict") & _same("entry_id") & _same("same_path") & _same("same_key")
+    return same & pl.all_horizontal(near).fill_null(True)
 
 
 def _meetings(rows: pl.DataFrame, others: pl.DataFrame) -> pl.DataFrame:
     """The pairs of decisions on the same matter, of which only one can be in force."""
     no_rejection = (pl.col("verdict") != "reject") & (pl.col("verdict_other") != "reject")
-    pairs = rows.join(others, on="place", suffix="_other")
+    pairs = rows.join(others, on="identity", suffix="_other")
     return pairs.filter(no_rejection | (_same("entry_id") & _same("entry_name")))
 
 

@@ -5,13 +5,14 @@ from datetime import UTC, datetime
 
 import polars as pl
 
-from hiski_linker.adapters.villages.linkage import NAMES
 from hiski_linker.files import headers
 from hiski_linker.files.coordinates import find_points
 from hiski_linker.files.sources import Source
 from hiski_linker.files.table import ROW, Table
 from hiski_linker.files.tables import read_table
-from hiski_linker.project.decisions import SIGNED, VERDICTS
+from hiski_linker.linking.tables import LEVELS
+from hiski_linker.project.decisions import VERDICTS
+from hiski_linker.project.naming import COLUMNS
 from hiski_linker.store.decisions import timestamp
 
 _HEADERS = {
@@ -19,7 +20,12 @@ _HEADERS = {
     "region": headers.REGION,
     "parish": headers.PARISH,
     "village": headers.VILLAGE,
+    "farm": headers.FARM,
+    "place": headers.PLACE,
     "key": ("key",),
+    "same_as": ("same as",),
+    "same_level": ("same level",),
+    "same_key": ("same key",),
     "verdict": ("verdict", "decision"),
     "entry_id": ("entry id",),
     "entry_name": ("entry name",),
@@ -34,9 +40,9 @@ _NO_VERDICT = f"is not a verdict. Write one of {', '.join(VERDICTS)}."
 class Sheet:
     name: str
     rows: pl.DataFrame
-    """SIGNED, and each row's number in the file as `row`."""
+    """A column for each of the usual headers, `lat` and `lon`, and its number as `row`."""
     levels: tuple[str, ...]
-    """The levels of NAMES that the sheet has a column for."""
+    """Those of COLUMNS and `key` that the sheet has a column for."""
 
 
 def read_sheet(source: Source, encoding: str | None) -> Sheet:
@@ -44,24 +50,22 @@ def read_sheet(source: Source, encoding: str | None) -> Sheet:
     table = read_table(source, "The table of decisions", expect=usual, encoding=encoding)
     table.require(_HEADERS["verdict"])
     columns = {name: table.find(group) for name, group in _HEADERS.items()}
-    if not (columns["village"] or columns["parish"]):
+    if not any(columns[name] for name in (*COLUMNS, "place")):
         table.require(headers.VILLAGE)
-    rows = pl.DataFrame({name: _text(table, column) for name, column in columns.items()})
+    rows = pl.DataFrame({name: cell_text(table, column) for name, column in columns.items()})
     points = find_points(table)
     rows = rows.with_columns(lat=None, lon=None) if points is None else rows.hstack(points)
-    level = pl.when(pl.col("village").is_null()).then(pl.lit("parish")).otherwise(pl.lit("village"))
     rows = rows.with_columns(
-        pl.col("verdict").str.to_lowercase(),
-        level=pl.col("level").str.to_lowercase().fill_null(level),
+        pl.col("verdict", "level", "same_level").str.to_lowercase(),
+        pl.col("lat", "lon").cast(pl.Float64),
         decided_at=_times(table, columns["decided_at"]),
+        row=table.rows.select(ROW).collect()[ROW],
     )
     _check(table, rows, columns)
-    numbered = rows.select(*SIGNED).cast(pl.Schema(SIGNED))
-    numbered = numbered.with_columns(row=table.rows.select(ROW).collect()[ROW])
-    return Sheet(table.name, numbered, tuple(name for name in NAMES if columns[name]))
+    return Sheet(table.name, rows, tuple(name for name in (*COLUMNS, "key") if columns[name]))
 
 
-def _text(table: Table, column: str | None) -> pl.Series:
+def cell_text(table: Table, column: str | None) -> pl.Series:
     """Less the apostrophe that keeps exported text from opening as a formula."""
     return table.text(column).str.replace(r"^'(\s*[=+@-])", "${1}")
 
@@ -84,16 +88,17 @@ def _time(text: str | None) -> str | None:
 
 def _check(table: Table, rows: pl.DataFrame, columns: dict[str, str | None]) -> None:
     verdict, level, blank = pl.col("verdict"), pl.col("level"), lambda name: pl.col(name).is_null()
-    # Only an export states the level of a place that has no name at all.
-    nameless = blank("village") & blank("parish") & table.text(columns["level"]).is_null()
+    # An earlier version's export stated the level of a place that had no name at all.
+    nameless = pl.all_horizontal(map(blank, (*COLUMNS, "place", "level")))
     no_entry = blank("entry_id") & (blank("entry_name") | blank("lat"))
     faults = (
         ("verdict", blank("verdict") | ~verdict.is_in(VERDICTS), _NO_VERDICT),
-        ("level", ~level.is_in(["village", "parish"]), "is not a level. Write village or parish."),
+        ("level", ~level.is_in(LEVELS), f"is not a level. Write one of {', '.join(LEVELS)}."),
         ("level", (level == "parish") & ~blank("village"), "has a village too. Clear one of them."),
         ("verdict", nameless, "names no place. Fill in its village or its parish."),
         ("verdict", verdict.is_in(["accept", "reject"]) & no_entry, "needs an entry_id. Add one."),
         ("verdict", (verdict == "place") & blank("lat"), "needs a point. Fill in lat and lon."),
+        ("verdict", (verdict == "same") & blank("same_as"), "needs a place. Fill in same_as."),
     )
     for name, wrong, problem in faults:
-        table.refuse(rows.select(wrong).to_series(), columns[name] or "", problem)
+        table.refuse(rows.select(wrong.fill_null(False)).to_series(), columns[name] or "", problem)

@@ -1,10 +1,10 @@
-"""Decisions in words."""
+"""Decisions and their effects in words."""
 
 import polars as pl
 
-from hiski_linker.project.decisions import Row
-from hiski_linker.project.stored_run import label
-from hiski_linker.store.decisions import place_key
+from hiski_linker.linking.paths import node_of
+from hiski_linker.project.naming import NAMES_SHOWN, Row, label
+from hiski_linker.wording import counted
 
 
 def verdict_text(decision: Row) -> str:
@@ -12,7 +12,10 @@ def verdict_text(decision: Row) -> str:
     if decision["entry_id"]:
         entry = f"{entry} ({decision['entry_id']})"
     if decision["verdict"] == "place":
-        return f"is placed by hand at {decision['lat']:.5f}, {decision['lon']:.5f}"
+        at = f"is placed by hand at {decision['lat']:.5f}, {decision['lon']:.5f}"
+        return f"{at}, as {entry}" if entry else at
+    if decision["verdict"] == "same":
+        return f"is the same as {decision['same_as']}"
     texts = {"accept": f"is {entry}", "reject": f"is not {entry}"}
     return texts.get(decision["verdict"], "is not in the gazetteer")
 
@@ -27,24 +30,35 @@ def decision_text(decision: Row) -> str:
     )
 
 
-def unused_notes(in_force: pl.DataFrame, villages: pl.DataFrame) -> list[str]:
+def changes_text(changes: pl.DataFrame) -> str:
+    if changes.is_empty():
+        return "No other place changed."
+    lines = [f"This also changed {counted(changes.height, 'place')}:"]
+    for row in changes.head(NAMES_SHOWN).iter_rows(named=True):
+        old, new = _answer_text(row, "old_"), _answer_text(row, "")
+        lines.append(f"  {label(row)}: {'its point moved' if old == new else f'{old}, now {new}'}")
+    more = changes.height - NAMES_SHOWN
+    return "\n".join([*lines, f"  and {more:,} more"] if more > 0 else lines)
+
+
+def _answer_text(row: Row, prefix: str) -> str:
+    status, entry_id, name = (row[f"{prefix}geo_{part}"] for part in ("status", "id", "name"))
+    placed = "placed" if status == "linked" else status.replace("_", " ")
+    return f"{name} ({entry_id})" if entry_id else placed
+
+
+def unused_notes(in_force: pl.DataFrame, nodes: pl.DataFrame) -> list[str]:
     """Remarks on the decisions that did not reach a run's table."""
-    parishes = villages.with_columns(village=pl.lit(""), key=pl.lit(""))
-    places = pl.concat(
-        frame.select(place_key(pl.lit(level)))
-        for level, frame in (("village", villages), ("parish", parishes))
-    )
-    keyed = in_force.with_columns(place_key(pl.col("level")))
-    waiting = keyed.join(places, on="place", how="anti", maintain_order="left")
-    known = villages.drop_nulls("known_lat").select(place_key(pl.lit("village")))
-    outranked = keyed.join(known, on="place", how="semi", maintain_order="left")
+    ids = node_of(in_force, nodes)
+    waiting = in_force.filter(ids.is_null())
+    outranked = in_force.filter(nodes["known_lat"].gather(ids).is_not_null())
     return [
-        f"Decisions on villages whose rows came with a point: {outranked.height:,}, such as "
+        f"Decisions on places whose rows came with a point: {outranked.height:,}, such as "
         f"{label(first)}. Those rows keep their own points, unless you blank them."
         for first in outranked.head(1).iter_rows(named=True)
     ] + [
         f"Decisions kept but not used, as these records lack their places: {waiting.height:,}, "
-        f"such as {label(first)}. If a name or a column has changed, use `export decisions`, "
-        "change the sheet alike, and `decide --import` it."
+        f"such as {label(first)}. If a name has changed, use `export decisions`, change the sheet "
+        "alike, and `decide --import` it."
         for first in waiting.head(1).iter_rows(named=True)
     ]

@@ -1,60 +1,72 @@
 """What a person can decide about a place, checked and put in the form that the store keeps."""
 
 import getpass
-from typing import Any
+import hashlib
 
 import polars as pl
+import sqlalchemy as sa
 
-from hiski_linker.adapters.villages.linkage import DECISIONS
 from hiski_linker.errors import InputError
 from hiski_linker.files.writers import excel
+from hiski_linker.gazetteer.tables import as_entries
+from hiski_linker.linking.tables import MAX_NAME_LETTERS, PLACE
+from hiski_linker.linking.views import has_own_point
+from hiski_linker.project.naming import COLUMNS, Row, written
+from hiski_linker.project.stored_run import StoredRun
 from hiski_linker.store.decisions import now
 
-VERDICTS = ("accept", "reject", "absent", "place")
-
-SIGNED: dict[str, Any] = {**DECISIONS, **dict.fromkeys(("note", "author", "decided_at"), pl.String)}
+VERDICTS = ("accept", "reject", "absent", "place", "same")
+PLACED = ("node_id", *PLACE, *COLUMNS)
+"""What a decision takes from its node."""
 
 MAX_NOTE_LETTERS = excel.MAX_LETTERS  # so that every decision can be exported
-
-Row = dict[str, Any]
-
-
-def verdict_of(
-    entries: pl.DataFrame,
-    accept: str | None,
-    reject: str | None,
-    absent: bool,
-    point: tuple[float, float] | None,
-) -> Row:
-    if sum((accept is not None, reject is not None, absent, point is not None)) != 1:
-        raise InputError("Give exactly one of --accept ID, --reject ID, --absent and --point.")
-    if point is not None:
-        return {"verdict": "place", **checked_point(*point)}
-    if absent:
-        return {"verdict": "absent"}
-    verdict, entry_id = ("reject", reject) if accept is None else ("accept", accept)
-    entry_id = str(entry_id).strip()
-    return {"verdict": verdict, **require_entry(entries_by_id(entries, [entry_id]), entry_id)}
+OWN_ID = "hand-"
 
 
-def undoable(history: pl.DataFrame, decision_id: int | None) -> pl.DataFrame:
-    """The decision of that number, or else all that were made by the latest action."""
-    standing = history.filter(pl.col("undone_at").is_null())
-    if standing.is_empty():
-        raise InputError("There is no decision to undo.")
-    if decision_id is None:
-        return standing.filter(pl.col("revision") == pl.col("revision").max())
-    if decision_id not in standing["decision_id"].to_list():
-        raise InputError(
-            f"Decision {decision_id} does not exist, or is undone already. "
-            "`decide --list` shows the decisions in force."
-        )
-    return standing.filter(decision_id=decision_id)
+def shown(log: pl.DataFrame, *more: str) -> pl.DataFrame:
+    """Rows of the history, less the store's own bookkeeping.
+
+    `place` is filled where the columns of the levels do not say it all.
+    """
+    return log.select(
+        *("decision_id", "level", "region", "parish", "village", "key", "verdict"),
+        *("entry_id", "entry_name", "lat", "lon", "note", "author", "decided_at", "farm"),
+        pl.when(pl.col("level").is_null()).then(written()).alias("place"),
+        written("same_path").alias("same_as"),
+        *("same_level", "same_key", "path", *more),
+    )
 
 
-def entries_by_id(entries: pl.DataFrame, ids: list[str]) -> dict[str, Row]:
+def own_place(point: tuple[float, float], name: str | None) -> Row:
+    """A place set by hand. Its id comes from its name and point, so it is the same in any store."""
+    lat, lon = point
+    name = " ".join(_text(name or "").split()) or None
+    if len(name or "") > MAX_NAME_LETTERS:
+        raise InputError(f"The name is longer than {MAX_NAME_LETTERS} letters. Shorten it.")
+    digest = hashlib.sha256(f"{name} {lat:.5f} {lon:.5f}".encode()).hexdigest()
+    return {"entry_id": name and OWN_ID + digest[:8], "entry_name": name, "lat": lat, "lon": lon}
+
+
+def own_places(history: pl.DataFrame) -> pl.DataFrame:
+    """The named places set by hand that are still in use, as ENTRIES."""
+    used = history.filter(
+        "in_force", pl.col("entry_id").str.starts_with(OWN_ID), pl.col("verdict") != "reject"
+    )
+    places = used.unique("entry_id", keep="first", maintain_order=True).select(
+        *("lat", "lon"),
+        id="entry_id",
+        name="entry_name",
+        type=pl.lit("placed by hand"),
+        alt_names=pl.lit([], pl.List(pl.String)),
+    )
+    return as_entries(places)
+
+
+def entries_by_id(db: sa.Connection, stored: StoredRun, ids: list[str]) -> dict[str, Row]:
     """What a decision keeps of each of these entries: enough to stand without the gazetteer."""
-    found = entries.filter(pl.col("id").is_in(ids))
+    columns = ("id", "name", "lat", "lon")
+    sources = [stored.sources.entries(db), own_places(stored.history)]
+    found = pl.concat(rows.select(columns).filter(pl.col("id").is_in(ids)) for rows in sources)
     kept = found.select("lat", "lon", entry_id="id", entry_name="name")
     return {row["entry_id"]: row for row in kept.iter_rows(named=True)}
 
@@ -63,24 +75,33 @@ def require_entry(known: dict[str, Row], entry_id: str) -> Row:
     if entry_id not in known:
         raise InputError(
             f"The gazetteer has no entry with the id {entry_id!r}. "
-            "`explain` lists the ids of a village's candidates."
+            "`explain` lists the ids of a place's candidates."
         )
     return known[entry_id]
 
 
-def checked_point(lat: float, lon: float) -> Row:
-    if not (-90 <= lat <= 90 and -180 <= lon <= 180):
-        raise InputError(
-            f"{lat}, {lon} is not a point on the Earth. Give the latitude (-90 to 90) and then "
-            "the longitude (-180 to 180), in degrees."
-        )
-    return {"lat": float(lat), "lon": float(lon)}
+def confirmations(places: pl.DataFrame) -> pl.DataFrame:
+    """Decisions that keep places as they are: at their entries, or at their points."""
+    has_entry = pl.col("geo_id").is_not_null()
+    return places.filter(has_own_point()).select(
+        *PLACED,
+        verdict=pl.when(has_entry).then(pl.lit("accept")).otherwise(pl.lit("place")),
+        entry_id="geo_id",
+        entry_name=pl.when(has_entry).then("geo_name"),
+        lat="geo_lat",
+        lon="geo_lon",
+    )
 
 
 def signature(note: str | None, author: str | None, decided_at: str | None = None) -> Row:
     if len(note or "") > MAX_NOTE_LETTERS:
         raise InputError(f"The note is longer than {MAX_NOTE_LETTERS:,} letters. Shorten it.")
-    return {"note": note or None, "author": author or login(), "decided_at": decided_at or now()}
+    note = _text(note or "") or None
+    return {"note": note, "author": signer(author), "decided_at": decided_at or now()}
+
+
+def signer(author: str | None) -> str | None:
+    return _text(author or "").strip() or login()
 
 
 def login() -> str | None:
@@ -88,3 +109,8 @@ def login() -> str | None:
         return getpass.getuser()
     except (KeyError, OSError):  # a container's user may have no name
         return None
+
+
+def _text(typed: str) -> str:
+    """Less what no database holds: a NUL, or a terminal's bytes that were not its encoding's."""
+    return typed.replace("\0", "").encode(errors="replace").decode()

@@ -1,15 +1,16 @@
-"""Why a village or a parish came out as it did. Every number is the model's own, as stored."""
+"""Why a place came out as it did. Every number is the model's own, as stored."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import polars as pl
 import sqlalchemy as sa
 
-from hiski_linker.project.stored_run import Place, StoredRun
-from hiski_linker.store import decisions, results
+from hiski_linker.project.decisions import shown
+from hiski_linker.project.naming import Row
+from hiski_linker.project.stored_run import StoredRun
+from hiski_linker.store import results
 
-# A village that is probably absent still leans a little on some namesake, but places nothing.
+# A place that is probably absent still leans a little on some namesake, but places nothing.
 LEAST_WITNESS = 0.1
 
 
@@ -17,25 +18,34 @@ LEAST_WITNESS = 0.1
 class Explanation:
     """Printing it gives the text of `hiski-linker explain`."""
 
-    place: Place
-    village: dict[str, Any] | None
-    """Its row of the village table, with `absent_probability`. None when a parish is explained."""
-    parish: dict[str, Any]
+    node: Row
+    """Its row of `Project.places`."""
+    wider: list[Row]
+    """The places that hold it, the nearest first."""
     candidates: pl.DataFrame
     """Likeliest first. `spelling` + `geography` = log10(probability / absent_probability)."""
-    parish_villages: pl.DataFrame
-    """Villages that have no parish share a row of the parish table, but are not neighbours."""
+    children: pl.DataFrame
+    siblings: pl.DataFrame
+    """All the children of its wider place, itself among them, those with most records first."""
     decisions: pl.DataFrame
     """Those in force on this place."""
+    stamp: int
+    """Pass it as `seen`, and a decision is refused if someone has decided the place since."""
 
     @property
     def witnesses(self) -> pl.DataFrame:
-        """The villages that placed the parish, the weightiest first."""
-        placing = self.parish_villages.filter(
-            pl.col("witness") >= LEAST_WITNESS,
-            pl.all_horizontal(pl.col("village", "parish").is_not_null()),
-        )
-        return placing.sort("witness", "village_id", descending=[True, False])
+        """The places that placed it or, if it has none in it, its wider place. Weightiest first."""
+        members = self.children if self.children.height else self.siblings
+        placing = members.filter(pl.col("witness") >= LEAST_WITNESS)
+        return placing.sort("witness", "node_id", descending=[True, False])
+
+    def evidence(self, rank: int) -> list[tuple[str, float]]:
+        """What speaks for and against a candidate: sentences, each with its power of ten."""
+        for stated in self.candidates.filter(rank=rank)["evidence"].drop_nulls():
+            from hiski_linker.linking.factors import in_words
+
+            return in_words(stated)
+        return []
 
     def __str__(self) -> str:
         from hiski_linker.project.explanation_text import explanation_text
@@ -43,15 +53,19 @@ class Explanation:
         return explanation_text(self)
 
 
-def explain(db: sa.Connection, stored: StoredRun, place: Place) -> Explanation:
-    linkage = results.load_parish(db, stored.run, place.parish_id)
-    this = pl.col("village_id").eq_missing(place.village_id)
-    on_it = pl.col("place").is_in(stored.keys_of(place).implode())
+def explain(db: sa.Connection, stored: StoredRun, node_id: int) -> Explanation:
+    node = stored.place(node_id)
+
+    def members(parent_id: int | None) -> pl.DataFrame:
+        rows = stored.places.filter(pl.col("parent_id") == pl.lit(parent_id, pl.Int64))
+        return rows.sort(-pl.col("records"), "node_id")
+
     return Explanation(
-        place,
-        next(linkage.villages.filter(this).iter_rows(named=True), None),
-        linkage.parishes.drop("state").row(0, named=True),
-        linkage.candidates.filter(this).drop("village_id"),
-        linkage.villages if linkage.parishes["parish"].item() else linkage.villages.filter(this),
-        decisions.shown(decisions.history(db).filter("in_force", on_it)),
+        node,
+        stored.wider(node_id),
+        results.load_candidates(db, node_id).drop("node_id"),
+        members(node_id),
+        members(node["parent_id"]),
+        shown(stored.in_force.filter(node_id=node_id)),
+        stored.stamp(node_id),
     )

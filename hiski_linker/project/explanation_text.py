@@ -6,52 +6,59 @@ from typing import Any
 from rapidfuzz.fuzz import ratio
 
 from hiski_linker.project.decision_text import decision_text
-from hiski_linker.project.decisions import Row
 from hiski_linker.project.explanation import Explanation
-from hiski_linker.project.stored_run import label
+from hiski_linker.project.naming import Row, label
 from hiski_linker.project.type_codes import with_types_in_words
 from hiski_linker.wording import counted, percent
 
 # The weightiest few say where a parish is. The rest would bury them.
 WITNESSES_SHOWN = 8
+# The evidence is spelt out for the best candidate and its nearest rivals.
+CANDIDATES_IN_WORDS = 3
+# A power of ten that would be printed as nought.
+LEAST_EVIDENCE = 0.05
 
 
-def outcome_text(row: Row) -> str:
-    """One sentence on what became of a village."""
-    entry = f"{row['geo_name']} ({row['geo_id']})" if row["geo_id"] else row["geo_name"]
+def outcome_text(explanation: Explanation) -> str:
+    """What became of the place, and where its point is."""
+    node = explanation.node
+    entry = f"{node['geo_name']} ({node['geo_id']})" if node["geo_id"] else node["geo_name"]
+    how = f"Linked to {entry}" if entry else "Placed"
+    sure = percent(node["geo_probability"])
     said = {
-        "linked": f"Linked to {entry}, with probability {percent(row['geo_probability'])}.",
+        "linked": f"{how}, with probability {sure}." if sure else f"{how} at its recorded point.",
         "ambiguous": "Ambiguous: no entry is likely enough.",
         "not_found": "Not found in the gazetteer.",
         "manual": f"Decided by a person: {entry}." if entry else "Decided by a person.",
-    }[row["geo_status"]]
-    if row["geo_lat"] is None:
+    }[node["geo_status"]]
+    if node["geo_lat"] is None:
         return f"{said} It has no point."
-    stands_for = {"parish": "its parish's centre, ", "region": "its region's centre, "}
-    borrowed = stands_for.get(row["geo_level"], "") if row["village"] else ""
-    return f"{said} Its point is {borrowed}{_point(row)}."
+    point = node["geo_lat"], node["geo_lon"]
+    lenders = [row for row in explanation.wider if (row["geo_lat"], row["geo_lon"]) == point]
+    borrowed = f"that of {lenders[-1]['name']}, " if lenders and not entry else ""
+    within = f", in {node['geo_within']}" if node["geo_within"] else ""
+    return f"{said} Its point is {borrowed}{_point(node, node['geo_radius_km'])}{within}."
 
 
-def parish_text(parish: Row) -> str:
-    """A few sentences on where a parish was placed."""
-    if parish["parish"] is None:
-        return "The records name no parish for it."
-    links = f"{parish['linked']:,} of its {counted(parish['villages'], 'village')} linked"
-    if parish["geo_lat"] is None:
-        return f"The parish could not be placed: {links}."
-    if parish["geo_level"] == "region":
-        return f"The parish has only its region's centre, {_point(parish)}: {links}."
-    how = "was placed by a person" if parish["geo_status"] == "manual" else "lies"
-    text = f"The parish {how} at {_point(parish)}: {links}."
-    if parish["extent_km"] is not None:
-        text += f" Nine in ten of its villages should lie within {parish['extent_km']:.0f} km."
-    if parish["contradicted"]:
+def wider_text(node: Row) -> str:
+    """A few sentences on where a place with others in it was put."""
+    name = f"The {node['level']} {node['name']}" if node["level"] else node["name"]
+    links = f"{node['linked_children']:,} of its {counted(node['children'], 'place')} linked"
+    if node["geo_lat"] is None:
+        return f"{name} could not be placed: {links}."
+    if node["geo_status"] not in ("linked", "manual"):
+        return f"{name} has only a rough point, {_point(node, node['geo_radius_km'])}: {links}."
+    how = "was placed by a person" if node["geo_status"] == "manual" else "lies"
+    text = f"{name} {how} at {_point(node, node['centre_radius_km'])}: {links}."
+    if node["extent_km"] is not None:
+        text += f" Nine in ten of its places should lie within {node['extent_km']:.0f} km."
+    if node["contradicted"]:
         text += " They contradict its recorded point."
     return text
 
 
-def _point(row: Row) -> str:
-    radius = f" (within {row['geo_radius_km']:.1f} km)" if row["geo_radius_km"] else ""
+def _point(row: Row, radius_km: float | None) -> str:
+    radius = f" (within {radius_km:.1f} km)" if radius_km else ""
     return f"{row['geo_lat']:.4f}, {row['geo_lon']:.4f}{radius}"
 
 
@@ -60,58 +67,70 @@ def explanation_text(explanation: Explanation) -> str:
 
 
 def _lines(explanation: Explanation) -> Iterator[str]:
-    village, parish = explanation.village, explanation.parish
-    yield f"{label(explanation.place.names)}: {counted((village or parish)['records'], 'record')}"
+    node = explanation.node
+    yield f"{label(node)}: {counted(node['records'], 'record')}"
     yield from map(decision_text, explanation.decisions.iter_rows(named=True))
-    if village:
-        yield outcome_text(village)
+    yield outcome_text(explanation)
+    if explanation.candidates.height:
         yield ""
-        yield from _candidate_lines(with_types_in_words(explanation.candidates).to_dicts(), village)
-        if village["village"] is None:
-            return
+        yield from _candidate_lines(explanation)
+        yield from _evidence_lines(explanation)
+    for holder in [node] if node["children"] else explanation.wider[:1]:
         yield ""
-    yield parish_text(parish)
-    witnesses = explanation.witnesses.head(WITNESSES_SHOWN).to_dicts()
-    if witnesses:
-        yield "These villages did most to place it:"
-        rows = [(w["village"], w["geo_name"], _number(w["witness"], ".2f")) for w in witnesses]
-        yield from _table(("Village", "Linked to", "Weight"), rows, texts=2)
+        yield wider_text(holder)
+    if witnesses := explanation.witnesses.head(WITNESSES_SHOWN).to_dicts():
+        yield "These did most to place it:"
+        rows = [(w["name"], w["geo_name"], _number(w["witness"], ".2f")) for w in witnesses]
+        yield from _table(("Place", "Linked to", "Weight"), rows, texts=2)
 
 
-def _candidate_lines(candidates: list[Row], village: Row) -> Iterator[str]:
+def _candidate_lines(explanation: Explanation) -> Iterator[str]:
+    node, candidates = explanation.node, with_types_in_words(explanation.candidates).to_dicts()
     rows = [
         (
-            *(str(entry["rank"]), name_text(entry, village), entry["id"], entry["type"]),
+            *(str(entry["rank"]), name_text(entry, node), entry["id"], entry["type"]),
+            entry["within"],
             _number(entry["distance_km"], ",.1f"),
             percent(entry["probability"]),
             *(_number(entry[part], "+.1f") for part in ("spelling", "geography")),
         )
         for entry in candidates
     ]
-    absent = percent(village["absent_probability"])
-    rows.append(("", "Not in the gazetteer", "", "", "", absent, "", ""))
-    header = ("#", "Candidate", "Id", "Type", "Km from parish", "Probability")
-    yield from _table((*header, "Spelling", "Geography"), rows, texts=4)
+    absent = percent(node["absent_probability"])
+    rows.append(("", "Not in the gazetteer", "", "", "", "", absent, "", ""))
+    wider = "".join(row["name"] for row in explanation.wider[:1])
+    header = ("#", "Candidate", "Id", "Type", "In", f"Km from {wider}", "Probability")
+    yield from _table((*header, "Spelling", "Geography"), rows, texts=5)
     if any(entry["spelling"] is not None for entry in candidates):
-        yield "Each +1 of spelling or geography makes an entry ten times likelier against absence."
-    if village["geo_status"] == "manual":
+        yield "Each +1 makes an entry ten times likelier against absence."
+    if node["geo_status"] == "manual":
         yield "These are the model's probabilities. The decision overrules them."
-    if pooled(candidates, village):
+    if pooled(candidates, node):
         yield "Entries that are one place pool their probability."
 
 
-def name_text(entry: Row, village: Row) -> str:
+def _evidence_lines(explanation: Explanation) -> Iterator[str]:
+    for entry in explanation.candidates.head(CANDIDATES_IN_WORDS).iter_rows(named=True):
+        telling = [
+            f"  {power:+5.1f}  {sentence}"
+            for sentence, power in explanation.evidence(entry["rank"])
+            if abs(power) >= LEAST_EVIDENCE
+        ]
+        if telling:
+            yield from ("", f"For and against {entry['rank']}, {entry['name']}:", *telling)
+
+
+def name_text(entry: Row, node: Row) -> str:
     """A candidate's name, with any alternate that is nearer the record's: "Myllykylä (Kvarnby)"."""
     names = [entry["name"], *filter(None, (entry["alt_names"] or "").split("|"))]
-    written = (village["village"] or village["parish"] or "").casefold()
-    nearest = max(names, key=lambda name: ratio(written, name.casefold()))
+    nearest = max(names, key=lambda name: ratio(node["name"].casefold(), name.casefold()))
     return nearest if nearest == entry["name"] else f"{entry['name']} ({nearest})"
 
 
-def pooled(candidates: list[Row], village: Row) -> bool:
-    """Whether the village's probability is visibly more than any one entry's."""
+def pooled(candidates: list[Row], node: Row) -> bool:
+    """Whether the place's probability is visibly more than any one entry's."""
     best = max((entry["probability"] for entry in candidates), default=1)
-    return village["geo_status"] != "manual" and (village["geo_probability"] or 0) > best + 0.005
+    return node["geo_status"] != "manual" and (node["geo_probability"] or 0) > best + 0.005
 
 
 def _number(value: float | None, form: str) -> str:
@@ -119,12 +138,14 @@ def _number(value: float | None, form: str) -> str:
 
 
 def _table(header: Sequence[str], rows: Sequence[Sequence[Any]], texts: int) -> Iterator[str]:
-    """Aligned lines: the first `texts` columns to the left, and the numbers to the right."""
-    cells = [[cell or "" for cell in row] for row in (header, *rows)]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    for row in cells:
-        aligned = (
-            cell.ljust(width) if column < texts else cell.rjust(width)
-            for column, (cell, width) in enumerate(zip(row, widths, strict=True))
-        )
-        yield f"  {'  '.join(aligned)}".rstrip()
+    """Aligned lines: the first `texts` columns to the left. A blank column is left out."""
+    columns = [
+        [
+            (cell or "").ljust(width) if number < texts else (cell or "").rjust(width)
+            for cell in cells
+        ]
+        for number, cells in enumerate(zip(header, *rows, strict=True))
+        if any(cells[1:]) and (width := max(len(cell or "") for cell in cells))
+    ]
+    for row in zip(*columns, strict=True):
+        yield f"  {'  '.join(row)}".rstrip()

@@ -3,27 +3,35 @@
 from contextlib import suppress
 from functools import partial
 from importlib import import_module
+from typing import Any, Unpack
 
 import polars as pl
 import sqlalchemy as sa
 
 from hiski_linker.errors import InputError, StoreError
-from hiski_linker.files.atomic import PathLike, atomic_path, check_writable
+from hiski_linker.files.atomic import PathLike, check_distinct
 from hiski_linker.files.exports import write_table
 from hiski_linker.files.sources import Source
+from hiski_linker.linking import views
+from hiski_linker.linking.tables import NODES
 from hiski_linker.progress import Progress, silent
-from hiski_linker.project import explanation
+from hiski_linker.project import explanation, queue
+from hiski_linker.project.audit import Audit
 from hiski_linker.project.catch_up import change_decisions
 from hiski_linker.project.decision_import import Imported, import_sheet
 from hiski_linker.project.decision_sheets import read_sheet
-from hiski_linker.project.decisions import SIGNED, Row, signature, undoable, verdict_of
+from hiski_linker.project.decisions import own_places, shown
+from hiski_linker.project.editor import Editor, Named
 from hiski_linker.project.explanation import Explanation
-from hiski_linker.project.stored_run import StoredRun, named
-from hiski_linker.store import Store, decisions, gazetteers, queue, results
+from hiski_linker.project.moves import moves_table
+from hiski_linker.project.naming import Place, Row, written
+from hiski_linker.project.queue import STATUSES, Filters
+from hiski_linker.project.search import EntrySearch
+from hiski_linker.project.stored_run import StoredRun
+from hiski_linker.store import Remembered, Store, gazetteers, results, schema
 from hiski_linker.store.faults import refusal
 
-TABLES = ("villages", "parishes", "candidates", "decisions")
-STATUSES = ("linked", "ambiguous", "not_found", "manual")
+TABLES = ("places", "villages", "parishes", "candidates", "decisions", "changes", "moves")
 
 
 class Project:
@@ -31,47 +39,80 @@ class Project:
 
     It holds nothing open between calls, and may be shared by threads. Places are named as the
     records name them. A level left out matches any name, "" matches a blank, and a parish given
-    without a village means the parish itself.
+    without a village means the parish itself. In a village's stead may stand a whole place, such
+    as "Perth, Scotland", a `node_id` or a `Place`.
     """
 
     def __init__(self, store: PathLike) -> None:
         self._store = Store(store)
         self._stored: StoredRun | None = None
         self.name = self._store.location.label
-        self._files = [self._store.location.path]
+        self.audit = Audit(self._store, self._run, self.protected_files)
         if self._store.is_empty:
             raise refusal(
                 self._store.location,
                 "does not exist or holds no results. Check the name, or fill it with "
-                "`hiski-linker link RECORDS --gazetteer GAZETTEER -o OUT --store STORE`.",
+                "`hiski-linker link RECORDS -o OUT --store STORE`.",
             )
+
+    def nodes(self) -> pl.DataFrame:
+        """Every place at any depth, as the queue and the explanations give them."""
+        return self._now().places
+
+    def places(self) -> pl.DataFrame:
+        """Every place at any depth, with its whole name as `place`."""
+        columns = [name for name in NODES if name not in ("path", "state")]
+        return self.nodes().select(written().alias("place"), *columns)
 
     def villages(self) -> pl.DataFrame:
         """One row for each distinct village, with its `geo_` columns."""
         with self._store.reading() as db:
-            return results.load_villages(db)
+            return views.villages_of(results.load(db, schema.villages), self._run(db).nodes)
 
     def parishes(self) -> pl.DataFrame:
         with self._store.reading() as db:
-            return results.load_parishes(db)
+            names = (results.load(db, table) for table in (schema.villages, schema.parish_names))
+            return views.parishes_of(next(names), next(names), self._run(db).nodes)
 
     def candidates(self) -> pl.DataFrame:
         """Each village's ranked candidates, after its names."""
         with self._store.reading() as db:
-            names = results.load_names(db).drop("parish_id", "records")
-            return names.join(results.load_candidates(db), on="village_id", maintain_order="right")
+            names = results.load(db, schema.villages)
+            ranked = views.candidates_of(names, results.load_candidates(db))
+        names = names.select("village_id", *views.NAMES)
+        return names.join(ranked, on="village_id", maintain_order="right")
 
     def decisions(self, *, history: bool = False) -> pl.DataFrame:
         """The decisions in force or, with `history`, also those overridden and undone."""
-        with self._store.reading() as db:
-            log = decisions.history(db)
-        return log.drop("place", "revision") if history else decisions.shown(log.filter("in_force"))
+        log = self._now().history
+        more = ("made_by", "undone_at", "undone_by", "in_force")
+        return shown(log, *more) if history else shown(log.filter("in_force"))
 
-    def gazetteers(self) -> pl.DataFrame:
-        """The name, credit and number of entries of each gazetteer that the next run will use."""
+    def changes(self) -> pl.DataFrame:
+        """The places that the latest run added, dropped or relinked."""
         with self._store.reading() as db:
-            kept = gazetteers.catalogue(db).filter(~pl.col("forgotten"))
-        return kept.select("name", "entries", "credit")
+            changed = results.load(db, schema.changes)
+        return changed.with_columns(written()).rename({"path": "place"})
+
+    def moves(self) -> pl.DataFrame:
+        """Each pair of places that rows name together, with its count and its distance."""
+        with self._store.reading() as db:
+            return moves_table(results.load(db, schema.moves), self._run(db).nodes)
+
+    def run(self) -> results.Run:
+        """When the latest run finished, and its settings, inputs, software and model."""
+        return self._now().run
+
+    def remembered(self) -> Remembered:
+        """What the next run repeats. It names the user's folders, so it belongs in no report."""
+        return self._store.remembered()
+
+    def gazetteers(self, *, used: bool = False) -> pl.DataFrame:
+        """The name, credit and size of each gazetteer for the next run, or `used` by the last."""
+        with self._store.reading() as db:
+            held = gazetteers.catalogue(db)
+        wanted = pl.col("position").is_not_null() if used else ~pl.col("forgotten")
+        return held.filter(wanted).select("name", "entries", "credit")
 
     def forget_gazetteer(self, name: str) -> None:
         """Leave a gazetteer out of later runs. Results stand until then, and decisions for good."""
@@ -85,55 +126,41 @@ class Project:
 
     def explain(
         self,
-        village: str | None = None,
-        parish: str | None = None,
-        region: str | None = None,
-        key: str | None = None,
-    ) -> Explanation:
-        """The candidates of one village with the evidence for each, or what placed a parish."""
-        with self._store.reading() as db:
-            stored = self._run(db)
-            place = stored.find(named(village, parish, region, key))
-            return explanation.explain(db, stored, place)
-
-    def decide(
-        self,
-        village: str | None = None,
+        village: str | Place | int | None = None,
         parish: str | None = None,
         region: str | None = None,
         key: str | None = None,
         *,
-        accept: str | None = None,
-        reject: str | None = None,
-        absent: bool = False,
-        point: tuple[float, float] | None = None,
-        note: str | None = None,
+        farm: str | None = None,
+    ) -> Explanation:
+        """A place's candidates with the evidence for each, and what placed it or its parent."""
+        with self._store.reading() as db:
+            stored = self._run(db)
+            node_id = stored.finder.find(named(village, parish, region, key, farm))
+            return explanation.explain(db, stored, node_id)
+
+    def editor(self, author: str | None = None) -> Editor:
+        """All the ways in which one person can change the decisions."""
+        return Editor(self._store, self._run, author)
+
+    def decide(
+        self,
+        village: str | Place | int | None = None,
+        parish: str | None = None,
+        region: str | None = None,
+        key: str | None = None,
+        *,
+        farm: str | None = None,
         author: str | None = None,
+        **verdict: Any,
     ) -> Row:
-        """Record one decision, solve its parish again, and return the decision.
-
-        Give one of: the id of the entry to `accept` or to `reject`, `absent` for "not in the
-        gazetteer", or the place's `point` as latitude and longitude.
-        """
-
-        def record(db: sa.Connection, stored: StoredRun) -> Row:
-            place = stored.find(named(village, parish, region, key))
-            verdict = verdict_of(stored.entries(db), accept, reject, absent, point)
-            row = {"level": place.level, **place.names, **verdict, **signature(note, author)}
-            made = pl.DataFrame([row], SIGNED)
-            return {"decision_id": decisions.add(db, made)[0], **made.row(0, named=True)}
-
-        return change_decisions(self._store, self._run, record)
+        """Record one decision, and return it. The other keywords are those of `Editor.decide`."""
+        made = self.editor(author).decide(named(village, parish, region, key, farm), **verdict)
+        return made.decisions.row(0, named=True)
 
     def undo(self, decision_id: int | None = None) -> pl.DataFrame:
-        """Undo a decision, by default the latest one or the latest import. Returns what went."""
-
-        def retire(db: sa.Connection, _: StoredRun) -> pl.DataFrame:
-            undone = undoable(decisions.history(db), decision_id)
-            decisions.undo(db, undone["decision_id"].to_list())
-            return decisions.shown(undone)
-
-        return change_decisions(self._store, self._run, retire)
+        """Undo a decision, by default anyone's latest action. Returns what went."""
+        return self.editor().undo(decision_id, whole=False, anyones=True).decisions
 
     def import_decisions(
         self,
@@ -141,51 +168,51 @@ class Project:
         *,
         author: str | None = None,
         encoding: str | None = None,
+        anyway: bool = False,
         progress: Progress = silent,
     ) -> Imported:
         """Add the decisions of a spreadsheet or a frame: all of them, or on any error none."""
-        add = partial(import_sheet, sheet=read_sheet(sheet, encoding), author=author)
-        return change_decisions(self._store, self._run, add, progress)
+        add = partial(import_sheet, sheet=read_sheet(sheet, encoding), author=author, anyway=anyway)
+        return change_decisions(self._store, self._run, add, progress)[0]
 
     def queue(
         self,
         parish: str | None = None,
         region: str | None = None,
         *,
-        status: str | None = None,
         limit: int | None = None,
+        **filters: Unpack[Filters],
     ) -> pl.DataFrame:
-        """The undecided villages, or those of one `status`, most worth checking first."""
-        if status not in (None, *STATUSES):
-            raise InputError(f"There is no status {status!r}. Choose from {', '.join(STATUSES)}.")
-        with self._store.reading() as db:
-            return queue.load(db, self._parish_id(db, parish, region), status, limit)
+        """The undecided places, or those that the filters ask for, most worth checking first."""
+        return queue.of_status(self._matching(parish, region, filters), filters).slice(0, limit)
 
-    def counts(self, parish: str | None = None, region: str | None = None) -> dict[str, int]:
-        """How many named villages have each status."""
+    def counts(
+        self, parish: str | None = None, region: str | None = None, **filters: Unpack[Filters]
+    ) -> dict[str, int]:
+        """How many of the queue's places have each status, whichever one the filters ask for."""
+        found = self._matching(parish, region, filters)["geo_status"]
+        return {status: int((found == status).sum()) for status in STATUSES}
+
+    def entry_search(self) -> EntrySearch:
         with self._store.reading() as db:
-            found = queue.count_by_status(db, self._parish_id(db, parish, region))
-        return {status: found.get(status, 0) for status in STATUSES}
+            return self._run(db).sources.search(db)
+
+    def own_places(self) -> pl.DataFrame:
+        """The places that were set by hand and named, as entries of a gazetteer."""
+        return own_places(self._now().history)
 
     def search(
         self, text: str, near: tuple[float, float] | None = None, limit: int = 9
     ) -> pl.DataFrame:
-        """The gazetteer's entries most like `text`, favouring those `near` a point."""
-        with self._store.reading() as db:
-            search = self._run(db).search(db)
-        return search.by_name(text, near, limit)
-
-    def entries_in(
-        self, south: float, west: float, north: float, east: float, limit: int
-    ) -> pl.DataFrame:
-        """The gazetteer's entries in a box of degrees, thinned evenly to at most `limit`."""
-        with self._store.reading() as db:
-            search = self._run(db).search(db)
-        return search.in_view(south, west, north, east, limit)
+        """The entries most like `text`, favouring those `near` a point. One's own come first."""
+        found, own = self.entry_search().by_name(text, near, limit), self.own_places()
+        if own.height:
+            found = pl.concat([EntrySearch(own).by_name(text, near, -(-limit // 3)), found])
+        return found.head(limit)
 
     def warm_up(self) -> None:
         """Load now what the first decision and the first search would otherwise wait for."""
-        import_module("hiski_linker.adapters.villages.link")
+        import_module("hiski_linker.linking.link")
         with suppress(StoreError):  # whoever next needs the store is told
             self.search("")
 
@@ -203,30 +230,47 @@ class Project:
         """
         if table not in TABLES:
             raise InputError(f"A store has no table {table!r}. Choose from {', '.join(TABLES)}.")
-        check_writable(path, self._files)
-        rows: pl.DataFrame = getattr(self, table)()
+        check_distinct(path, self.protected_files())
+        rows: pl.DataFrame = getattr(self, table)().drop("path", strict=False)
         write_table(rows, path, source_title=source_title, source_year=source_year)
         return rows.height
 
     def report(self, path: PathLike) -> None:
-        """Write one self-contained HTML page on the results."""
-        from hiski_linker.project.report.page import report_page
+        """Write one self-contained HTML page on the results, or their map as SVG, PDF or PNG."""
+        from hiski_linker.project.report.page import write_report
 
-        check_writable(path, self._files)
-        if not str(path).lower().endswith((".html", ".htm")):
-            raise InputError(f"{path}: a report is a web page. End its name in .html.")
+        check_distinct(path, self.protected_files())
+        write_report(self, path)
+
+    def protected_files(self) -> list[Source]:
+        """The store and its sources, which no output may replace."""
+        return [self._store.location.path, *self._store.source_files()]
+
+    def _matching(self, parish: str | None, region: str | None, filters: Filters) -> pl.DataFrame:
+        if parish or region:
+            filters = {**filters, "within": {"parish": parish, "region": region}}
+        sample = self.audit.sample() if filters.get("audit") else None
+        rows = queue.matching(self._now(), filters, sample)
+        return rows.filter(pl.col("parish").is_null()) if parish == "" else rows
+
+    def _now(self) -> StoredRun:
         with self._store.reading() as db:
-            page = report_page(db, self._run(db))
-        with atomic_path(path) as scratch:
-            scratch.write_text(page, encoding="utf-8")
-
-    def _parish_id(self, db: sa.Connection, parish: str | None, region: str | None) -> int | None:
-        if parish is None and region is None:
-            return None
-        return self._run(db).find(named(None, parish, region, None)).parish_id
+            return self._run(db)
 
     def _run(self, db: sa.Connection) -> StoredRun:
-        stored = self._stored
-        if stored is None or stored.run.run_id != results.run_id(db):
-            stored = self._stored = StoredRun(db)
+        """Call it before changing anything in the transaction, since what it reads is kept."""
+        earlier = self._stored
+        stored = self._stored = earlier.refreshed(db) if earlier else StoredRun.load(db)
         return stored
+
+
+def named(
+    village: str | Place | int | None,
+    parish: str | None,
+    region: str | None,
+    key: str | None,
+    farm: str | None,
+) -> Named:
+    if isinstance(village, Place | int):
+        return village
+    return {"farm": farm, "village": village, "parish": parish, "region": region, "key": key}

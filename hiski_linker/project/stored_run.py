@@ -1,133 +1,117 @@
-"""The parts of a stored run that no decision changes, read once, and finding a place in them."""
+"""A store's run at one moment, held in memory so that a decision reads only what has changed."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from itertools import compress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
 
 import polars as pl
 import sqlalchemy as sa
-from rapidfuzz import fuzz, process
 
-from hiski_linker.adapters.villages.linkage import NAMES
-from hiski_linker.errors import InputError
 from hiski_linker.files.duplicates import merge_gazetteers
-from hiski_linker.names.normalise import identity
+from hiski_linker.linking.tables import CANDIDATES, Linkage
+from hiski_linker.linking.views import has_own_point
+from hiski_linker.project.doubts import doubt
+from hiski_linker.project.naming import Finder, Row
 from hiski_linker.project.search import EntrySearch
-from hiski_linker.store import decisions, gazetteers, results
+from hiski_linker.store import decisions, gazetteers, results, schema
 
-# Enough to choose from, in a message that still fits a screen.
-NAMES_SHOWN = 8
-
-Names = Mapping[str, str | None]
+if TYPE_CHECKING:
+    from hiski_linker.gazetteer.prepared import Prepared
 
 
-@dataclass(frozen=True)
-class Place:
-    """A village, or a parish when `village_id` is None, named as the records name it."""
+class Sources:
+    """What only solving and searching need. Each part is read on first use."""
 
-    names: dict[str, str | None]
-    parish_id: int
-    village_id: int | None
-
-    @property
-    def level(self) -> str:
-        return "parish" if self.village_id is None else "village"
-
-
-def named(village: str | None, parish: str | None, region: str | None, key: str | None) -> Names:
-    return {"region": region, "parish": parish, "village": village, "key": key}
-
-
-def label(names: Names) -> str:
-    """Such as "Niemi [2], Orimattila, Uusimaa"."""
-    village = " ".join(filter(None, (names["village"], names["key"] and f"[{names['key']}]")))
-    return ", ".join(filter(None, (village, names["parish"], names["region"]))) or "(no name)"
-
-
-def _identities(frame: pl.DataFrame) -> pl.DataFrame:
-    return frame.with_columns(identity(pl.col(name)).alias(f"plain_{name}") for name in NAMES)
-
-
-class StoredRun:
-    def __init__(self, db: sa.Connection) -> None:
-        self.run = results.load_run(db)
-        self._names = _identities(results.load_names(db))
-        # Where the records name no village, each parish is linked as a village would be.
-        self.parishes_only = self._names["village"].count() == 0
+    def __init__(self) -> None:
         self._search: EntrySearch | None = None
+        self._gazetteer: Prepared | None = None
+        self._ties: pl.DataFrame | None = None
 
     def search(self, db: sa.Connection) -> EntrySearch:
         if self._search is None:
-            self._search = EntrySearch(merge_gazetteers(gazetteers.load_used(db)).sort("id"))
+            self._search = EntrySearch(self.gazetteer(db).entries)
         return self._search
 
     def entries(self, db: sa.Connection) -> pl.DataFrame:
         return self.search(db).entries
 
-    def with_parish_ids(self, decided: pl.DataFrame) -> pl.DataFrame:
-        """The decisions that fall in one of this run's parishes, with its `parish_id`."""
-        keys = ["plain_region", "plain_parish"]
-        parishes = self._names.select(*keys, "parish_id").unique()
-        return _identities(decided).join(parishes, on=keys, maintain_order="left")
+    def gazetteer(self, db: sa.Connection) -> "Prepared":
+        from hiski_linker.gazetteer.prepared import prepare
 
-    def matches(self, asked: Sequence[Names]) -> list[list[Place]]:
-        """The places that fit each. None fits any name and "" a blank. No village: a parish."""
-        found: list[list[Place]] = [[] for _ in asked]
-        numbered = _identities(pl.DataFrame(asked, NAMES)).with_row_index("row")
-        for has, alike in numbered.group_by(pl.col(*NAMES).is_not_null()):
-            keys = [f"plain_{name}" for name in compress(NAMES, has)]
-            rows = alike.select("row", *keys).join(self._names, on=keys).sort("village_id")
-            if "plain_village" not in keys and not self.parishes_only:
-                rows = rows.unique(["row", "parish_id"], keep="first", maintain_order=True)
-                rows = rows.with_columns(village=None, key=None, village_id=None)
-            for row in rows.iter_rows(named=True):
-                names = {name: row[name] for name in NAMES}
-                found[row["row"]].append(Place(names, row["parish_id"], row["village_id"]))
-        return found
+        if self._gazetteer is None:
+            self._gazetteer = prepare(merge_gazetteers(gazetteers.load_used(db)))
+        return self._gazetteer
 
-    def keys_of(self, place: Place) -> pl.Series:
-        """The keys of decisions on the place. A listed parish may go by several names."""
-        if place.village_id is not None:
-            names = self._names.filter(village_id=place.village_id)
-        else:
-            names = self._names.filter(parish_id=place.parish_id)
-            names = names.with_columns(village=pl.lit(""), key=pl.lit(""))
-        return names.select(decisions.place_key(pl.lit(place.level))).to_series()
+    def ties(self, db: sa.Connection) -> pl.DataFrame:
+        if self._ties is None:
+            self._ties = results.load(db, schema.ties)
+        return self._ties
 
-    def find(self, names: Names) -> Place:
-        """The one place so named, or an error that says how to name it."""
-        if names["village"] is None and names["parish"] is None:
-            raise InputError("Name a village, or a parish with --parish.")
-        [found] = self.matches([names])
-        if len(found) > 1:
-            raise InputError(several(names, found, 'with --{}, or "" for a blank'))
-        if not found:
-            raise InputError(self._none(names))
-        return found[0]
 
-    def _none(self, names: Names) -> str:
-        level = "parish" if names["village"] is None else "village"
-        message = f"The store has no {level} {label(names)}. Name it as the records do."
-        written = self._names[level].drop_nulls().unique().sort().to_list()
-        like = process.extractOne(
-            names[level], written, scorer=fuzz.ratio, processor=str.lower, score_cutoff=60
+@dataclass(frozen=True, eq=False)
+class StoredRun:
+    run: results.Run
+    nodes: pl.DataFrame
+    solved_revision: int
+    """Of the decisions that `nodes` take in."""
+    history: pl.DataFrame
+    revision: int
+    finder: Finder
+    sources: Sources
+
+    @classmethod
+    def load(cls, db: sa.Connection) -> Self:
+        nodes = results.load_nodes(db)
+        solved, history = results.revision(db), decisions.history(db)
+        run, revision = results.load_run(db), decisions.revision(db)
+        return cls(run, nodes, solved, history, revision, Finder(nodes), Sources())
+
+    def refreshed(self, db: sa.Connection) -> "StoredRun":
+        """The store as this transaction sees it."""
+        solved, revision = results.revision(db), decisions.revision(db)
+        # Another thread may have seen a later moment than this transaction does.
+        if results.run_id(db) != self.run.run_id or revision < self.revision:
+            return StoredRun.load(db)
+        stored = self
+        if revision != self.revision:
+            stored = replace(self, history=decisions.history(db, self.history), revision=revision)
+        if solved != self.solved_revision:
+            newer = results.load_nodes(db, since=self.solved_revision)
+            nodes = pl.concat([self.nodes.join(newer, "node_id", "anti"), newer]).sort("node_id")
+            stored = replace(stored, nodes=nodes, solved_revision=solved)
+        return stored
+
+    @cached_property
+    def in_force(self) -> pl.DataFrame:
+        """The decisions in force on this run's places."""
+        return self.history.filter("in_force").drop_nulls("node_id")
+
+    @cached_property
+    def places(self) -> pl.DataFrame:
+        """The nodes for people: with their names by level, their counts, and any `doubt`."""
+        below = self.nodes.group_by(node_id="parent_id").agg(
+            children=pl.len(), linked_children=has_own_point().sum()
         )
-        if not like:
-            return message
-        [nearest] = self.matches([{level: like[0]}])
-        return f"{message} The nearest in spelling: {_listed(nearest)}."
+        rejections = self.in_force.filter(verdict="reject").group_by("node_id").len("rejections")
+        counted = self.nodes.drop("state").hstack(self.finder.names)
+        for counts in (below, rejections):
+            counted = counted.join(counts, "node_id", "left", maintain_order="left")
+        numbers = pl.col("children", "linked_children", "rejections").fill_null(0).cast(pl.Int64)
+        return counted.with_columns(numbers).with_columns(doubt=doubt())
 
+    def place(self, node_id: int) -> Row:
+        return self.places.row(node_id, named=True)
 
-def several(names: Names, found: list[Place], how: str) -> str:
-    """Tell the user which level parts these places, and `how` to give it."""
-    differ = [name for name in NAMES if len({place.names[name] for place in found}) > 1]
-    needed = next((name for name in ("parish", "region", "key") if name in differ), "parish")
-    return (
-        f"{len(found)} places are called {label(names)}: {_listed(found)}. "
-        f"Say which by giving its {needed} {how.format(needed)}."
-    )
+    def wider(self, node_id: int) -> list[Row]:
+        """The places that hold it, the nearest first."""
+        parent_id = self.nodes["parent_id"][node_id]
+        return [] if parent_id is None else [self.place(parent_id), *self.wider(parent_id)]
 
+    def stamp(self, node_id: int) -> int:
+        """The revision in which a decision on the place was last made, undone or redone."""
+        return max(self.history.filter(node_id=node_id)["revision"], default=0)
 
-def _listed(places: list[Place]) -> str:
-    shown = "; ".join(label(place.names) for place in places[:NAMES_SHOWN])
-    return shown + ("; and others" if len(places) > NAMES_SHOWN else "")
+    def linkage(self, db: sa.Connection) -> Linkage:
+        """What solving again starts from, which takes no candidates."""
+        run, none = self.run, pl.DataFrame(schema=CANDIDATES)
+        return Linkage(self.nodes, none, run.model, run.settings, self.sources.ties(db))

@@ -56,9 +56,27 @@ def begin(db: sa.Connection, *, write: bool) -> None:
         db.execution_options(isolation_level="SERIALIZABLE")
 
 
+def extensions_tables(db: sa.Connection) -> set[str]:
+    """The tables and views that came with an extension such as PostGIS, and are nobody's data."""
+    if db.dialect.name != "postgresql":
+        return set()
+    query = (
+        "SELECT relname FROM pg_class JOIN pg_depend ON objid = pg_class.oid "
+        "WHERE classid = 'pg_class'::regclass AND deptype = 'e'"
+    )
+    return set(db.exec_driver_sql(query).scalars())
+
+
+def replace_rows(db: sa.Connection, table: sa.Table, frame: pl.DataFrame) -> None:
+    db.execute(table.delete())
+    insert_frame(db, table, frame)
+
+
 def insert_frame(db: sa.Connection, table: sa.Table, frame: pl.DataFrame) -> None:
     """Append the frame's rows, by the quickest way that the driver has."""
     frame = frame.select(name for name in table.columns.keys() if name in frame)  # noqa: SIM118
+    # PostgreSQL's text cannot hold a NUL, and many readers of SQLite take one for the text's end.
+    frame = frame.with_columns(pl.col(pl.String).str.replace_all("\0", "", literal=True))
     for batch in frame.iter_slices(BATCH_ROWS):
         if db.dialect.driver == "psycopg":
             _copy(db, table, batch)

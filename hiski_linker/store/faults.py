@@ -10,6 +10,14 @@ READ_ONLY = (
     "cannot be written: it or its folder is read-only. Nothing was changed. "
     "Allow writing there, or use a copy somewhere else."
 )
+DAMAGED = "is damaged. Restore it from a backup, or name a new file."
+OVER_LIMIT = (
+    "is larger than this process may write (ulimit -f). Nothing was changed. Raise the limit."
+)
+HALF_WRITTEN = (
+    "could not be written, nor yet put back as it was. Keep the file beside it that ends in "
+    "-journal, and make no copy: once the disk works, the next command restores the store."
+)
 _LOCKED = (
     "is locked by another program. Nothing was changed. "
     "Close that program or let it finish, then try again."
@@ -24,7 +32,7 @@ _CAUSES = {
     "53100": _FULL,
     "SQLITE_READONLY": READ_ONLY,
     "SQLITE_NOTADB": NOT_OURS,
-    "SQLITE_CORRUPT": "is damaged. Restore it from a backup, or name a new file.",
+    "SQLITE_CORRUPT": DAMAGED,
     "SQLITE_CANTOPEN": "cannot be opened. Check that you may read and write it and its folder.",
     "SQLITE_IOERR": (
         "could not be read or written: the disk is full or failing. Nothing was changed. "

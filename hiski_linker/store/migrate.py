@@ -4,10 +4,11 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
+from hiski_linker.store.dialects import extensions_tables
 from hiski_linker.store.faults import NOT_OURS, refusal
 from hiski_linker.store.location import Location
 
-HEAD = "0001"
+HEAD = "0002"
 """The newest migration. Known here so that opening a current store need not import Alembic."""
 
 # Not Alembic's usual name, so that another program's database is never taken for ours.
@@ -24,7 +25,7 @@ def version(db: sa.Connection, location: Location) -> str | None:
     tables = inspector.get_table_names()
     if VERSION_TABLE in tables:
         return db.scalar(sa.select(sa.column("version_num")).select_from(sa.table(VERSION_TABLE)))
-    if tables or inspector.get_view_names():
+    if {*tables, *inspector.get_view_names()} - extensions_tables(db):
         raise refusal(location, NOT_OURS)
     return None
 

@@ -1,4 +1,4 @@
-"""The latest run: its settings and model, and its parishes, villages and candidates."""
+"""The latest run: its settings and model, and its nodes and their candidates."""
 
 import uuid
 from dataclasses import asdict, dataclass
@@ -9,18 +9,18 @@ from typing import Any
 import polars as pl
 import sqlalchemy as sa
 
-from hiski_linker.adapters.villages.linkage import Linkage, Settings
+from hiski_linker.linking.tables import NODES, Linkage, Settings
+from hiski_linker.linking.views import numbered_names
 from hiski_linker.store import schema
 from hiski_linker.store.decisions import now
-from hiski_linker.store.dialects import insert_frame
-from hiski_linker.store.schema import candidates, parishes, read_frame, results, villages
+from hiski_linker.store.dialects import insert_frame, replace_rows
+from hiski_linker.store.schema import node_candidates, nodes, read_frame
 
 # What a result depends on, and so what a citation of the run names.
 SOFTWARE = ("hiski-linker", "NumPy", "SciPy", "Polars", "RapidFuzz")
 
-VILLAGE_ROWS = sa.select(
-    villages, *(column for column in results.columns if column.name != "village_id")
-).join_from(villages, results, results.c.village_id == villages.c.village_id)
+# Well under the number of parameters that any database allows in one statement.
+IDS_AT_ONCE = 900
 
 
 @dataclass(frozen=True)
@@ -34,8 +34,7 @@ class Run:
 
 
 def replace_all(db: sa.Connection, linkage: Linkage, about: dict[str, Any], revision: int) -> None:
-    for table in (schema.run, candidates, results, villages, parishes):
-        db.execute(table.delete())
+    db.execute(schema.run.delete())
     row = {
         "run_id": uuid.uuid4().hex,
         "finished_at": now(),
@@ -46,25 +45,26 @@ def replace_all(db: sa.Connection, linkage: Linkage, about: dict[str, Any], revi
         "model": linkage.model,
     }
     db.execute(schema.run.insert(), row)
-    insert_frame(db, villages, linkage.villages)
-    _insert_results(db, linkage)
+    villages, parishes = numbered_names(linkage.nodes)
+    replace_rows(db, nodes, linkage.nodes)
+    replace_rows(db, node_candidates, linkage.candidates)
+    replace_rows(db, schema.ties, linkage.ties)
+    replace_rows(db, schema.villages, villages)
+    replace_rows(db, schema.parish_names, parishes)
 
 
-def replace_parish(db: sa.Connection, parish_id: int, linkage: Linkage) -> None:
-    for table in (candidates, results):
-        db.execute(table.delete().where(table.c.village_id.in_(_villages_of(parish_id))))
-    db.execute(parishes.delete().where(parishes.c.parish_id == parish_id))
-    _insert_results(db, linkage)
-
-
-def _insert_results(db: sa.Connection, linkage: Linkage) -> None:
-    insert_frame(db, parishes, linkage.parishes)
-    insert_frame(db, results, linkage.villages)
-    insert_frame(db, candidates, linkage.candidates)
-
-
-def _villages_of(parish_id: int) -> sa.Select:
-    return sa.select(villages.c.village_id).where(villages.c.parish_id == parish_id)
+def replace_nodes(
+    db: sa.Connection, solved: pl.DataFrame, candidates: pl.DataFrame, revision: int
+) -> None:
+    """Put in the nodes that were solved again to take in the decisions up to `revision`."""
+    for table, rows in (
+        (nodes, solved.with_columns(revision=revision)),
+        (node_candidates, candidates),
+    ):
+        for batch in solved.iter_slices(IDS_AT_ONCE):
+            db.execute(table.delete().where(table.c.node_id.in_(batch["node_id"].to_list())))
+        insert_frame(db, table, rows)
+    db.execute(schema.run.update(), {"revision": revision})
 
 
 def run_id(db: sa.Connection) -> str:
@@ -76,43 +76,24 @@ def revision(db: sa.Connection) -> int:
     return db.execute(sa.select(schema.run.c.revision)).scalar_one()
 
 
-def set_revision(db: sa.Connection, revision: int) -> None:
-    db.execute(schema.run.update(), {"revision": revision})
-
-
 def load_run(db: sa.Connection) -> Run:
     row = db.execute(sa.select(schema.run)).one()
     settings = Settings(**row.settings)
     return Run(row.run_id, row.finished_at, settings, row.about, row.versions, row.model)
 
 
-def load_names(db: sa.Connection) -> pl.DataFrame:
-    """The villages without their results, which is all that no decision changes."""
-    return read_frame(db, sa.select(villages).order_by(villages.c.village_id))
+def load_nodes(db: sa.Connection, since: int | None = None) -> pl.DataFrame:
+    """All the nodes, or those solved again `since` a revision."""
+    query = sa.select(nodes.c[*NODES])
+    query = query if since is None else query.where(nodes.c.revision > since)
+    return read_frame(db, query).sort("node_id")
 
 
-def load_villages(db: sa.Connection, parish_id: int | None = None) -> pl.DataFrame:
-    query = VILLAGE_ROWS
-    if parish_id is not None:
-        query = query.where(villages.c.parish_id == parish_id)
-    return read_frame(db, query.order_by(villages.c.village_id))
+def load_candidates(db: sa.Connection, node_id: int | None = None) -> pl.DataFrame:
+    query = sa.select(node_candidates)
+    query = query if node_id is None else query.where(node_candidates.c.node_id == node_id)
+    return read_frame(db, query).sort("node_id", "rank")
 
 
-def load_parishes(db: sa.Connection) -> pl.DataFrame:
-    """Every parish, less the solver's private state."""
-    columns = (column for column in parishes.columns if column.name != "state")
-    return read_frame(db, sa.select(*columns).order_by(parishes.c.parish_id))
-
-
-def load_candidates(db: sa.Connection, parish_id: int | None = None) -> pl.DataFrame:
-    query = sa.select(candidates).order_by(candidates.c.village_id, candidates.c.rank)
-    if parish_id is not None:
-        query = query.where(candidates.c.village_id.in_(_villages_of(parish_id)))
-    return read_frame(db, query)
-
-
-def load_parish(db: sa.Connection, run: Run, parish_id: int) -> Linkage:
-    """One parish's rows of the three tables."""
-    parish = read_frame(db, sa.select(parishes).where(parishes.c.parish_id == parish_id))
-    members, ranked = load_villages(db, parish_id), load_candidates(db, parish_id)
-    return Linkage(members, parish, ranked, run.model, run.settings)
+def load(db: sa.Connection, table: sa.Table) -> pl.DataFrame:
+    return read_frame(db, sa.select(table).order_by(*table.primary_key))

@@ -5,14 +5,9 @@ from typing import Any
 import polars as pl
 import sqlalchemy as sa
 
-from hiski_linker.adapters.villages.linkage import (
-    CANDIDATES,
-    DECISIONS,
-    ENTRIES,
-    NAMES,
-    PARISHES,
-    VILLAGES,
-)
+from hiski_linker.gazetteer.tables import ENTRIES
+from hiski_linker.linking.tables import CANDIDATES, DECISIONS, GEO, NODES, PLACE, TIES
+from hiski_linker.linking.views import PARISH_NAMES, VILLAGE_NAMES
 
 _SQL_TYPES: dict[Any, Any] = {
     pl.String: sa.Text,
@@ -42,6 +37,7 @@ gazetteers = _table(
         "credit": pl.String,
         "entries": pl.Int64,
         "sha256": pl.String,
+        "origin": pl.String,  # a hash of its file's path
         "position": pl.Int64,  # among those that the latest run used, or null
         "forgotten": pl.Boolean,  # it stays only as long as the results rest on it
         # A copy of its entries: rows take seconds to load, and this a tenth of one.
@@ -50,7 +46,11 @@ gazetteers = _table(
     key=("gazetteer_id",),
 )
 
-entries = _table("entries", {"gazetteer_id": pl.Int64, **ENTRIES, "alt_names": pl.String})
+_ENTRY = ("id", "name", "lat", "lon", "type", "alt_names", "population", "within")
+entries = _table(
+    "entries",
+    {"gazetteer_id": pl.Int64, **{name: ENTRIES[name] for name in _ENTRY}, "alt_names": pl.String},
+)
 
 run = _table(
     "run",
@@ -59,28 +59,87 @@ run = _table(
 )
 """One row. Its results take in every change to the decisions up to `revision`."""
 
-parishes = _table("parishes", PARISHES, key=("parish_id",))
-
-_VILLAGE = {name: VILLAGES[name] for name in ("village_id", "parish_id", *NAMES, "records")}
-villages = _table(
-    "villages", _VILLAGE, sa.Index("villages_by_parish", "parish_id"), key=("village_id",)
+remembered = _table(
+    "remembered",
+    {"parishes": pl.Binary, "neighbours": pl.Binary},  # as Parquet
+    *(sa.Column(name, sa.JSON) for name in ("options", "model")),
 )
+"""One row: what the next run takes, unless it is given anew."""
 
-_RESULT = {name: kind for name, kind in VILLAGES.items() if name not in _VILLAGE}
-results = _table("results", {"village_id": pl.Int64, **_RESULT}, key=("village_id",))
+nodes = _table(
+    "nodes",
+    {**NODES, "revision": pl.Int64},  # of the decisions, when it was last solved again
+    sa.Index("nodes_by_revision", "revision"),
+    key=("node_id",),
+)
+node_candidates = _table("node_candidates", CANDIDATES, key=("node_id", "rank"))
+ties = _table("ties", TIES)
 
-candidates = _table("candidates", CANDIDATES, key=("village_id", "rank"))
+# With these two, the migration's views give `results`, `parishes` and `candidates`.
+villages = _table(
+    "villages", VILLAGE_NAMES, sa.Index("villages_by_parish", "parish_id"), key=("village_id",)
+)
+parish_names = _table("parish_names", PARISH_NAMES, key=("parish_id",))
 
+MOVES: dict[str, Any] = {
+    **dict.fromkeys(("from_set", "to_set"), pl.String),
+    **dict.fromkeys(("one", "other", "count"), pl.Int64),  # two nodes, and the rows that name both
+}
+moves = _table("moves", MOVES)
+
+ANSWER = {name: GEO[name] for name in ("geo_status", "geo_id", "geo_name", "geo_lat", "geo_lon")}
+CHANGES: dict[str, Any] = {
+    "change": pl.String,  # added, dropped or relinked
+    **PLACE,
+    "records": pl.Int64,
+    **ANSWER,
+    **{f"old_{name}": kind for name, kind in ANSWER.items()},
+}
+changes = _table("changes", CHANGES)
+
+SIGNED: dict[str, Any] = {
+    **DECISIONS,
+    **dict.fromkeys(("region", "parish", "village", "farm"), pl.String),  # its path, by level
+    **dict.fromkeys(("note", "author", "decided_at"), pl.String),
+    "node_id": pl.Int64,  # null while the run lacks its place
+    "namesakes": pl.String,  # only then: see `linking.paths.namesakes`
+}
 decisions = _table(
     "decisions",
     {
         "decision_id": pl.Int64,
-        **DECISIONS,
-        **dict.fromkeys(("note", "author", "decided_at", "undone_at"), pl.String),
-        "revision": pl.Int64,  # rises with every decision made or undone
+        **SIGNED,
+        "made_by": pl.String,  # the author, or whoever imported it or edited its note
+        "made_in": pl.Int64,  # a revision, shared by all that one action made
+        **dict.fromkeys(("undone_at", "undone_by"), pl.String),
+        "revision": pl.Int64,  # rises with every decision made, undone or redone
     },
+    sa.Index("decisions_by_revision", "revision"),
     key=("decision_id",),
 )
+
+audits = _table(
+    "audits",
+    {
+        "audit_id": pl.Int64,
+        **dict.fromkeys(("drawn_at", "run_id"), pl.String),
+        **dict.fromkeys(("seed", "size", "places", "records"), pl.Int64),  # the last two, of all
+        "parquet": pl.Binary,  # all the links, so that the sample can be enlarged
+    },
+    key=("audit_id",),
+)
+
+SAMPLE: dict[str, Any] = {
+    "number": pl.Int64,  # from 1, in the order in which to check them
+    **PLACE,
+    "records": pl.Int64,
+    **{name: kind for name, kind in GEO.items() if name not in ("geo_status", "geo_probability")},
+    "place_draw": pl.Int64,  # its turn in the sample of places, from 0, or null
+    "row_draws": pl.String,  # its rows' turns in the sample of rows, parted by spaces
+    **dict.fromkeys(("verdict", "note", "author", "checked_at"), pl.String),
+}
+"""Links as they were when drawn."""
+audit_links = _table("audit_links", {"audit_id": pl.Int64, **SAMPLE}, key=("audit_id", "number"))
 
 
 def read_frame(db: sa.Connection, query: sa.Select) -> pl.DataFrame:

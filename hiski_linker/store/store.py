@@ -1,25 +1,27 @@
 """An open store. Every change is one transaction, and nothing is created before the first."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import Any
 
 import polars as pl
 import sqlalchemy as sa
 
-from hiski_linker.adapters.villages.linkage import DECISIONS, Linkage
+from hiski_linker.errors import LinkerError, StoreError
 from hiski_linker.gazetteer.named import NamedGazetteer
-from hiski_linker.store import decisions, dialects, faults, gazetteers, migrate, results
+from hiski_linker.linking.tables import DECISIONS
+from hiski_linker.store import decisions, dialects, faults, gazetteers, memory, migrate, recovery
 from hiski_linker.store.location import locate
+from hiski_linker.store.memory import Remembered
 
 
 class Store:
     def __init__(self, location: str | os.PathLike[str]) -> None:
         self.location = locate(location)
         self._engine = dialects.make_engine(self.location)
-        self._revision_read = 0
+        self.revision_read = 0
+        """The revision of the decisions when `decisions` gave them."""
         self.replaced: dict[str, str] = {}
         """The names of the stored gazetteers that this run replaces, and of their successors."""
         self.is_empty = self._upgrade_if_old() is None
@@ -49,12 +51,16 @@ class Store:
         """A transaction that no other writer overlaps, on a schema that is up to date."""
         path = self.location.path
         is_new, is_ours = path is not None and not path.exists(), False
+        if path and recovery.is_over_limit(path):
+            raise faults.refusal(self.location, faults.OVER_LIMIT)
         try:
             with self._transaction(write=True) as db:
                 is_ours = is_new  # only with the lock: another run may be creating it too
                 migrate.upgrade(db, self.location)
                 yield db
-        except BaseException:
+        except BaseException as error:
+            if path and isinstance(error, StoreError) and not recovery.roll_back(path):
+                raise faults.refusal(self.location, faults.HALF_WRITTEN) from None
             if path and is_ours and path.exists() and path.stat().st_size == 0:
                 path.unlink()
             raise
@@ -73,6 +79,14 @@ class Store:
             cause = getattr(error, "orig", error)
             # Not chained: a traceback would print the driver's words unfiltered.
             raise faults.describe(self.location, cause, connected=connected) from None
+        except LinkerError:
+            raise
+        except Exception as error:
+            # SQLite may read a damaged file without complaint, and hand over nonsense.
+            path = self.location.path
+            if isinstance(error, sa.exc.NoResultFound) or (path and recovery.is_damaged(path)):
+                raise faults.refusal(self.location, faults.DAMAGED) from error
+            raise
 
     def gazetteers(self, given: Sequence[NamedGazetteer] = ()) -> list[NamedGazetteer]:
         """The stored gazetteers, less those that a `given` one replaces: see `replaced`."""
@@ -84,30 +98,24 @@ class Store:
         return [old for old in kept if old.name not in self.replaced]
 
     def decisions(self) -> pl.DataFrame:
-        """The decisions in force. `save_run` takes it that its results heed just these."""
+        """The decisions in force, with their places' `namesakes`, for a run to heed."""
         if self.is_empty:
             return pl.DataFrame(schema=DECISIONS)
         with self.reading() as db:
-            self._revision_read = decisions.revision(db)
-            return decisions.history(db).filter("in_force").select(*DECISIONS)
+            self.revision_read = decisions.revision(db)
+            in_force = decisions.history(db).filter("in_force")
+            return decisions.with_namesakes(db, in_force).select(*DECISIONS, "namesakes")
 
-    def save_run(
-        self,
-        used: Iterable[NamedGazetteer],
-        linkage: Linkage,
-        about: dict[str, Any],
-        then: Callable[[sa.Connection], object],
-    ) -> None:
-        """Add or replace the gazetteers and replace the results, keeping the decisions.
+    def remembered(self) -> Remembered:
+        if self.is_empty:
+            return Remembered()
+        with self.reading() as db:
+            return memory.load(db)
 
-        `then` runs last in the same transaction, to apply decisions made during the run.
-        """
-        with self.writing() as db:
-            for name in self.replaced:
-                gazetteers.forget(db, name)
-            gazetteers.save_used(db, used)
-            results.replace_all(db, linkage, about, self._revision_read)
-            then(db)
+    def source_files(self) -> list[str]:
+        """The paths of the files that the project was made from, which no output may replace."""
+        options = self.remembered().options
+        return [path for name in ("records", "sources") for path in options.get(name, ()) if path]
 
 
 def open_store(location: str | os.PathLike[str]) -> Store:

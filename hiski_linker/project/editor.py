@@ -1,0 +1,236 @@
+"""One person's changes to the decisions. Each is one action, and says what else it changed."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import polars as pl
+import sqlalchemy as sa
+
+from hiski_linker.errors import InputError
+from hiski_linker.linking.tables import PLACE
+from hiski_linker.progress import Progress, silent
+from hiski_linker.project import decisions as verdicts
+from hiski_linker.project.catch_up import change_decisions
+from hiski_linker.project.changes import relinked
+from hiski_linker.project.decision_text import changes_text, decision_text
+from hiski_linker.project.decisions import PLACED, shown, signature
+from hiski_linker.project.naming import Names, Place, Row, label, written
+from hiski_linker.project.points import Point, check_plausible, on_earth
+from hiski_linker.project.stored_run import StoredRun
+from hiski_linker.store import Store, decisions
+from hiski_linker.store.schema import ANSWER, SIGNED
+
+Named = Place | int | Names
+Action = Callable[[sa.Connection, StoredRun], pl.DataFrame]
+
+
+class StaleView(InputError):
+    """The place was decided after the person last saw it. Passing `stamp` as `seen` overrules."""
+
+    def __init__(self, in_force: pl.DataFrame, stamp: int) -> None:
+        lines = "\n".join(map(decision_text, in_force.iter_rows(named=True)))
+        super().__init__(f"This place has been decided since you saw it.\n{lines}")
+        self.decisions, self.stamp = in_force, stamp
+
+
+@dataclass(frozen=True)
+class Outcome:
+    decisions: pl.DataFrame
+    """Those that the action made, undid or redid."""
+    changes: pl.DataFrame
+    """The other places whose answer changed, with the former one as `old_geo_status` and so on."""
+
+    def __str__(self) -> str:
+        return changes_text(self.changes)
+
+
+class Editor:
+    def __init__(
+        self, store: Store, run: Callable[[sa.Connection], StoredRun], author: str | None
+    ) -> None:
+        self._store, self._run, self.author = store, run, verdicts.signer(author)
+
+    def decide(
+        self,
+        place: Named,
+        *,
+        accept: str | None = None,
+        reject: str | None = None,
+        absent: bool = False,
+        point: Point | str | None = None,
+        same_as: Named | str | None = None,
+        confirm: bool = False,
+        name: str | None = None,
+        note: str | None = None,
+        seen: int | None = None,
+        anyway: bool = False,
+    ) -> Outcome:
+        """Record one decision, and solve again what it bears on.
+
+        Give one of: the id of the entry to `accept` or to `reject`; `absent` for "not in the
+        gazetteer"; its `point`, maybe with a `name`; the place that it is the `same_as`; or
+        `confirm`, to keep its present answer. `seen` is the `stamp` of the explanation that the
+        person saw, and `anyway` insists on an implausible point.
+        """
+        given = [accept, reject, absent or None, point, same_as, confirm or None]
+        if sum(choice is not None for choice in given) != 1:
+            raise InputError(
+                "Give exactly one of --accept ID, --reject ID, --absent, --point, --same-as and "
+                "--confirm."
+            )
+        if name is not None and point is None:
+            raise InputError("--name names a place that you set by hand. Give its --point too.")
+
+        def verdict(db: sa.Connection, stored: StoredRun, node_id: int) -> Row:
+            if point is not None:
+                at = on_earth(point)
+                if not anyway:
+                    check_plausible(at, stored, node_id, stored.sources.entries(db))
+                return {"verdict": "place", **verdicts.own_place(at, name)}
+            if same_as is not None:
+                return _same(stored, node_id, same_as)
+            if confirm or absent:
+                return _confirmed(stored, node_id) if confirm else {"verdict": "absent"}
+            entry_id = str(reject if accept is None else accept).strip()
+            entry = verdicts.require_entry(verdicts.entries_by_id(db, stored, [entry_id]), entry_id)
+            return {"verdict": "reject" if accept is None else "accept", **entry}
+
+        def record(db: sa.Connection, stored: StoredRun) -> pl.DataFrame:
+            node_id = stored.finder.find(place)
+            in_force = stored.in_force.filter(node_id=node_id)
+            if seen is not None and stored.stamp(node_id) > seen and in_force.height:
+                raise StaleView(shown(in_force), stored.stamp(node_id))
+            row = {column: stored.place(node_id)[column] for column in PLACED}
+            row |= verdict(db, stored, node_id) | signature(note, self.author)
+            return self._add(db, pl.DataFrame([row], SIGNED))
+
+        return self._act(record)
+
+    def confirm_all(
+        self, places: pl.DataFrame, *, note: str | None = None, progress: Progress = silent
+    ) -> Outcome:
+        """Keep the links of these rows of the queue, less any that have changed since."""
+
+        def record(db: sa.Connection, stored: StoredRun) -> pl.DataFrame:
+            seen = (*PLACE, "geo_status", "geo_id")
+            same = stored.places.join(places, on=seen, how="semi", nulls_equal=True)
+            made = verdicts.confirmations(same.filter(geo_status="linked").sort("node_id"))
+            if made.is_empty():
+                raise InputError("None of these places is linked and undecided.")
+            blank = pl.DataFrame([signature(note, self.author)], SIGNED).drop(made.columns)
+            return self._add(db, made.join(blank, how="cross", maintain_order="left"))
+
+        return self._act(record, progress)
+
+    def edit_note(self, decision_id: int, note: str | None) -> Outcome:
+        """A copy of the decision with the new note takes its place, so the old one is kept."""
+
+        def record(db: sa.Connection, stored: StoredRun) -> pl.DataFrame:
+            old = stored.history.filter("in_force", decision_id=decision_id)
+            if old.is_empty():
+                raise InputError(f"Decision {decision_id} is not in force, so its note stays.")
+            text = pl.lit(signature(note, self.author)["note"], pl.String)
+            return self._add(db, old.select(*SIGNED).with_columns(note=text))
+
+        return self._act(record)
+
+    def undo(
+        self, decision_id: int | None = None, *, whole: bool = True, anyones: bool = False
+    ) -> Outcome:
+        """Undo my latest action, or `anyones`; or one decision, with the `whole` of its action."""
+
+        def retire(db: sa.Connection, stored: StoredRun) -> pl.DataFrame:
+            standing = stored.history.filter(pl.col("undone_at").is_null())
+            if decision_id is not None:
+                chosen = _numbered(standing, decision_id, "is undone already")
+                chosen = standing.join(chosen, "made_in", "semi") if whole else chosen
+            else:
+                chosen = _latest(standing if anyones else self._mine(standing), "made_in")
+            if chosen.is_empty():
+                whose = "" if anyones else f" by {self.author}"
+                raise InputError(f"There is no decision{whose} to undo.")
+            decisions.undo(db, chosen["decision_id"].to_list(), self.author)
+            return chosen
+
+        return self._act(retire)
+
+    def redo(self, decision_id: int | None = None) -> Outcome:
+        """Bring back what I last undid, or all that was undone along with that decision."""
+
+        def revive(db: sa.Connection, stored: StoredRun) -> pl.DataFrame:
+            chosen = self._undone(stored.history)
+            if decision_id is not None:
+                undone = stored.history.drop_nulls("undone_at")
+                one = _numbered(undone, decision_id, "is not undone")
+                chosen = undone.join(one, "revision", "semi")
+            if chosen.is_empty():
+                raise InputError(f"There is nothing undone by {self.author} to redo.")
+            decisions.redo(db, chosen["decision_id"].to_list())
+            return chosen
+
+        return self._act(revive)
+
+    def undoable(self) -> pl.DataFrame:
+        """The decisions that `undo` would take back."""
+        standing = self._history().filter(pl.col("undone_at").is_null())
+        return shown(_latest(self._mine(standing), "made_in"))
+
+    def redoable(self) -> pl.DataFrame:
+        """The decisions that `redo` would bring back."""
+        return shown(self._undone(self._history()))
+
+    def _history(self) -> pl.DataFrame:
+        with self._store.reading() as db:
+            return self._run(db).history
+
+    def _mine(self, log: pl.DataFrame, column: str = "made_by") -> pl.DataFrame:
+        return log.filter(pl.col(column).eq_missing(self.author))
+
+    def _undone(self, log: pl.DataFrame) -> pl.DataFrame:
+        """As in any editor, a new action of mine ends the chance to redo."""
+        last_made = self._mine(log)["made_in"].max() or 0
+        undone = self._mine(log.drop_nulls("undone_at"), "undone_by")
+        return _latest(undone.filter(pl.col("revision") > last_made), "revision")
+
+    def _add(self, db: sa.Connection, made: pl.DataFrame) -> pl.DataFrame:
+        numbers = decisions.add(db, made, self.author)
+        return made.with_columns(decision_id=pl.Series(numbers, dtype=pl.Int64))
+
+    def _act(self, action: Action, progress: Progress = silent) -> Outcome:
+        acted, before, solved = change_decisions(self._store, self._run, action, progress)
+        return Outcome(shown(acted.sort("decision_id")), other_changes(before, solved, acted))
+
+
+def other_changes(before: StoredRun, solved: pl.DataFrame, acted: pl.DataFrame) -> pl.DataFrame:
+    others = solved.join(acted, "node_id", "anti").sort(-pl.col("records"), "node_id")
+    answers = others.select("node_id", *PLACE, written().alias("place"), "records", *ANSWER)
+    return relinked(before.nodes, answers)
+
+
+def _latest(log: pl.DataFrame, column: str) -> pl.DataFrame:
+    return log.filter(pl.col(column) == pl.col(column).max())
+
+
+def _numbered(log: pl.DataFrame, decision_id: int, otherwise: str) -> pl.DataFrame:
+    if decision_id not in log["decision_id"].to_list():
+        raise InputError(
+            f"Decision {decision_id} does not exist, or {otherwise}. "
+            "`decide --list` shows the decisions in force."
+        )
+    return log.filter(decision_id=decision_id)
+
+
+def _same(stored: StoredRun, node_id: int, same_as: Named | str) -> Row:
+    other = stored.finder.find({"village": same_as} if isinstance(same_as, str) else same_as)
+    if other == node_id:
+        raise InputError("That is the place itself. Name another place of the records.")
+    return {"verdict": "same", **{f"same_{name}": stored.place(other)[name] for name in PLACE}}
+
+
+def _confirmed(stored: StoredRun, node_id: int) -> Row:
+    for row in verdicts.confirmations(stored.places[node_id]).iter_rows(named=True):
+        return row
+    raise InputError(
+        f"{label(stored.place(node_id))} has no position of its own to confirm. "
+        "Accept an entry, or give its point."
+    )
