@@ -104,11 +104,13 @@ def photos(
 def _run(name: str, options: dict[str, Any]) -> None:
     from hiski_linker.experiments.outcome import prepare_drawing
     from hiski_linker.files.atomic import check_writable
+    from hiski_linker.files.kinds import EXPERIMENT
     from hiski_linker.files.sources import as_list
 
     json, figures = options.pop("json"), options.pop("figures")
     if json is not None:
-        check_writable(json, [path for key in INPUTS for path in as_list(options.get(key))])
+        inputs = [path for key in INPUTS for path in as_list(options.get(key))]
+        check_writable(json, inputs, EXPERIMENT)
     if figures is not None:
         prepare_drawing(figures)
     with progress_bar() as progress:

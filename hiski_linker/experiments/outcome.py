@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from hiski_linker.errors import LinkerError
 from hiski_linker.extras import require
 from hiski_linker.files.atomic import PathLike, atomic_path
+from hiski_linker.files.kinds import EXPERIMENT, FIGURE
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -29,7 +30,7 @@ class Outcome:
 
     def write_json(self, path: PathLike) -> None:
         data = self.facts | {name: rows for name, (_, rows) in self.tables.items()}
-        with atomic_path(path) as scratch:
+        with atomic_path(path, EXPERIMENT) as scratch:
             scratch.write_text(json.dumps(data, indent=1, allow_nan=False) + "\n", "utf-8")
 
     def draw(self, folder: PathLike) -> list[Path]:
@@ -39,7 +40,7 @@ class Outcome:
             figure = new_figure(figsize=(6.4, 4.4), layout="constrained")
             draw(figure)
             paths.append(Path(folder, f"{name}.png"))
-            with atomic_path(paths[-1]) as scratch:
+            with atomic_path(paths[-1], FIGURE) as scratch:
                 figure.savefig(scratch, dpi=110)
         return paths
 

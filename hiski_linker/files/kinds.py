@@ -19,9 +19,9 @@ def _is_model(path: Path) -> bool:
 
 
 def _is_experiment(path: Path) -> bool:
-    """Each experiment's figures start with its seed, and hold a table of accuracy."""
+    """Each experiment's figures start with its seed, and end with a table of its results."""
     figures = json.loads(head(path))
-    return "seed" in figures and isinstance(figures["accuracy"], list)
+    return next(iter(figures)) == "seed" and not {"accuracy", "linked"}.isdisjoint(figures)
 
 
 EXPERIMENT = Kind("an experiment's earlier figures", _is_experiment)

@@ -15,6 +15,7 @@ import pytest
 import shapely
 
 from hiski_linker import InputError
+from hiski_linker.experiments.outcome import Outcome
 from hiski_linker.files.exports import WRITERS, check_export, write_table
 
 GEO = {"geo_status": "linked", "geo_lat": 60.5, "geo_lon": 27.0}
@@ -123,6 +124,19 @@ def test_no_command_overwrites_a_projects_files(run, example, monkeypatch):
         assert (done.code, "Choose another name" in done.err) == (1, True)
     assert {path: path.read_bytes() for path in example.iterdir()} == before
     assert run(*link, "out.csv", "--save-model", "model.json").code == 0
+
+
+def test_an_experiment_replaces_only_its_own_figures(tmp_path):
+    outcome = Outcome({"seed": 1}, {"accuracy": ("", [])}, {"figure-2": lambda figure: None})
+    for _ in range(2):
+        outcome.write_json(tmp_path / "figures.json")
+        outcome.draw(tmp_path)
+    for path in tmp_path.iterdir():
+        path.write_text('{"mine": 1}')
+    with pytest.raises(InputError, match="is not an experiment's"):
+        outcome.write_json(tmp_path / "figures.json")
+    with pytest.raises(InputError, match="is not an earlier figure"):
+        outcome.draw(tmp_path)
 
 
 def test_redirected_output_is_utf8_under_any_code_page(tmp_path):
