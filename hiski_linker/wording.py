@@ -1,4 +1,4 @@
-"""Numbers as messages and reports write them."""
+"""Numbers and names as messages and reports write them."""
 
 
 def percent(probability: float | None) -> str:
@@ -13,3 +13,8 @@ def percent(probability: float | None) -> str:
 def counted(number: int, noun: str) -> str:
     plural = "" if number == 1 else "es" if noun.endswith("sh") else "s"
     return f"{number:,} {noun}{plural}"
+
+
+def option_name(keyword: str) -> str:
+    """A keyword of the library as the command spells it."""
+    return f"--{keyword.replace('_', '-')}"

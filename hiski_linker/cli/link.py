@@ -6,9 +6,10 @@ from typing import Annotated, Any
 import typer
 
 from hiski_linker.cli.console import progress_bar
-from hiski_linker.cli.options import Crs, Encoding, Method, Out, SourceTitle, SourceYear
+from hiski_linker.cli.options import Crs, Encoding, Out, SourceTitle, SourceYear
 
 commands = typer.Typer()
+Several = list[str] | None
 
 
 def _option(metavar: str, help: str) -> Any:
@@ -16,7 +17,7 @@ def _option(metavar: str, help: str) -> Any:
 
 
 def _column(help: str) -> Any:
-    return _option("COLUMN", help)
+    return _option("[NAME=]COLUMN", help)
 
 
 def command_for(call: str) -> Callable[..., None]:
@@ -27,7 +28,8 @@ def command_for(call: str) -> Callable[..., None]:
         records: Annotated[
             list[str],
             typer.Argument(
-                metavar="RECORDS", help="CSV, Excel or Parquet. book.xlsx#NAME is one sheet."
+                metavar="RECORDS",
+                help="Tables, GEDCOM files or saved HisKi pages. book.xlsx#NAME is one sheet.",
             ),
         ],
         out: Out,
@@ -40,6 +42,10 @@ def command_for(call: str) -> Callable[..., None]:
                 help="A table or map layer of places, or geonames:FI to download. Can be repeated.",
             ),
         ] = None,
+        gazetteer_columns: Annotated[
+            str | None,
+            _option("ROLE=HEADER,...", "The gazetteer's own headers: name=Ort,lat=Br,lon=Lg."),
+        ] = None,
         parishes: Annotated[
             str | None,
             _option("FILE", "A table of parishes, with any points, ids and other names."),
@@ -49,24 +55,47 @@ def command_for(call: str) -> Callable[..., None]:
         ] = None,
         store: Annotated[
             str | None,
-            _option("PATH_OR_URL", "Keep the gazetteer and results here, and apply its decisions."),
+            _option("PATH_OR_URL", "Keep the run here, and apply its decisions and options."),
         ] = None,
-        village: Annotated[str | None, _column("The column of villages.")] = None,
-        parish: Annotated[str | None, _column("The column of parishes.")] = None,
-        region: Annotated[str | None, _column("The column of counties or provinces.")] = None,
-        farm: Annotated[str | None, _column("The column of farms.")] = None,
-        place: Annotated[str | None, _column('A column like "Niemi, Orimattila, Finland".')] = None,
+        forget: Annotated[
+            list[str] | None,
+            _option("OPTION", "Drop an option that the store remembers, such as parishes, or all."),
+        ] = None,
+        place: Annotated[
+            Several,
+            _column(
+                'A column like "Niemi, Orimattila, Finland". For several places in a row, repeat '
+                "this or any option below with a name: --place birth=Born --place death=Died."
+            ),
+        ] = None,
+        farm: Annotated[Several, _column("The column of farms.")] = None,
+        village: Annotated[Several, _column("The column of villages.")] = None,
+        parish: Annotated[Several, _column("The column of parishes.")] = None,
+        region: Annotated[Several, _column("The column of counties or provinces.")] = None,
+        country: Annotated[Several, _column("The column of countries.")] = None,
+        parish_code: Annotated[Several, _column("Codes that match --parishes' ids.")] = None,
+        key: Annotated[Several, _column("Keeps a parish's same-named places apart.")] = None,
+        lat: Annotated[Several, _column("Latitudes that you already know.")] = None,
+        lon: Annotated[Several, _column("Longitudes that you already know.")] = None,
+        date: Annotated[Several, _column('Years or days. --date "" leaves them unused.')] = None,
         place_levels: Annotated[
-            str, _option("LEVELS", "What the parts of the place column are.")
-        ] = "village,parish,region",
-        parish_code: Annotated[str | None, _column("Codes that match --parishes' ids.")] = None,
-        key: Annotated[str | None, _column("Keeps a parish's same-named places apart.")] = None,
-        lat: Annotated[str | None, _column("Latitudes that you already know.")] = None,
-        lon: Annotated[str | None, _column("Longitudes that you already know.")] = None,
-        method: Method = "joint",
+            str | None,
+            _option("LEVELS", "Fix what the parts of a place are, as in village,parish,region."),
+        ] = None,
+        tie: Annotated[
+            Several,
+            _option("COLUMN", "Equal values join rows: a person, a family. Can be repeated."),
+        ] = None,
+        in_order: Annotated[
+            bool | None,
+            typer.Option("--in-order", help="Neighbouring rows tend to be neighbouring places."),
+        ] = None,
+        method: Annotated[
+            str | None, _option("NAME", "joint (the default), paper, backstrom or jurgens.")
+        ] = None,
         threshold: Annotated[
-            float, _option("P", "The least probability that counts as a link.")
-        ] = 0.5,
+            float | None, _option("P", "The least probability of a link. By default 0.5.")
+        ] = None,
         max_edits: Annotated[
             int | None,
             _option("N", "Link no name more edits away. By default 2, and any near the parish."),
@@ -90,8 +119,8 @@ def command_for(call: str) -> Callable[..., None]:
 
 commands.command(
     "link",
-    help="""Link the villages in RECORDS to a gazetteer.
+    help="""Link the places in RECORDS to a gazetteer.
 
-    OUT gets every row back, followed by its point and how sure that is. Columns with the usual
-    English, Finnish or Swedish headers need no option.""",
+    OUT gets every row back, followed by its point and how sure that is. Columns with usual
+    headers, such as Birthplace, Kylä or Geburtsort, need no option.""",
 )(command_for("link"))

@@ -7,7 +7,10 @@ from typing import Any
 
 import polars as pl
 
-from hiski_linker.files.records import RecordFile
+from hiski_linker.files.columns import prefix
+from hiski_linker.files.records import PlaceSet, RecordFile
+from hiski_linker.linking import views
+from hiski_linker.linking.tables import LEVELS, SEPARATOR
 from hiski_linker.runs.result import Result
 from hiski_linker.wording import counted
 
@@ -19,10 +22,18 @@ STATUSES = {
     "ambiguous": "no one entry is likely enough",
     "not_found": "probably not in the gazetteer",
 }
+_OWN_NOUNS = ("farm", "village", "parish", "region")
+LEVEL_NOUNS = {
+    "farm": "farms",
+    "village": "towns and villages",
+    "parish": "parishes",
+    "region": "regions",
+    "country": "countries",
+}
 
 
 def summarise(result: Result, options: Mapping[str, Any], *, of_parishes: bool) -> str:
-    read = [line for file in result.inputs.files for line in _describe(file, result.inputs.finest)]
+    read = [line for file in result.inputs.files for line in _describe(file, result.inputs.places)]
     read += [
         f"Gazetteer {used.name}: {counted(used.size, 'place')}."
         + (f" Credit: {used.credit}." if used.credit else "")
@@ -30,71 +41,124 @@ def summarise(result: Result, options: Mapping[str, Any], *, of_parishes: bool) 
     ]
     sections = (
         [*read, *result.notes],
-        _statuses(result, of_parishes),
-        _parishes(result),
-        _next_steps(options),
+        _parish_statuses(result) if of_parishes else _place_statuses(result),
+        _doubtful_parishes(result),
+        _next_steps(result, options),
     )
     text = "\n\n".join(filter(None, map("\n".join, sections)))
     # Names from a file must not steer the terminal.
     return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text)
 
 
-def _describe(file: RecordFile, finest: str) -> Iterator[str]:
-    table, columns = file.table, file.columns
+def _describe(file: RecordFile, places: pl.DataFrame) -> Iterator[str]:
+    table = file.table
     dropped = f" Dropped {counted(table.dropped, 'title or empty row')}." if table.dropped else ""
     yield f"Read {counted(table.height, 'row')} from {table.name}.{dropped}"
-    roles = (f"{role.replace('_', ' ')} = {header!r}" for role, header in columns.items())
-    yield f"Columns: {', '.join(roles)}."
-    if not columns.keys() & {"village", "place", "farm"}:
-        outcome = "parishes are linked" if finest == "parish" else "rows get their parish's centre"
-        yield f"There is no village column, so {outcome}. To name one, use --village."
-    elif finest == "parish":
-        yield "The villages are all blank, so parishes are linked. Check the column."
-    elif not file.places["parish"].count() and "parish_code" not in columns:
+    for name, own in file.sets.items():
+        roles = [
+            f"{role.replace('_', ' ')} = {column!r}"
+            for role, column in own.roles.items()
+            if column not in table.hidden
+        ]
+        is_plain = list(file.sets) == [""]
+        yield f"Columns{'' if is_plain else f' for {prefix(name)}geo_*'}: {', '.join(roles)}."
+        if is_plain and not table.roles:
+            yield from _advice(own, places)
+    if ties := [column for column in file.groups if column not in table.hidden]:
+        yield f"Rows are tied by {' and '.join(map(repr, ties))}."
+    if file.renewed:
+        yield (
+            f"This is an earlier output, so its columns {file.renewed[0]} and so on are renewed. "
+            "To keep them and add a second set, give that a name: --place second=COLUMN."
+        )
+
+
+def _advice(own: PlaceSet, places: pl.DataFrame) -> Iterator[str]:
+    """What the user may have overlooked in a table of levels."""
+    if "place" in own.roles:
+        return
+    present = places[own.index.unique()]
+    if not own.roles.keys() & {"village", "farm"}:
+        yield "There is no column of villages or towns. To name one, use --village or --place."
+    elif not (present["village"].count() or present["farm"].count()):
+        yield "The villages are all blank, so the wider places are linked. Check the column."
+    elif not present["parish"].count():
         yield "There are no parishes, which best tell namesakes apart. To name them, use --parish."
-    elif "parish_code" not in columns and (blank := file.places["parish"].is_null()).any():
-        rows = counted(int(file.places["records"].filter(blank).sum()), "row")
+    elif blank := places["parish"].is_null().gather(own.index).sum():
+        rows = counted(int(blank), "row")
         yield f"The parish is blank in {rows}. If that means 'as above', fill it in."
 
 
-def _statuses(result: Result, of_parishes: bool) -> Iterator[str]:
-    if of_parishes:
-        noun, places = "parish", result.linkage.parishes.drop_nulls("parish")
-    else:
-        noun, places = result.inputs.finest, result.linkage.villages
+def _parish_statuses(result: Result) -> Iterator[str]:
+    parishes = views.parishes(result.linkage.nodes).drop_nulls("parish")
+    yield f"Of {counted(parishes.height, 'parish')}:"
+    yield from (line.replace("linked", "placed") for _, line in _by_status(parishes, "row"))
+
+
+def _place_statuses(result: Result) -> Iterator[str]:
+    """The finest place of each row, as OUT has it."""
+    rows = result.geo.with_columns(result.inputs.places["records"])
+    answers = ("node_id", "geo_status", "geo_level")
+    places = (
+        rows.drop_nulls("node_id")
+        .group_by(answers)
+        .agg(pl.sum("records"))
+        .join(result.linkage.nodes.select("node_id", "level", "path"), "node_id")
+        .with_columns(name=pl.col("path").str.split(SEPARATOR).list.head(2).list.join(", "))
+    )
+    levels = places["level"].unique()
+    noun = levels.item() if len(levels) == 1 and levels.item() in _OWN_NOUNS else "place"
+    unit = "mention" if any(len(file.sets) > 1 for file in result.inputs.files) else "row"
     yield f"Of {counted(places.height, noun)}:"
-    for status, meaning in STATUSES.items():
+    yield from (f"{line}   {STATUSES[status]}" for status, line in _by_status(places, unit))
+    linked = dict(places.filter(geo_status="linked")["geo_level"].value_counts().rows())
+    if len(linked) > 1:
+        counts = (f"{LEVEL_NOUNS[level]} {linked[level]:,}" for level in LEVELS if level in linked)
+        yield f"Linked: {', '.join(counts)}."
+    unlinked = places.filter(pl.col("geo_status").is_in(["ambiguous", "not_found"]))
+    if rough := unlinked["geo_level"].count():
+        yield f"Of those not linked, {rough:,} got a rough point from the places around them."
+    if unlinked.height:
+        yield f"The commonest not linked: {_commonest(unlinked)}."
+    if blank := int(rows.filter(pl.col("node_id").is_null())["records"].sum()):
+        yield f"No place is named in {counted(blank, unit)}."
+
+
+def _by_status(places: pl.DataFrame, unit: str) -> Iterator[tuple[str, str]]:
+    for status in STATUSES:
         found = places.filter(geo_status=status)
         if found.height or status != "manual":
-            label = "placed" if of_parishes and status == "linked" else status.replace("_", " ")
             share = found.height / max(places.height, 1)
-            rows = counted(int(found["records"].sum()), "row")
-            line = f"  {label:<9} {found.height:>7,} {share:>5.0%} {rows:>15}"
-            yield line if of_parishes else f"{line}   {meaning}"
-    if not of_parishes and noun != "parish":
-        unnamed = places.filter(pl.col("village").is_null(), geo_status="not_found")["records"]
-        if len(unnamed):
-            yield f"Not found includes {counted(int(unnamed.sum()), 'row')} with no {noun} named."
+            rows = counted(int(found["records"].sum()), unit)
+            label = status.replace("_", " ")
+            yield status, f"  {label:<9} {found.height:>7,} {share:>5.0%} {rows:>15}"
 
 
-def _parishes(result: Result) -> Iterator[str]:
-    parishes = result.linkage.parishes.drop_nulls("parish")
-    unplaced = pl.col("geo_level").ne_missing("parish")  # it may have its region's centre
+def _doubtful_parishes(result: Result) -> Iterator[str]:
+    is_parish = pl.col("level") == "parish"
+    # A parish with nothing in it is among the places above.
+    unplaced = is_parish & (pl.col("records") > pl.col("own_records")) & ~views.has_own_point()
     doubts = {
         "could not be placed, perhaps for lying outside the gazetteer": unplaced,
         "with villages far from the point in --parishes": pl.col("contradicted"),
     }
     if result.inputs.listed is not None:
-        doubts["not matched to a name in --parishes"] = pl.col("listed_as").is_null()
+        doubts["not matched to a name in --parishes"] = is_parish & pl.col("listed_as").is_null()
     for doubt, condition in doubts.items():
-        names = parishes.filter(condition).sort("records", descending=True, maintain_order=True)
-        if names.height:
-            more = f" and {names.height - NAMES_SHOWN:,} more" if names.height > NAMES_SHOWN else ""
-            shown = ", ".join(names["parish"].head(NAMES_SHOWN))
-            yield f"{counted(names.height, 'parish')} {doubt}: {shown}{more}."
+        parishes = result.linkage.nodes.filter(condition, pl.col("same_as").is_null())
+        if parishes.height:
+            yield f"{counted(parishes.height, 'parish')} {doubt}: {_commonest(parishes)}."
 
 
-def _next_steps(options: Mapping[str, Any]) -> Iterator[str]:
+def _commonest(places: pl.DataFrame) -> str:
+    names = places.sort("records", "name", descending=[True, False])["name"]
+    more = f" and {len(names) - NAMES_SHOWN:,} more" if len(names) > NAMES_SHOWN else ""
+    return "; ".join(names.head(NAMES_SHOWN)) + more
+
+
+def _next_steps(result: Result, options: Mapping[str, Any]) -> Iterator[str]:
+    if result.changes is not None and (changes := str(result.changes)):
+        yield changes
     yield f"Wrote {options['out']}."
     if options["save_model"]:
         yield f"Saved the model as {options['save_model']}."

@@ -9,7 +9,6 @@ from hiski_linker.adapters.villages.linkage import PLACES, USUAL_EDITS
 from hiski_linker.errors import InputError
 from hiski_linker.files.duplicates import merge_gazetteers
 from hiski_linker.files.gazetteers import read_gazetteers
-from hiski_linker.files.levels import PLACE_LEVELS
 from hiski_linker.files.parishes import read_parishes
 from hiski_linker.files.records import read_records
 from hiski_linker.files.sources import Source
@@ -27,12 +26,11 @@ class Register:
     @classmethod
     def read(cls, records: Source, gazetteer: Source, parishes: Source) -> "Register":
         """Villages are kept if exactly one located parish has their parish's name."""
-        files = read_records(records, {}, PLACE_LEVELS)
+        _, written = read_records(records, {"date": ""}, ("village", "parish", "region"))
         listed, table = read_parishes(parishes)
         listed = listed.select("name", "lat", "lon", same=identity(pl.col("name"))).drop_nulls()
         places = (
-            pl.concat(file.places for file in files)
-            .select("region", "village", same=identity(pl.col("parish")))
+            written.select("region", "village", same=identity(pl.col("parish")))
             .drop_nulls("village")
             .unique()
             .join(listed.filter(pl.col("same").is_unique()), on="same")

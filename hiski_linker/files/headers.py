@@ -1,4 +1,4 @@
-"""The usual column headers in English, Finnish and Swedish, and how a header row is found."""
+"""The usual column headers in Europe's main languages, and how a header row is found."""
 
 import re
 import unicodedata
@@ -12,18 +12,44 @@ def words(text: str) -> tuple[str, ...]:
 
 
 # In each list, an earlier header is preferred to a later one.
+COUNTRY = words(
+    "country, country name, nation, maa, valtio, land, staat, pays, país, paese, nazione, kraj, "
+    "riik, ország, země, страна, country code"
+)
 REGION = words(
-    "region, county, province, shire, lääni, maakunta, län, landskap, region name, county name"
+    "region, county, province, shire, lääni, maakunta, län, landskap, region name, county name, "
+    "state, state province, fylke, bundesland, provinz, kreis, landkreis, kanton, canton, "
+    "provincie, département, provincia, regione, województwo, powiat, maakond, megye, губерния"
 )
 PARISH = words(
     "parish, parish name, seurakunta, srk, seurakunnan nimi, pitäjä, församling, socken, "
-    "församlingsnamn, sockennamn, hundred, municipality, kunta, kommun"
+    "församlingsnamn, sockennamn, hundred, municipality, kunta, kommun, civil parish, sogn, sokn, "
+    "prestegjeld, kommune, kirchspiel, pfarrei, pfarre, kirchengemeinde, gemeinde, parochie, "
+    "gemeente, paroisse, commune, parroquia, municipio, parrocchia, comune, freguesia, paróquia, "
+    "parafia, gmina, kihelkond, farnost, приход"
 )
 VILLAGE = words(
-    "village, village name, kylä, kylän nimi, by, bynamn, byns namn, hamlet, township, settlement"
+    "village, village name, kylä, kylän nimi, by, bynamn, byns namn, hamlet, township, settlement, "
+    "townland, landsby, dorf, ortschaft, dorp, hameau, aldea, villaggio, aldeia, wieś, küla, "
+    "деревня"
 )
-FARM = words("farm, farm name, talo, talon nimi, gård, gårdsnamn, hemman, farmstead, house, tila")
-PLACE = words("place, place name, paikka, paikannimi, ort, ortnamn, plats, locality, location")
+TOWN = words(
+    "town, city, town name, city name, town city, city town, kaupunki, stad, stadt, ville, ciudad, "
+    "città, cidade, miasto, linn, város, město, город"
+)
+FARM = words(
+    "farm, farm name, talo, talon nimi, gård, gårdsnamn, hemman, farmstead, house, tila, gaard, "
+    "hof, boerderij, ferme, talu"
+)
+PLACE = words(
+    "place, place name, paikka, paikannimi, ort, ortnamn, plats, locality, location, paikkakunta, "
+    "sted, stedsnavn, stednavn, ortsname, plaats, plaatsnaam, lieu, localité, lugar, localidad, "
+    "luogo, località, localidade, miejscowość, miejsce, koht, hely, místo, место"
+)
+DATE = words(
+    "date, event date, päivämäärä, pvm, päiväys, datum, dato, fecha, data, kuupäev, дата, year, "
+    "event year, vuosi, år, årtal, jahr, jaar, année, anno, año, rok, aasta, év, год"
+)
 PARISH_CODE = words(
     "parish code, parish id, seurakuntakoodi, seurakunnan koodi, srk koodi, srk id, srk nro, "
     "församlingskod, sockenkod"

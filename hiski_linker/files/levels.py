@@ -1,130 +1,149 @@
-"""Which column of the records serves as which level, and the places that they name."""
+"""The place that a row's cells name, as the levels of PLACES."""
 
 from collections.abc import Sequence
-from typing import TypedDict
 
 import polars as pl
 
-from hiski_linker.adapters.villages.linkage import MAX_NAME_LETTERS
 from hiski_linker.errors import InputError
-from hiski_linker.files import headers
 from hiski_linker.files.coordinates import read_points
 from hiski_linker.files.table import Table
+from hiski_linker.files.usual_columns import Roles
+from hiski_linker.linking.tables import LEVELS, MAX_NAME_LETTERS
 from hiski_linker.names.marks import names_nothing
 from hiski_linker.names.normalise import identity
 
-
-class Columns(TypedDict, total=False):
-    """Headers named by the user. None means the usual header, and "" means no column."""
-
-    region: str | None
-    parish: str | None
-    village: str | None
-    farm: str | None
-    place: str | None  # several levels in one cell, parted by commas
-    parish_code: str | None
-    key: str | None
-    lat: str | None
-    lon: str | None
-
-
-LEVELS = ("farm", "village", "parish", "region")
-PLACE_LEVELS = ("village", "parish", "region")
-USUAL = {
-    "village": headers.VILLAGE,
-    "parish": headers.PARISH,
-    "region": headers.REGION,
-    "farm": headers.FARM,
-    "place": headers.PLACE,
-    "parish_code": headers.PARISH_CODE,
-}
-# Family-tree programs end a place with its country, which is no level here.
-COUNTRIES = headers.words(
-    "finland, suomi, sweden, sverige, ruotsi, norway, norge, norja, denmark, danmark, tanska, "
-    "estonia, eesti, viro, estland, russia, venäjä, ryssland, germany, deutschland, england, "
-    "scotland, wales, ireland, united kingdom, uk, united states, usa"
-)
-
-
-def choose_columns(table: Table, named: Columns) -> dict[str, str]:
-    """The header that serves in each role."""
-    chosen = {role: table.find((), str(header)) for role, header in named.items() if header}
-    for role, usual in USUAL.items():
-        has_village = chosen.get("village") or named.get("village")
-        if named.get(role) is None and not (role == "place" and has_village):
-            if role == "village" and named.get("place"):
-                continue
-            found = table.find(usual, option=f"--{role.replace('_', '-')}")
-            chosen[role] = None if found in chosen.values() else found
-    if ("lat" in chosen) != ("lon" in chosen):
-        raise InputError("Known points need two columns. Give both --lat and --lon.")
-    columns = {role: header for role in Columns.__annotations__ if (header := chosen.get(role))}
-    if not columns.keys() - {"region", "key", "lat", "lon"}:
-        raise table.lacks(
-            "village or parish column", "Head one 'village', or name it with --village or --parish."
-        )
-    return columns
+_WIDER = ("parish", "region", "country")
+_PART = r"(?:\([^()]*\)|[^,])*(?:,|$)"  # a comma in brackets parts nothing
 
 
 def read_levels(
-    table: Table, columns: dict[str, str], place_levels: Sequence[str], crs: str | None
+    table: Table, roles: Roles, place_levels: Sequence[str], crs: str | None
 ) -> tuple[pl.DataFrame, dict[str, pl.Series]]:
-    """Each row's levels, key, parish code and known point; and remarks, each with its rows."""
-    roles = (*LEVELS, "place", "parish_code", "key")
-    names = pl.DataFrame({role: table.text(columns.get(role)) for role in roles})
-    for role in (role for role in (*LEVELS, "place") if role in columns):
-        _check_names(table, names[role], columns[role])
+    """Each row's names, key, parish code and known point; and remarks, each with its rows."""
+    names = pl.DataFrame(
+        {
+            role: _one_line(table.text(roles.get(role)))
+            for role in (*LEVELS, "place", "wider", "parish_code", "key")
+        }
+    )
+    for role in (role for role in (*LEVELS, "place") if role in roles):
+        _check_names(table, names[role], roles[role])
+    if "place" in roles and place_levels:
+        names = _split_place(names, place_levels)
+    elif "place" in roles and len(roles.keys() & LEVELS):
+        names = _place_among_levels(names)
     remarks = {}
-    if "place" in columns:
-        parts = names.select(_parts(pl.col("place"))).to_series()
-        names = names.with_columns(_split_place(pl.lit(parts), place_levels))
-        surplus = parts.list.slice(len(place_levels)).list.join("").str.contains(r"\w")
-        remarks["whose place has more parts than --place-levels names"] = surplus
-    for level in ("parish", "region"):
+    for level in _WIDER:
         # Such rows have nothing in common, and must not be placed together.
-        unnamed = names.select(names_nothing(pl.col(level))).to_series()
+        is_code = pl.col(level).str.contains("^[A-Z]{2}$")
+        unnamed = names.select(names_nothing(pl.col(level)) & ~is_code).to_series()
         names = names.with_columns(names[level].set(unnamed, None))
-        remarks[f"whose {level} is a ditto mark or unknown, and was taken as blank"] = unnamed
-    if "lat" not in columns:
+        remarks[f"whose {level} is given as unknown, and was taken as blank"] = unnamed
+    names = _with_country(names)
+    if "lat" not in roles:
         nowhere = pl.lit(None, pl.Float64)
         return names.with_columns(lat=nowhere, lon=nowhere), remarks
-    points = read_points(table, columns["lat"], columns["lon"], crs)
-    remarks["with no known point, which were linked by name"] = points["lat"].is_null()
+    is_implied = roles["lat"] == table.roles.get("lat")
+    points = read_points(table, roles["lat"], roles["lon"], None if is_implied else crs)
+    if not is_implied:
+        remarks["with no known point, which were linked by name"] = points["lat"].is_null()
     return names.hstack(points), remarks
 
 
 def check_place_levels(levels: Sequence[str]) -> None:
     named = [level for level in levels if level]
-    if not named or len(set(named)) < len(named) or not set(named) <= set(LEVELS):
+    if levels and (not named or len(set(named)) < len(named) or not set(named) <= set(LEVELS)):
         raise InputError(
             f"--place-levels takes some of {', '.join(LEVELS)}, each once, in the order that "
             "the cells have them: farm,village,parish."
         )
 
 
-def _parts(place: pl.Expr) -> pl.Expr:
-    """The parts of "Niemi, Orimattila, Finland", less the country."""
-    country = identity(place.str.extract(r",([^,]*)$")).is_in(COUNTRIES)
-    place = pl.when(country).then(place.str.replace(r",[^,]*$", "")).otherwise(place)
-    return place.str.extract_all(r"(?:\([^()]*\)|[^,])*(?:,|$)")
+def _one_line(text: pl.Series) -> pl.Series:
+    spaced = text.str.replace_all("\0", "").str.replace_all(r"[\p{Cc}\u2028\u2029]+", " ")
+    return spaced.str.strip_chars().replace("", None)
 
 
-def _split_place(parts: pl.Expr, levels: Sequence[str]) -> list[pl.Expr]:
-    """A level's own column comes before its part."""
-    return [
-        pl.coalesce(
-            level, parts.list.get(index, null_on_oob=True).str.strip_chars(", ").replace("", None)
-        )
-        for index, level in enumerate(levels)
-        if level
-    ]
+def _parts(cell: str) -> pl.Expr:
+    return pl.col(cell).str.extract_all(_PART).list.eval(pl.element().str.strip_chars(", "))
+
+
+def _cell(*parts: pl.Expr | str) -> pl.Expr:
+    return pl.concat_str(parts, separator=", ", ignore_nulls=True).replace("", None)
+
+
+def _list_as_cell(parts: pl.Expr) -> pl.Expr:
+    return parts.list.filter(pl.element() != "").list.join(", ").replace("", None)
+
+
+def _split_place(names: pl.DataFrame, levels: Sequence[str]) -> pl.DataFrame:
+    """A level's own column comes before its part. Further parts go on the way the levels run."""
+    parts = pl.lit(names.select(_parts("place")).to_series())
+    ranks = [LEVELS.index(level) for level in levels if level]
+    rest = parts.list.slice(len(levels))
+    return names.with_columns(
+        *(
+            pl.coalesce(level, parts.list.get(index, null_on_oob=True).replace("", None))
+            for index, level in enumerate(levels)
+            if level
+        ),
+        **(
+            {"place": _list_as_cell(rest.list.reverse())}
+            if ranks[0] > ranks[-1]
+            else {"place": pl.lit(None, pl.String), "wider": _list_as_cell(rest)}
+        ),
+    )
+
+
+def _place_among_levels(names: pl.DataFrame) -> pl.DataFrame:
+    """A place cell lies above a farm or village, and below the other levels' columns.
+
+    A name that stands in both counts once. With the parish Orimattila, "Niemi, Orimattila, Finland"
+    is Niemi below that parish and Finland above it.
+    """
+    part, position = identity(pl.col("part")), pl.int_range(pl.len()).over("row")
+
+    def is_one_of(*levels: str) -> pl.Expr:
+        return (part != "") & pl.any_horizontal(part == identity(pl.col(name)) for name in levels)
+
+    is_finer = (position == 0) & is_one_of("farm", "village")
+    is_wider = is_one_of("country") | ((position > 0) & is_one_of("parish", "region"))
+    kept, above = ~pl.col("repeated"), pl.col("above")
+    cells = (
+        names.with_row_index("row")
+        .with_columns(part=_parts("place").fill_null([""]))
+        .explode("part")
+        .with_columns(repeated=is_finer | is_wider, above=is_wider)
+        .with_columns(above.cum_max().over("row"))
+        .group_by("row", maintain_order=True)
+        .agg(place=pl.col("part").filter(kept & ~above), wider=pl.col("part").filter(kept & above))
+        .select(_list_as_cell(pl.col("place")), _list_as_cell(pl.col("wider")))
+    )
+    has_cell = pl.col("place").is_not_null()
+    return names.with_columns(cells).with_columns(
+        pl.when(~has_cell).then(pl.col("farm", "village")),
+        place=pl.when(has_cell).then(_cell("farm", "village", "place")),
+    )
+
+
+def _with_country(names: pl.DataFrame) -> pl.DataFrame:
+    """With no level between them, "Paris" and "France" are the same place as "Paris, France"."""
+    has_level = pl.any_horizontal(pl.col(*LEVELS[:-1], "parish_code").is_not_null())
+    repeats = identity(pl.col("wider")).str.ends_with(identity(pl.col("country")))
+    wider = pl.when(repeats).then("wider").otherwise(_cell("wider", "country"))
+    return names.with_columns(
+        place=pl.when(has_level).then("place").otherwise(_cell("place", wider)),
+        wider=pl.when(has_level).then(wider),
+    ).drop("country")
 
 
 def _check_names(table: Table, names: pl.Series, column: str) -> None:
     # Two lone quotation marks, typed for "the same", make one cell of the rows between them.
     swallowed = table.frame[column].cast(pl.String).str.contains(r"^[,;\t].*\n|^\r?\n.*[,;\t]")
     table.refuse(
-        swallowed, column, "runs over several rows. Remove the stray quotation mark in that row."
+        swallowed,
+        column,
+        "runs over several rows. Remove the stray quotation mark in that row, or write do. for it.",
     )
     table.refuse(
         names.str.len_chars() > MAX_NAME_LETTERS,

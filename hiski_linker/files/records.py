@@ -1,93 +1,152 @@
 """Records: reduced to their distinct places, and joined back to the results, in Polars alone."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
 import polars as pl
 
-from hiski_linker.adapters.villages.linkage import GEO
 from hiski_linker.errors import InputError
-from hiski_linker.files.levels import (
-    USUAL,
-    Columns,
-    check_place_levels,
-    choose_columns,
-    read_levels,
-)
+from hiski_linker.files.cells import Cells
+from hiski_linker.files.columns import Columns, choose_columns, named_headers, prefix
+from hiski_linker.files.dates import read_dates
+from hiski_linker.files.levels import check_place_levels, read_levels
 from hiski_linker.files.sources import Source, as_list
 from hiski_linker.files.table import ROW, Table
 from hiski_linker.files.tables import read_table
+from hiski_linker.files.usual_columns import KNOWN_HEADERS, Roles
+from hiski_linker.linking.tables import GEO, LEVELS, PLACES
+from hiski_linker.names.marks import names_nothing
 
-_COUNT = f"{ROW} count"
+YEARS = ("first_year", "last_year")
+NAMES = tuple(name for name in PLACES if name not in ("records", *YEARS))
+"""The columns of PLACES that tell one place from another."""
+
+
+@dataclass(frozen=True)
+class PlaceSet:
+    """The columns that name one place in each row of a file."""
+
+    roles: Roles
+    index: pl.Series  # for each row, its place's row among the places of all the files
+    dates: pl.DataFrame | None  # for each row, as `read_dates` gives them
 
 
 @dataclass(frozen=True)
 class RecordFile:
     table: Table
-    columns: dict[str, str]  # the header that serves in each role
-    cells: pl.DataFrame  # each distinct combination of those columns' cells
-    places: pl.DataFrame  # row for row: its levels, key, parish code, point and count of records
+    sets: dict[str, PlaceSet]  # by name. That of the plain geo_ columns is "".
+    groups: dict[str, pl.DataFrame]  # for each --tie column, `row` (from 0) and its `group`s
 
     @property
-    def own_columns(self) -> list[str]:
-        return [column for column in self.table.columns if column not in GEO]
+    def renewed(self) -> list[str]:
+        """The columns of an earlier output that this run's take the place of."""
+        return [column for column in geo_columns([self]) if column in self.table.columns]
 
-    def joined(self, geo: pl.DataFrame) -> pl.LazyFrame:
-        """Every row in its order, followed by the row of `geo` that belongs to its place."""
-        keys = _keys(self.columns)
-        rows = self.table.rows.select(*self.own_columns, **keys)
-        return rows.join(
-            self.cells.select(**keys).hstack(geo).lazy(),
-            on=list(keys),
-            how="left",
-            nulls_equal=True,
-            maintain_order="left",
-        ).drop(keys)
+    def joined(self, geo: pl.DataFrame, leave_out: Sequence[str]) -> pl.LazyFrame:
+        """Every row in its order, followed for each set by its place's row of `geo`."""
+        rows = self.table.rows.drop(ROW, *self.table.hidden, *leave_out, strict=False)
+        for name, own in self.sets.items():
+            found = geo.lazy().select(pl.all().name.prefix(prefix(name))).with_row_index(ROW)
+            rows = (
+                pl.concat([rows, own.index.to_frame(ROW).lazy()], how="horizontal")
+                .join(found, on=ROW, how="left", maintain_order="left")
+                .drop(ROW)
+            )
+        return rows
 
 
 def read_records(
     sources: Source,
     named: Columns,
-    place_levels: Sequence[str],
+    place_levels: Sequence[str] = (),
     *,
     crs: str | None = None,
     encoding: str | None = None,
-) -> list[RecordFile]:
+) -> tuple[list[RecordFile], pl.DataFrame]:
+    """The files, and their places: NAMES, `parish_code` and `records`. Places may repeat."""
     check_place_levels(place_levels)
     if not as_list(sources):
         raise InputError("There are no records. Give at least one file or frame.")
-    expect = [*chain(*USUAL.values(), GEO), *(str(header) for header in named.values() if header)]
-    files = []
+    expect = [*KNOWN_HEADERS, *GEO, *named_headers(named)]
+    files: list[RecordFile] = []
+    places: list[pl.DataFrame] = []
+    empty = []
     for source in as_list(sources):
-        table = read_table(source, "The table of records", expect=expect, encoding=encoding)
-        columns = choose_columns(table, named)
-        _check_geo_columns(table)
-        if table.height == 0:
-            raise InputError(f"{table.name} has no rows below its header. Check the file.")
-        cells = (
-            table.rows.group_by(*dict.fromkeys(columns.values()))
-            .agg(pl.col(ROW).min(), pl.len().cast(pl.Int64).alias(_COUNT))
-            .collect()
+        table = read_table(
+            source, "The table of records", expect=expect, encoding=encoding, records=True
         )
-        places, remarks = read_levels(table.having(cells), columns, place_levels, crs)
-        notes = [
-            f"{table.name}: rows {remark}: {cells[_COUNT].filter(which).sum():,}, "
-            f"such as row {cells.select(pl.col(ROW).filter(which).min()).item():,}."
-            for remark, which in remarks.items()
-            if which.any()
-        ]
-        table = replace(table, notes=(*table.notes, *notes))
-        files.append(RecordFile(table, columns, cells, places.with_columns(records=cells[_COUNT])))
-    return files
+        if table.height == 0:
+            empty.append(f"{table.name} has no rows below its header.")
+            continue
+        choice = choose_columns(table, named)
+        cells = Cells.read(table, choice)
+        notes, sets = cells.notes, {}
+        for name, roles in choice.sets.items():
+            distinct = cells.distinct(column for role, column in roles.items() if role != "date")
+            found, remarks = read_levels(distinct.table, roles, place_levels, crs)
+            notes += distinct.notes(remarks)
+            dates = None
+            if "date" in roles:
+                dates, unread = _dates(cells, roles["date"])
+                notes += unread
+            sets[name] = PlaceSet(roles, distinct.index + sum(map(len, places)), dates)
+            places.append(found.with_columns(visit=pl.lit(None, pl.Int64), records=distinct.counts))
+        table = replace(table, notes=(*table.notes, *dict.fromkeys(notes)))
+        files.append(RecordFile(table, sets, {tie: _groups(cells, tie) for tie in choice.ties}))
+    if not files:
+        raise InputError(f"{empty[0]} Check the file.")
+    last = files[-1].table
+    files[-1] = replace(files[-1], table=replace(last, notes=(*last.notes, *empty)))
+    for file in files:
+        _check_geo_columns(file.table, set_names(files))
+    return files, pl.concat(places)
+
+
+def merge_places(
+    files: Sequence[RecordFile], places: pl.DataFrame
+) -> tuple[list[RecordFile], pl.DataFrame]:
+    """PLACES, each once and in an order that the rows' order does not change."""
+    merged = places.group_by(NAMES).agg(pl.sum("records")).sort(NAMES).with_row_index("row")
+    number = places.join(merged, NAMES, "left", nulls_equal=True, maintain_order="left")["row"]
+    files = [
+        replace(
+            file,
+            sets={
+                name: replace(own, index=number.gather(own.index))
+                for name, own in file.sets.items()
+            },
+        )
+        for file in files
+    ]
+    years = (
+        pl.concat([merged.lazy().select("row", year=pl.lit(None, pl.Int16)), *_years(files)])
+        .group_by("row")
+        .agg(first_year=pl.min("year"), last_year=pl.max("year"))
+        .sort("row")
+        .collect()
+    )
+    return files, merged.hstack(years.select(YEARS).cast(pl.Int64)).select(*PLACES)
+
+
+def is_named(places: pl.DataFrame) -> pl.Series:
+    """Which of the places are not blank."""
+    filled = pl.col(*LEVELS[:-1], "place", "wider").is_not_null()
+    return places.select(pl.any_horizontal(filled)).to_series()
+
+
+def set_names(files: Sequence[RecordFile]) -> list[str]:
+    return list(dict.fromkeys(chain.from_iterable(file.sets for file in files)))
+
+
+def geo_columns(files: Sequence[RecordFile], names: Sequence[str] = tuple(GEO)) -> list[str]:
+    return [prefix(own) + name for own in set_names(files) for name in names]
 
 
 def join_back(files: Sequence[RecordFile], geo: pl.DataFrame) -> pl.LazyFrame:
-    """All the files' rows, geocoded. `geo` has a row for each of their places, file after file."""
-    parts, start = [], 0
-    for file in files:
-        parts.append(file.joined(geo.slice(start, file.places.height)))
-        start += file.places.height
+    """All the files' rows, geocoded. `geo` has a row for each of their places."""
+    added = geo_columns(files, geo.columns)
+    parts = [file.joined(geo, added) for file in files]
     if len(parts) == 1:
         return parts[0]
     # Where files disagree on a column's type, text is the one type that changes no cell.
@@ -101,19 +160,50 @@ def join_back(files: Sequence[RecordFile], geo: pl.DataFrame) -> pl.LazyFrame:
         ),
         how="diagonal",
     )
-    return rows.select(pl.exclude(*GEO), *GEO)
+    return rows.select(pl.exclude(*added), *added)
 
 
-def _keys(columns: dict[str, str]) -> dict[str, pl.Expr]:
-    return {f"{ROW} {role}": pl.col(header) for role, header in columns.items()}
+def _dates(cells: Cells, column: str) -> tuple[pl.DataFrame, list[str]]:
+    distinct = cells.distinct([column])
+    text = distinct.table.text(column)
+    dates = read_dates(text)
+    unread = text.is_not_null() & dates["year"].is_null()
+    remarks = {f"whose {column!r} could not be read as a date, and was taken as blank": unread}
+    return dates[distinct.index], distinct.notes(remarks)
 
 
-def _check_geo_columns(table: Table) -> None:
-    """An earlier output has all the geo_ columns, and they are renewed. Others are the user's."""
-    is_output = set(GEO) <= set(table.columns)
-    for column in table.columns:
-        if column.strip().lower() in GEO and not (is_output and column in GEO):
-            raise InputError(
-                f"{table.name} has a column {column!r} of its own, and the results would take "
-                "that name. Rename or remove the column."
-            )
+def _groups(cells: Cells, column: str) -> pl.DataFrame:
+    """Equal values have one number in all the files. A cell may hold several, parted by |."""
+    distinct = cells.distinct([column])
+    value = pl.col("value")
+    values = (
+        pl.DataFrame({"value": distinct.table.text(column).str.split("|")})
+        .with_row_index("cell")
+        .explode("value")
+        .with_columns(value.str.strip_chars().str.normalize())
+        .filter(value.str.contains(r"\w"), ~names_nothing(value))
+        .select("cell", group=value.hash())
+    )
+    return distinct.index.to_frame("cell").with_row_index("row").join(values, "cell").drop("cell")
+
+
+def _years(files: Sequence[RecordFile]) -> Iterator[pl.LazyFrame]:
+    for file in files:
+        for own in file.sets.values():
+            if own.dates is not None:
+                yield pl.LazyFrame({"row": own.index, "year": own.dates["year"]})
+
+
+def _check_geo_columns(table: Table, names: Sequence[str]) -> None:
+    """An earlier output has all of a set's geo_ columns, and they are renewed. Others are the
+    user's. The first release wrote no geo_within."""
+    for name in names:
+        added = [prefix(name) + column for column in GEO]
+        is_output = set(added) - {prefix(name) + "geo_within"} <= set(table.columns)
+        taken = {column.lower() for column in added}
+        for column in table.columns:
+            if column.strip().lower() in taken and not (is_output and column in added):
+                raise InputError(
+                    f"{table.name} has a column {column!r} of its own, and the results would take "
+                    "that name. Rename or remove the column."
+                )

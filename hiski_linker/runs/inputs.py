@@ -2,59 +2,56 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import polars as pl
 
-from hiski_linker.adapters.villages.linkage import PLACES
 from hiski_linker.adapters.villages.model import check_model
 from hiski_linker.errors import InputError
 from hiski_linker.files.features import parse_json
-from hiski_linker.files.levels import LEVELS
 from hiski_linker.files.parishes import apply_codes, read_neighbours, read_parishes
-from hiski_linker.files.records import RecordFile
+from hiski_linker.files.records import RecordFile, merge_places, read_records
 from hiski_linker.files.sources import Source, is_path, read_bytes, split_part
-
-if TYPE_CHECKING:
-    pass
+from hiski_linker.files.visits import part_visits
+from hiski_linker.runs.options import Request
+from hiski_linker.runs.remembered import Recalled
 
 
 @dataclass(frozen=True)
 class Inputs:
     files: list[RecordFile]
-    places: pl.DataFrame  # PLACES, with a row for each of the files' places: some may repeat
-    listed: pl.DataFrame | None
+    places: pl.DataFrame  # PLACES
+    parishes: pl.DataFrame | None  # LISTED_PARISHES, as given
+    listed: pl.DataFrame | None  # the same, with the names that the records' codes add
     neighbours: pl.DataFrame | None
-    finest: str  # the level that gets linked: village, or for want of one, farm or parish
     notes: list[str]  # what the user should know of how the files were read
 
 
-def gather(
-    files: list[RecordFile],
-    parishes: Source,
-    neighbours: Source,
-    crs: str | None,
-    encoding: str | None,
-) -> Inputs:
-    places = pl.concat(file.places for file in files)
+def read_inputs(request: Request, recalled: Recalled) -> Inputs:
+    crs, encoding = request.crs, request.encoding
+    files, places = read_records(
+        request.records, request.columns, request.place_levels, crs=crs, encoding=encoding
+    )
     notes = [note for file in files for note in file.table.notes]
-    listed = None
-    if parishes is not None:
-        listed, table = read_parishes(parishes, crs=crs, encoding=encoding)
+    parishes, neighbours = recalled.parishes, recalled.neighbours
+    if request.parishes is not None:
+        parishes, table = read_parishes(request.parishes, crs=crs, encoding=encoding)
         notes += table.notes
-        if unlocated := listed["lat"].null_count():
+        if unlocated := parishes["lat"].null_count():
             notes.append(
-                f"{table.name}: {unlocated:,} of {listed.height:,} parishes have no point."
+                f"{table.name}: {unlocated:,} of {parishes.height:,} parishes have no point."
             )
+    if request.neighbours is not None:
+        neighbours = read_neighbours(request.neighbours, encoding=encoding)
+    listed = parishes
     if places["parish_code"].count():
-        places, listed, fit = apply_codes(places, listed)
+        places, listed, fit = apply_codes(places, parishes)
         if not fit:
             notes.append("The parish codes are not the ids of the parish table: names were used.")
-    finest = next((level for level in ("village", *LEVELS) if places[level].count()), "village")
-    if finest == "farm":
-        places = places.with_columns(village="farm", farm=pl.lit(None, pl.String))
-    pairs = None if neighbours is None else read_neighbours(neighbours, encoding=encoding)
-    return Inputs(files, places.select(*PLACES), listed, pairs, finest, notes)
+    files, places = merge_places(files, places)
+    if request.in_order and not any(file.groups for file in files):
+        files, places = part_visits(files, places)
+    return Inputs(files, places, parishes, listed, neighbours, notes)
 
 
 def read_model(model: Source) -> dict[str, Any] | None:
@@ -70,11 +67,17 @@ def read_model(model: Source) -> dict[str, Any] | None:
     return data
 
 
-def about(inputs: Inputs, parishes: Source) -> dict[str, Any]:
+def about(inputs: Inputs, parishes: str | None) -> dict[str, Any]:
     """What a store keeps of a run's files. Folders are left out: a report gets sent to others."""
     return {
         "records": [Path(file.table.name).name for file in inputs.files],
         "rows": sum(file.table.height for file in inputs.files),
-        "columns": {role: name for file in inputs.files for role, name in file.columns.items()},
-        "parishes": Path(parishes).name if is_path(parishes) else None,
+        "columns": {
+            f"{name} {role}".strip(): column
+            for file in inputs.files
+            for name, own in file.sets.items()
+            for role, column in own.roles.items()
+            if column not in file.table.hidden
+        },
+        "parishes": parishes,
     }

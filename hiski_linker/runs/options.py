@@ -1,15 +1,16 @@
 """The options of `link` and `locate_parishes`."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, Self, cast
 
-from hiski_linker.adapters.villages.linkage import Settings
 from hiski_linker.errors import InputError
 from hiski_linker.files.atomic import PathLike
-from hiski_linker.files.levels import PLACE_LEVELS, Columns
+from hiski_linker.files.columns import Columns
 from hiski_linker.files.sources import Source, as_list
 from hiski_linker.graphs.methods import check_method
+from hiski_linker.linking.tables import Settings
 from hiski_linker.names.search import MAX_EDITS
 from hiski_linker.progress import Progress, silent
 
@@ -24,11 +25,14 @@ class Options(Columns, total=False):
     threshold: float
     model: PathLike | dict[str, Any] | None
     place_levels: Sequence[str] | None
+    in_order: bool | None
+    gazetteer_columns: str | Mapping[str, str] | None
     crs: str | None
     encoding: str | None
     out: PathLike | None
     save_model: PathLike | None
     store: PathLike | None
+    forget: str | Sequence[str] | None
     source_title: str | None
     source_year: int | None
     progress: Progress
@@ -46,7 +50,9 @@ class Request:
     parishes: Source = None
     neighbours: Source = None
     model: Source = None
-    place_levels: Sequence[str] = PLACE_LEVELS
+    place_levels: Sequence[str] = ()
+    in_order: bool = False
+    gazetteer_columns: dict[str, str] = field(default_factory=dict)  # the header of each role
     crs: str | None = None
     encoding: str | None = None
     out: PathLike | None = None
@@ -56,15 +62,15 @@ class Request:
 
     @classmethod
     def of(cls, records: Source, gazetteer: Source, options: Options) -> Self:
-        if unknown := options.keys() - Options.__annotations__.keys():
-            raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
-        given: dict[str, Any] = {key: value for key, value in options.items() if value is not None}
+        given: dict[str, Any] = {key: value for key, value in options.items() if key != "forget"}
 
         def take(names: Any) -> dict[str, Any]:
             return {name: given.pop(name) for name in names if name in given}
 
-        if isinstance(levels := given.get("place_levels"), str):
+        if isinstance(levels := given.get("place_levels"), str) and levels:
             given["place_levels"] = [level.strip() for level in levels.lower().split(",")]
+        if isinstance(text := given.get("gazetteer_columns"), str):
+            given["gazetteer_columns"] = _headers_by_role(text)
         return cls(
             as_list(records),
             as_list(gazetteer),
@@ -73,6 +79,28 @@ class Request:
             take(["source_title", "source_year"]),
             **given,
         )
+
+
+def given_options(options: Options) -> Options:
+    """Those that have a value. None and an empty list are the same as leaving one out."""
+    if unknown := options.keys() - Options.__annotations__.keys():
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    return cast(Options, {name: value for name, value in options.items() if as_list(value)})
+
+
+def _headers_by_role(text: str) -> dict[str, str]:
+    """A header may hold a comma, as in "name=Ort, heute,lat=Breite"."""
+    headers: dict[str, str] = {}
+    for pair in re.split(r",(?=\s*[\w-]+\s*=)", text) if text.strip() else ():
+        role, is_pair, header = (part.strip() for part in pair.partition("="))
+        role = role.lower().replace("-", "_")
+        if not is_pair or role in headers:
+            raise InputError(
+                f"--gazetteer-columns cannot take {pair!r}. Give each role once, with its header: "
+                "name=Bezeichnung,lat=Breite,lon=Länge."
+            )
+        headers[role] = header
+    return headers
 
 
 def check_settings(settings: Settings, uses_model: bool) -> None:

@@ -1,6 +1,7 @@
 """What `link` and `locate_parishes` return."""
 
 import json
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,17 +10,24 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from hiski_linker.adapters.villages.linkage import GEO, Linkage
 from hiski_linker.errors import InputError
 from hiski_linker.files.atomic import PathLike, atomic_path, check_distinct
+from hiski_linker.files.columns import prefix
 from hiski_linker.files.exports import prepare, staged_table
 from hiski_linker.files.frames import is_pandas, like
-from hiski_linker.files.records import join_back
+from hiski_linker.files.kinds import MODEL
+from hiski_linker.files.records import RecordFile, geo_columns, join_back, set_names
 from hiski_linker.files.sources import Source
+from hiski_linker.linking import views
+from hiski_linker.linking.tables import GEO, Linkage
 from hiski_linker.runs.inputs import Inputs
+from hiski_linker.wording import counted
 
 if TYPE_CHECKING:
     from hiski_linker.gazetteer.named import NamedGazetteer
+    from hiski_linker.project.saving import Changes
+
+_TITLE_ROLES = ("village", "place", "farm", "parish", "parish_code", "region", "country")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -28,12 +36,13 @@ class Result:
 
     linkage: Linkage
     inputs: Inputs
-    geo: pl.DataFrame  # the geo_ columns for each of `inputs.places`
+    geo: pl.DataFrame  # the geo_ columns and `node_id` for each of `inputs.places`
     gazetteers: list["NamedGazetteer"]
     notes: list[str]
     _records: list[Source]
     _protected: list[Source]  # the files that no output may replace
     _of_parishes: bool
+    changes: "Changes | None" = None  # since the store's last run
 
     @cached_property
     def table(self) -> Any:
@@ -44,24 +53,30 @@ class Result:
         import pandas
 
         # The user's own frame is extended, so that its index and its types stay as they were.
-        own = pandas.concat(self._records).drop(columns=list(GEO), errors="ignore")
-        geo = like(first, self._rows().select(*GEO).collect())
-        return own.assign(**{name: geo[name].array for name in GEO})
+        added = geo_columns(self.inputs.files)
+        own = pandas.concat(self._records).drop(columns=added, errors="ignore")
+        geo = like(first, self._rows().select(added).collect())
+        return own.assign(**{name: geo[name].array for name in added})
+
+    @cached_property
+    def places(self) -> Any:
+        """One row for each distinct place at any depth. `parent_id` leads to the wider one."""
+        return like(self._records[0], self.linkage.nodes.drop("state"))
 
     @cached_property
     def villages(self) -> Any:
         """One row for each distinct village, with its count of records and its link."""
-        return like(self._records[0], self.linkage.villages)
+        return like(self._records[0], views.villages(self.linkage.nodes))
 
     @cached_property
     def parishes(self) -> Any:
         """One row for each parish: its centre, its extent, and how it met the parish table."""
-        return like(self._records[0], self.linkage.parishes.drop("state"))
+        return like(self._records[0], views.parishes(self.linkage.nodes))
 
     @cached_property
     def candidates(self) -> Any:
         """The entries that each village might be, ranked. `village_id` leads to `villages`."""
-        return like(self._records[0], self.linkage.candidates)
+        return like(self._records[0], views.candidates(self.linkage.nodes, self.linkage.candidates))
 
     @property
     def model(self) -> dict[str, Any]:
@@ -78,7 +93,7 @@ class Result:
     def save_model(self, path: PathLike) -> None:
         """Write `model` as JSON."""
         check_distinct(path, self._protected)
-        with atomic_path(path) as scratch:
+        with atomic_path(path, MODEL) as scratch:
             self._dump_model(scratch)
 
     def _dump_model(self, path: Path) -> None:
@@ -90,29 +105,42 @@ class Result:
         self, path: PathLike, source_title: str | None = None, source_year: int | None = None
     ) -> AbstractContextManager[None]:
         check_distinct(path, self._protected)
-        files, separator = self.inputs.files, self.inputs.files[0].table.separator
+        files = self.inputs.files
         citation: dict[str, Any] = {"source_title": source_title, "source_year": source_year}
         if self._of_parishes:
-            return staged_table(self._rows(), path, separator=separator, **citation)
-        rows = join_back(files, prepare(self.geo, path, separator))
-        roles = ("village", "place", "farm", "parish", "parish_code")
-        return staged_table(
-            rows,
-            path,
-            separator=separator,
-            verbatim=rows.collect_schema(),
-            headers=files[0].table.headers,
-            titles=[file.columns[role] for role in roles for file in files if role in file.columns],
-            **citation,
-        )
+            return staged_table(self._rows(), path, separator=files[0].table.separator, **citation)
+        return staged_records(files, self.geo.select(*GEO), path, **citation)
 
     def _rows(self) -> pl.LazyFrame:
         if not self._of_parishes:
-            return join_back(self.inputs.files, self.geo)
-        named = self.linkage.parishes.lazy().filter(pl.col("parish").is_not_null())
+            return join_back(self.inputs.files, self.geo.select(*GEO))
+        named = views.parishes(self.linkage.nodes).lazy().drop_nulls("parish")
         first = ["parish", "region", *GEO]
-        return named.select(*first, pl.exclude(*first, "parish_id", "state"))
+        return named.select(*first, pl.exclude(*first, "parish_id", "node_id"))
 
     def __repr__(self) -> str:
-        villages, parishes = self.linkage.villages.height, self.linkage.parishes.height
-        return f"<Result: {villages:,} villages in {parishes:,} parishes>"
+        rows = sum(file.table.height for file in self.inputs.files)
+        return f"<Result: {counted(self.linkage.nodes.height, 'place')} in {counted(rows, 'row')}>"
+
+
+def staged_records(
+    files: Sequence[RecordFile], geo: pl.DataFrame, path: PathLike, **citation: Any
+) -> AbstractContextManager[None]:
+    """The records with each place's row of `geo`, as `staged_table` writes them.
+
+    A format that has one point for a row takes that of the first set.
+    """
+    separator, first = files[0].table.separator, set_names(files)[0]
+    rows = join_back(files, prepare(geo, path, separator))
+    sets = [file.sets[first].roles for file in files if first in file.sets]
+    return staged_table(
+        rows,
+        path,
+        separator=separator,
+        verbatim=rows.collect_schema(),
+        headers=files[0].table.headers,
+        prefix=prefix(first),
+        sources=[file.table for file in files],
+        titles=[roles[role] for role in _TITLE_ROLES for roles in sets if role in roles],
+        **citation,
+    )

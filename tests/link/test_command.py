@@ -8,8 +8,8 @@ import polars as pl
 import polars.selectors as cs
 import pytest
 
-from hiski_linker.adapters.villages.linkage import GEO
 from hiski_linker.graphs.methods import METHODS
+from hiski_linker.linking.tables import GEO
 
 GEO_COLUMNS = cs.starts_with("geo_")
 
@@ -90,12 +90,8 @@ def test_several_files_are_solved_together(link, records):
     assert out.drop("village", "By").equals(clean.drop("village"))
 
 
-def test_a_place_column_is_split_into_levels(link, records):
-    clean, _ = link("records.csv")
-    records.select(
-        Paikka=pl.format("{}, {}, {}, Finland", "village", "parish", "region")
-    ).write_csv("place.csv")
-    assert link("place.csv")[0].select(GEO_COLUMNS).equals(clean.select(GEO_COLUMNS))
+def test_place_levels_split_a_place_column(link, records):
+    clean, _ = link("records.csv", "--date", "")
     records.select(at=pl.format("{},{},?,{}", "region", "parish", "village")).write_csv("at.csv")
     out, _ = link("at.csv", "--place", "at", "--place-levels", "region,parish,,village")
     assert out.select(GEO_COLUMNS).equals(clean.select(GEO_COLUMNS))
@@ -104,7 +100,7 @@ def test_a_place_column_is_split_into_levels(link, records):
 def test_columns_can_be_named_and_left_out(link, records):
     records.rename({"village": "Residence", "parish": "Book"}).write_csv("named.csv")
     out, summary = link("named.csv", "--village", "residence", "--parish", "Book", "--region", "")
-    assert "Columns: parish = 'Book', village = 'Residence'." in summary
+    assert "Columns: parish = 'Book', village = 'Residence', date = 'year'." in summary
     assert out["geo_name"][3] == "Haukkala"
 
 
@@ -133,7 +129,7 @@ def test_a_key_keeps_namesakes_apart_and_known_points_are_kept(link, records):
     out, summary = link("keyed.csv", "--key", "half", "--lat", "y", "--lon", "x")
     assert "Of 42 villages" in summary
     assert out.select("geo_status", "geo_lat", "geo_lon").row(-1) == ("manual", "61.2", "24.0")
-    assert out["geo_status"][0] == "linked"
+    assert (out["geo_status"][0], out["geo_probability"][-1]) == ("linked", "1.0")
 
 
 def test_threshold_and_max_edits(link):
@@ -201,10 +197,10 @@ def test_the_real_records_give_the_same_links_in_each_format(shared_data, link):
 def test_the_summary_says_what_became_of_rows_without_villages(link, records):
     records.drop("village").write_csv("none.csv")
     _, summary = link("none.csv", "records.csv")
-    assert "no village column, so rows get their parish's centre" in summary
-    assert "Not found includes 41 rows with no village named." in summary
+    assert "There is no column of villages or towns" in summary
+    assert "Of 46 places" in summary
     records.with_columns(village=None).write_csv("blank.csv")
-    assert "villages are all blank, so parishes are linked" in link("blank.csv")[1]
+    assert "villages are all blank, so the wider places are linked" in link("blank.csv")[1]
 
 
 def test_a_parish_with_only_its_regions_centre_is_said_to_be_unplaced(link, records, run):
@@ -213,7 +209,7 @@ def test_a_parish_with_only_its_regions_centre_is_said_to_be_unplaced(link, reco
     out, summary = link("lost.csv", "--store", "p.db")
     assert out["geo_level"][-1] == "region"
     assert "1 parish could not be placed, perhaps for lying outside the gazetteer: Qqq." in summary
-    assert "only its region's centre" in run("explain", "--parish", "Qqq", "--store", "p.db").out
+    assert "only a rough point" in run("explain", "--parish", "Qqq", "--store", "p.db").out
 
 
 def test_an_earlier_output_keeps_its_header_whatever_its_cells_say(link, example):
@@ -223,7 +219,7 @@ def test_an_earlier_output_keeps_its_header_whatever_its_cells_say(link, example
     assert link("again.csv")[0].equals(first)
 
 
-@pytest.mark.parametrize("mark", ["d:o", "?", "Unknown", '-"-'])
+@pytest.mark.parametrize("mark", ["?", "Unknown", "-"])
 def test_a_parish_that_names_nothing_is_blank(link, records, mark):
     scattered = pl.int_range(pl.len()) % 8 == 0
     for name, cell in (("marked.csv", mark), ("blank.csv", None)):
@@ -231,10 +227,57 @@ def test_a_parish_that_names_nothing_is_blank(link, records, mark):
         records.with_columns(parish=parish).write_csv(name)
     marked, summary = link("marked.csv")
     assert marked.drop("parish").equals(link("blank.csv")[0].drop("parish"))
-    assert "parish is a ditto mark or unknown, and was taken as blank: 6, such as row 2" in summary
+    assert "parish is given as unknown, and was taken as blank: 6, such as row 2" in summary
 
 
-def test_places_with_more_parts_than_levels_are_counted(link):
-    places = ["Niemi, Haukivesi, Lounasmaa, Finland", "Aho, Niemi, Haukivesi, Lounasmaa, Finland"]
-    pl.DataFrame({"place": places}).write_csv("places.csv")
-    assert "more parts than --place-levels names: 1, such as row 3" in link("places.csv")[1]
+def test_ditto_marks_give_the_links_of_the_names_and_come_back_as_they_were(link, records):
+    clean, _ = link("records.csv")
+    marked = records.with_columns(
+        pl.when(pl.col(name) == pl.col(name).shift()).then(pl.lit(mark)).otherwise(name).alias(name)
+        for name, mark in (("parish", '"'), ("region", "do."))
+    )
+    marked.write_csv("marked.csv")
+    out, summary = link("marked.csv")
+    assert out.equals(marked.hstack(clean.select(GEO_COLUMNS)))
+    assert "ditto mark, which repeats the cell above" in summary
+
+
+@pytest.fixture
+def marriages(records):
+    """The example's villages, each row with its own and the next of its parish."""
+    bride = pl.col("village").shift(-1).over("parish")
+    records.select("parish", "region", Kylä="village", Koti=bride).write_csv("marriages.csv")
+
+
+def test_one_place_has_one_answer_in_either_set(link, marriages):
+    out, summary = link("marriages.csv", "--village", "groom=Kylä", "--village", "bride=Koti")
+    assert out.columns[4:] == [f"{name}_{column}" for name in ("groom", "bride") for column in GEO]
+    grooms = out.select(pl.col("^groom_.*$").shift(-1).over("parish"))
+    named = out["Koti"].is_not_null()
+    assert out.select("^bride_.*$").filter(named).rows() == grooms.filter(named).rows()
+    assert out.filter(Koti="Hauckala")["bride_geo_name"].item() == "Haukkala"
+    assert (
+        "Columns for bride_geo_*: region = 'region', parish = 'parish', village = 'Koti'."
+        in summary
+    )
+
+
+def test_a_map_shows_the_first_set(run, marriages):
+    sets = ("--village", "groom=Kylä", "--village", "bride=Koti")
+    assert run("link", "marriages.csv", "-g", "gazetteer.csv", "-o", "m.geojson", *sets).code == 0
+    first = json.loads(Path("m.geojson").read_text("utf-8"))["features"][0]
+    point = [first["properties"][f"groom_geo_{axis}"] for axis in ("lon", "lat")]
+    assert first["geometry"]["coordinates"] == point
+
+
+def test_an_earlier_output_can_keep_its_columns_and_gain_a_set(link, marriages):
+    first, summary = link("marriages.csv")
+    assert "earlier output" not in summary
+    first.drop("geo_within").write_csv("earlier.csv")
+    renewed, summary = link("earlier.csv")
+    assert renewed.equals(first)
+    assert "are renewed. To keep them and add a second set" in summary
+    out, summary = link("earlier.csv", "--village", "second=Koti")
+    assert out.select(~cs.starts_with("second_")).equals(first.drop("geo_within"))
+    assert out.filter(Koti="Hauckala")["second_geo_name"].item() == "Haukkala"
+    assert "earlier output" not in summary

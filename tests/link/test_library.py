@@ -10,7 +10,7 @@ import pytest
 
 import hiski_linker
 from hiski_linker import InputError
-from hiski_linker.adapters.villages.linkage import GEO
+from hiski_linker.linking.tables import GEO
 
 
 def test_the_library_gives_what_the_command_does_and_prints_nothing(link, capsys):
@@ -53,6 +53,25 @@ def test_a_result_outlives_its_file_and_never_overwrites_it():
     for write in (result.write, result.save_model):
         with pytest.raises(InputError, match="also an input"):
             write("records.csv")
+
+
+def test_several_sets_extend_a_pandas_frame():
+    records = pd.read_csv("records.csv").assign(home="Hauckala")
+    result = hiski_linker.link(records, "gazetteer.csv", village={"": "village", "wife": "home"})
+    assert list(result.table.columns[6:]) == [*GEO, *(f"wife_{name}" for name in GEO)]
+    assert result.table["wife_geo_name"].iloc[0] == "Haukkala"
+
+
+def test_places_are_a_tree():
+    places = hiski_linker.link("records.csv", "gazetteer.csv").places
+    village = places.filter(name="Hauckala").row(0, named=True)
+    parish = places.filter(node_id=village["parent_id"]).row(0, named=True)
+    assert (village["geo_name"], parish["name"], parish["level"]) == (
+        "Haukkala",
+        "Haukivesi",
+        "parish",
+    )
+    assert "state" not in places
 
 
 def test_a_misspelt_option_is_refused():

@@ -7,8 +7,10 @@ import polars as pl
 import pytest
 
 from hiski_linker import StoreError
-from hiski_linker.store import Store
+from hiski_linker.linking.tables import GEO
+from hiski_linker.project import saving
 
+EARLIER = f"village,{','.join(GEO)}\n"
 FILES = {
     "people.csv": "name,year\nAnna,1750\n",
     "twice.csv": "village,Village\nA,B\n",
@@ -20,13 +22,13 @@ FILES = {
     "far.csv": "name,lat,lon\nA,60,20\nB,91,20\n",
     "text.csv": "name,lat,lon\nA,60,east\n",
     "model.json": "{}",
-    "out.csv": "an earlier result",
+    "out.csv": EARLIER,
 }
 MISTAKES = {
     "none.csv -g gazetteer.csv": "none.csv: there is no such file",
     "records.csv -g none.csv": "none.csv: there is no such file",
     "records.csv -g none.gpkg": "none.gpkg: there is no such file",
-    "people.csv -g gazetteer.csv": "people.csv has no village.*'name', 'year'.*--village",
+    "people.csv -g gazetteer.csv": "people.csv has no column of places.*'name', 'year'.*--village",
     "twice.csv -g gazetteer.csv": "twice.csv.*could both be.*--village",
     "header.csv -g gazetteer.csv": "header.csv has no rows",
     "clash.csv -g gazetteer.csv": "clash.csv has a column 'geo_lat'.*Rename",
@@ -41,6 +43,11 @@ MISTAKES = {
             "--village Kyla": "records.csv has no column 'Kyla'",
             "--parishes far.csv": "far.csv, row 3, column 'lat'",
             "--neighbours records.csv": "records.csv has no neighbour column",
+            "--village village --village id": "--village is given twice.*groom=village",
+            "--date bride=year": "no place of its own is given for 'bride'",
+            "--tie person": "records.csv has no column 'person'",
+            "--gazetteer-columns name": "--gazetteer-columns cannot take 'name'",
+            "--forget parishs": "--forget cannot take 'parishs'",
             "--lat year": "both --lat and --lon",
             "--lat year --lon id": "records.csv, row 2, column 'year'",
             "--place-levels village,town": "--place-levels takes",
@@ -93,8 +100,8 @@ def test_a_fault_in_the_last_step_leaves_the_earlier_output(run, monkeypatch, fa
     def fail(*arguments, **options):
         raise fault
 
-    monkeypatch.setattr(Store, "save_run", fail)
-    Path("out.csv").write_text("an earlier result")
+    monkeypatch.setattr(saving, "save_run", fail)
+    Path("out.csv").write_text(EARLIER)
     before = on_disk()
     outcome = run(
         *("link", "records.csv", "-g", "gazetteer.csv", "-o", "out.csv"),
