@@ -5,6 +5,7 @@ import sys
 import typer
 
 from hiski_linker.cli import (
+    audit,
     decide,
     experiment,
     explain,
@@ -34,7 +35,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (link, explain, decide, review, report, export, gazetteers, solve):
+for module in (link, explain, decide, review, audit, report, export, gazetteers, solve):
     app.add_typer(module.commands)
 app.add_typer(locate, name="locate")
 app.add_typer(experiment.commands, name="experiment")

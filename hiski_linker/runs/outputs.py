@@ -19,6 +19,8 @@ def check_outputs(request: Request, store: "Store | None") -> list[Source]:
     if store and store.location.path:
         check_distinct(store.location.path, protected)
         protected.append(store.location.path)
+    if store:
+        protected += store.source_files()
     if request.save_model is not None:
         check_writable(request.save_model, [*protected, request.out], MODEL)
     if request.out is not None:

@@ -1,0 +1,214 @@
+"""A family tree is read as its events, and comes back whole with its points."""
+
+import gzip
+import re
+import zipfile
+
+import ansel
+import polars as pl
+import pytest
+from ged4py import GedcomReader
+
+from hiski_linker import InputError
+from hiski_linker.files.exports import write_table
+from hiski_linker.files.gedcom import document
+from hiski_linker.files.tables import read_table
+from hiski_linker.linking.tables import GEO
+
+ansel.register()
+
+TREE = """0 HEAD
+1 GEDC
+2 VERS 5.5.1
+1 CHAR {}
+0 @I1@ INDI
+1 NAME Åke /Öberg/
+1 BIRT
+2 DATE 3 FEB 1722
+2 PLAC Järvikylä, Bor
+3 CONC gå
+2 SOUR The register
+0 @F1@ FAM
+1 HUSB @I1@
+1 WIFE @I2@
+1 EVEN
+2 TYPE Banquet
+2 PLAC Åbo
+0 @I2@ INDI
+1 NAME Anna
+0 TRLR
+"""
+UTF8 = TREE.format("UTF-8")
+EVENTS = [
+    ("Åke Öberg", "birth", "3 FEB 1722", "Järvikylä, Borgå", "I1"),
+    ("Åke Öberg and Anna", "Banquet", None, "Åbo", "F1"),
+]
+SURE = {
+    **{"geo_status": "linked", "geo_level": "village", "geo_lat": 60.5, "geo_lon": -7.25},
+    **{"geo_radius_km": 2.0, "geo_probability": 0.99, "geo_name": "Järvi@kylä"},
+}
+MAP = "3 MAP\n4 LATI N60.50000\n4 LONG W7.25000\n"
+LOCATED = TREE.replace("2 SOUR", MAP + "2 SOUR").replace("0 @I2@", MAP + "0 @I2@")
+SAVED = {
+    "utf-8": lambda text: text.format("UTF-8").encode(),
+    "mark and crlf": lambda text: text.format("UTF-8").replace("\n", "\r\n").encode("utf-8-sig"),
+    "utf-16": lambda text: text.format("UNICODE").encode("utf-16"),
+    "utf-16, big end first": lambda text: text.format("UNICODE").encode("utf-16-be"),
+    "ansel": lambda text: text.format("ANSEL").encode("gedcom"),
+    "ansi": lambda text: text.format("ANSI").encode("cp1252"),
+    "dos": lambda text: text.format("IBMPC").encode("cp437") + b"\x1a",
+    "old mac": lambda text: text.format("MACINTOSH").replace("\n", "\r").encode("mac-roman"),
+    "utf-8 called ansel": lambda text: text.format("ANSEL").encode(),
+    "blank lines": lambda text: text.format("UTF-8").replace("\n1 ", "\n\n  1 ").strip().encode(),
+}
+
+
+@pytest.fixture
+def read(tmp_path):
+    def call(content, name="tree.ged"):
+        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return read_table(tmp_path / name, records=True)
+
+    return call
+
+
+def write(table, path, **geo):
+    rows = pl.DataFrame([SURE | geo] * table.height, GEO)
+    write_table(rows, path, sources=[table])
+    return path.read_bytes()
+
+
+def linked(table, *roles):
+    return table.frame.select(table.roles[role] for role in roles).rows()
+
+
+def with_places(*places, head="", rest=""):
+    events = "".join(f"1 RESI\n2 PLAC {place}\n" for place in places)
+    return f"0 HEAD\n{head}0 @I1@ INDI\n{events}{rest}0 TRLR\n"
+
+
+@pytest.mark.parametrize("way", SAVED)
+def test_each_way_of_saving_gives_the_same_events_and_comes_back_as_it_was(read, tmp_path, way):
+    table = read(SAVED[way](TREE))
+    assert table.frame.drop(table.hidden).rows() == EVENTS
+    located = write(table, tmp_path / "out.ged")
+    assert located == SAVED[way](LOCATED)
+    assert write(read(located), tmp_path / "again.ged", geo_lat=1.0) == located
+
+
+def test_a_zipped_tree_keeps_its_media(read, tmp_path):
+    with zipfile.ZipFile(tmp_path / "tree.gdz", "w") as archive:
+        archive.writestr("gedcom.ged", UTF8)
+        archive.writestr("media/Åke.jpg", "a picture")
+    for table in (read_table(tmp_path / "tree.gdz", records=True),) * 2:
+        write(table, tmp_path / "out.gdz")
+    with zipfile.ZipFile(tmp_path / "out.gdz") as archive:
+        members = {name: archive.read(name).decode() for name in archive.namelist()}
+    assert members == {"gedcom.ged": LOCATED.format("UTF-8"), "media/Åke.jpg": "a picture"}
+    assert read(gzip.compress(UTF8.encode()), "tree.ged.gz").height == 2
+
+
+@pytest.mark.parametrize(
+    ("geo", "note"),
+    [
+        ({"geo_status": "not_found", "geo_name": None}, "Approximate. Not found"),
+        ({"geo_level": "country", "geo_radius_km": 400.0}, "Approximate.*about 400 km"),
+        ({"geo_status": "ambiguous", "geo_probability": 0.4}, r"Uncertain.*Jarvi kyla \(40%"),
+        ({"geo_probability": 0.7}, "Uncertain"),
+    ],
+)
+def test_a_rough_point_has_a_note_and_is_no_known_point(read, tmp_path, geo, note):
+    located = write(read(UTF8), tmp_path / "out.ged", **geo)
+    assert len(re.findall(f"\n3 NOTE hiski-linker: {note}", located.decode())) == 2
+    assert linked(read(located), "lat") == [(None,), (None,)]
+
+
+def test_points_already_there_are_known_and_never_changed(read, tmp_path):
+    points = ("S12.5\n4 LONG E3", "-12,5\n4 LONG 3", "N0\n4 LONG E0", "N95\n4 LONG E3")
+    text = with_places(
+        *(f"Åbo\n3 MAP\n4 LATI {point}" for point in points),
+        *("Ii", "Ek\n3 _LOC @L1@"),
+        rest="0 _PLAC Ii\n1 MAP\n2 LATI N1\n2 LONG W2\n0 @L1@ _LOC\n1 MAP\n2 LATI N5\n2 LONG E6\n",
+    )
+    table = read(text)
+    nowhere = [(None, None)] * 2
+    assert linked(table, "lat", "lon") == [(-12.5, 3), (-12.5, 3), *nowhere, (1, -2), (5, 6)]
+    assert "no usable point, and is left as it is: 2, such as line 14" in table.notes[0]
+    located = write(table, tmp_path / "out.ged").decode()
+    assert (located.count(MAP), located.replace(MAP, "")) == (2, text)
+
+
+def test_the_form_orders_the_parts_and_drops_codes(read):
+    text = with_places(
+        "Metz, 57463, Moselle, France, Sablon",
+        "Finland, Borgå\n3 FORM Country, Parish",
+        "Ii, Finland",
+        "Died young",
+        head="1 PLAC\n2 FORM Town, Area code, County, Country, Subdivision\n",
+    )
+    assert linked(read(text), "place") == [
+        *[("Sablon, Metz, Moselle, France",), ("Borgå, Finland",), ("Ii, Finland",), (None,)]
+    ]
+
+
+def test_a_couples_event_is_tied_to_both_and_to_nobody_in_another_tree(read):
+    (birth,), (banquet,) = linked(read(UTF8), "tie")
+    assert len(banquet.split("|")) == 2
+    assert birth in banquet.split("|")
+    assert linked(read(with_places("Ii")), "tie") != [(birth,)]
+
+
+def test_a_line_that_is_not_gedcom_is_kept_and_reported(read, tmp_path):
+    table = read(UTF8.replace("The register", "The register\nof baptisms"))
+    assert "not GEDCOM, and were passed over: 1, such as line 12" in table.notes[0]
+    assert b"register\nof baptisms\n" in write(table, tmp_path / "out.ged")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (UTF8[:-20], "line 19: the tree ends without '0 TRLR'"),
+        (UTF8[7:], "line 1: a GEDCOM file starts with '0 HEAD'"),
+        (with_places(), "has no PLAC lines"),
+        (UTF8 + " " * 1000, "larger than the limit"),
+    ],
+)
+def test_a_tree_that_cannot_be_read_says_why(read, monkeypatch, text, message):
+    monkeypatch.setattr(document, "MAX_BYTES", 1000)
+    with pytest.raises(InputError, match=f"tree.ged.*{message}"):
+        read(text)
+
+
+def test_only_a_located_tree_is_replaced(read, tmp_path):
+    write(read(UTF8), tmp_path / "out.ged")
+    edited = read(UTF8.replace("Åbo", "Turku"))
+    assert b"Turku" in write(edited, tmp_path / "out.ged")
+    others = [UTF8, LOCATED.replace("N60.50000", "N60.5"), with_places(f"Ii\n{MAP.strip()}")]
+    for other in others:
+        (tmp_path / "mine.ged").write_text(other, "utf-8")
+        with pytest.raises(InputError, match="is not a tree located earlier"):
+            write(edited, tmp_path / "mine.ged")
+
+
+def test_only_one_tree_can_be_written_as_a_tree(run, example):
+    for records in (["records.csv"], ["tree.ged", "tree.ged"]):
+        paths = [example / name for name in records]
+        done = run("link", *paths, "-g", example / "gazetteer.csv", "-o", example / "out.ged")
+        assert (done.code, "Link one tree at a time" in done.err) == (1, True)
+
+
+def test_another_library_finds_the_tables_points_in_the_tree(run, example, monkeypatch):
+    monkeypatch.chdir(example)
+    for records, out in (("tree.ged", "a.csv"), ("tree.ged", "a.ged"), ("a.ged", "b.ged")):
+        assert run("link", records, "-g", "gazetteer.csv", "-o", out).code == 0
+    assert (example / "b.ged").read_bytes() == (example / "a.ged").read_bytes()
+    events = pl.read_csv("a.csv")
+    assert events.columns == ["person", "event", "date", "place", "record", *GEO]
+    with GedcomReader("a.ged") as reader:
+        below = [event for record in reader.records0() for event in record.sub_records]
+        places = [place for event in below for place in event.sub_tags("PLAC", follow=False)]
+        found = {place.value: place.sub_tag_value("MAP/LATI") for place in places}
+    assert found == {
+        place: lat and f"N{lat:.5f}" for place, lat in events.select("place", "geo_lat").rows()
+    }
+    assert [place for place, lat in found.items() if not lat] == ["Unknown"]
