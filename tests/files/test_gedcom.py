@@ -167,7 +167,7 @@ def test_a_line_that_is_not_gedcom_is_kept_and_reported(read, tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (UTF8[:-20], "line 19: the tree ends without '0 TRLR'"),
+        (UTF8[:-20], "line 18: the tree ends without '0 TRLR'"),
         (UTF8[7:], "line 1: a GEDCOM file starts with '0 HEAD'"),
         (with_places(), "has no PLAC lines"),
         (UTF8 + " " * 1000, "larger than the limit"),
