@@ -9,7 +9,7 @@ from hiski_linker.cli.console import progress_bar
 from hiski_linker.cli.options import Crs, Encoding, Out, SourceTitle, SourceYear
 
 commands = typer.Typer()
-Several = list[str] | None
+Several = list[str] | None  # so that a repeated option is seen, and not replaced by its last
 
 
 def _option(metavar: str, help: str) -> Any:
@@ -43,15 +43,15 @@ def command_for(call: str) -> Callable[..., None]:
             ),
         ] = None,
         gazetteer_columns: Annotated[
-            str | None,
+            Several,
             _option("ROLE=HEADER,...", "The gazetteer's own headers: name=Ort,lat=Br,lon=Lg."),
         ] = None,
         parishes: Annotated[
-            str | None,
+            Several,
             _option("FILE", "A table of parishes, with any points, ids and other names."),
         ] = None,
         neighbours: Annotated[
-            str | None, _option("FILE", "Two columns of parishes that border each other.")
+            Several, _option("FILE", "Two columns of parishes that border each other.")
         ] = None,
         store: Annotated[
             str | None,
@@ -100,7 +100,7 @@ def command_for(call: str) -> Callable[..., None]:
             int | None,
             _option("N", "Link no name more edits away. By default 2, and any near the parish."),
         ] = None,
-        model: Annotated[str | None, _option("FILE", "Use a saved model as it is.")] = None,
+        model: Annotated[Several, _option("FILE", "Use a saved model as it is.")] = None,
         save_model: Annotated[str | None, _option("FILE", "Save what was learnt, as JSON.")] = None,
         crs: Crs = None,
         encoding: Encoding = None,

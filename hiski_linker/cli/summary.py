@@ -9,6 +9,7 @@ import polars as pl
 
 from hiski_linker.files.columns import prefix
 from hiski_linker.files.records import PlaceSet, RecordFile
+from hiski_linker.files.usual_columns import passed_over
 from hiski_linker.linking import views
 from hiski_linker.linking.tables import LEVELS, SEPARATOR
 from hiski_linker.runs.result import Result
@@ -64,6 +65,9 @@ def _describe(file: RecordFile, places: pl.DataFrame) -> Iterator[str]:
         yield f"Columns{'' if is_plain else f' for {prefix(name)}geo_*'}: {', '.join(roles)}."
         if is_plain and not table.roles:
             yield from _advice(own, places)
+    if unused := passed_over(table, {name: own.roles for name, own in file.sets.items()}):
+        shown = ", ".join(map(repr, unused))
+        yield f"Not used as places: {shown}. To link one, name it with --place."
     if ties := [column for column in file.groups if column not in table.hidden]:
         yield f"Rows are tied by {' and '.join(map(repr, ties))}."
     if file.renewed:

@@ -8,7 +8,14 @@ from typing import Any, TypedDict
 from hiski_linker.errors import InputError
 from hiski_linker.files.sources import as_list
 from hiski_linker.files.table import Table
-from hiski_linker.files.usual_columns import FINEST, PLACE_ROLES, Roles, has_place, usual_sets
+from hiski_linker.files.usual_columns import (
+    FINEST,
+    PLACE_ROLES,
+    Roles,
+    has_place,
+    passed_over,
+    usual_sets,
+)
 from hiski_linker.wording import option_name
 
 Named = str | Sequence[str] | Mapping[str, str] | None
@@ -156,10 +163,10 @@ def _places(roles: Roles) -> Roles:
 
 def _check(table: Table, sets: dict[str, Roles], given: dict[str, Roles], for_all: Roles) -> None:
     if not sets:
-        raise table.lacks(
-            "column of places",
-            "Head one 'place' or 'village', or name it with --place, --village or --parish.",
-        )
+        remedy = "Head one 'place' or 'village', or name it with --place, --village or --parish."
+        if not for_all and (unfit := passed_over(table, sets)):
+            remedy = f"The cells under {unfit[0]!r} do not look like names. {remedy}"
+        raise table.lacks("column of places", remedy)
     if unknown := sorted(given.keys() - sets.keys()):
         raise InputError(
             f"{table.name}: no place of its own is given for {unknown[0]!r}. "

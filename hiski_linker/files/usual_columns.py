@@ -69,6 +69,15 @@ def usual_sets(table: Table, named: Collection[str]) -> dict[str, Roles]:
     return plain | events
 
 
+def passed_over(table: Table, sets: dict[str, Roles]) -> list[str]:
+    """The columns that are headed like places, and serve in none of the sets."""
+    usual = {header_key(header) for role in FINEST for header in USUAL[role]}
+    usual |= {key for key, (_, role) in EVENT_HEADERS.items() if role in FINEST}
+    used = {column for roles in sets.values() for column in roles.values()}
+    unused = (column for column in table.columns if column not in used)
+    return [] if table.roles else [column for column in unused if header_key(column) in usual]
+
+
 def has_place(roles: Roles) -> bool:
     return not roles.keys().isdisjoint(PLACE_ROLES)
 

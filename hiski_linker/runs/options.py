@@ -13,6 +13,7 @@ from hiski_linker.graphs.methods import check_method
 from hiski_linker.linking.tables import Settings
 from hiski_linker.names.search import MAX_EDITS
 from hiski_linker.progress import Progress, silent
+from hiski_linker.wording import option_name
 
 
 class Options(Columns, total=False):
@@ -85,7 +86,12 @@ def given_options(options: Options) -> Options:
     """Those that have a value. None and an empty list are the same as leaving one out."""
     if unknown := options.keys() - Options.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
-    return cast(Options, {name: value for name, value in options.items() if as_list(value)})
+    given = {name: value for name, value in options.items() if as_list(value)}
+    for name in given.keys() & {"parishes", "neighbours", "model", "gazetteer_columns"}:
+        given[name], *more = as_list(given[name])
+        if more:
+            raise InputError(f"{option_name(name)} is given twice. Put it all into one.")
+    return cast(Options, given)
 
 
 def _headers_by_role(text: str) -> dict[str, str]:

@@ -13,7 +13,8 @@ from hiski_linker.project import saving
 EARLIER = f"village,{','.join(GEO)}\n"
 FILES = {
     "people.csv": "name,year\nAnna,1750\n",
-    "twice.csv": "village,Village\nA,B\n",
+    "initials.csv": "By\nJS\nMK\n",
+    "twice.csv": "village,Village\nAho,Niemi\n",
     "header.csv": "village,parish\n",
     "clash.csv": "village,geo_lat\nNiemi,61\n",
     "long.csv": f"village\nNiemi\n{'a' * 201}\n",
@@ -29,6 +30,7 @@ MISTAKES = {
     "records.csv -g none.csv": "none.csv: there is no such file",
     "records.csv -g none.gpkg": "none.gpkg: there is no such file",
     "people.csv -g gazetteer.csv": "people.csv has no column of places.*'name', 'year'.*--village",
+    "initials.csv -g gazetteer.csv": "The cells under 'By' do not look like names",
     "twice.csv -g gazetteer.csv": "twice.csv.*could both be.*--village",
     "header.csv -g gazetteer.csv": "header.csv has no rows",
     "clash.csv -g gazetteer.csv": "clash.csv has a column 'geo_lat'.*Rename",
@@ -45,6 +47,7 @@ MISTAKES = {
             "--neighbours records.csv": "records.csv has no neighbour column",
             "--village village --village id": "--village is given twice.*groom=village",
             "--date bride=year": "no place of its own is given for 'bride'",
+            "--parishes parishes.csv --parishes far.csv": "--parishes is given twice",
             "--tie person": "records.csv has no column 'person'",
             "--gazetteer-columns name": "--gazetteer-columns cannot take 'name'",
             "--forget parishs": "--forget cannot take 'parishs'",
