@@ -60,6 +60,7 @@ SAVED = {
     "old mac": lambda text: text.format("MACINTOSH").replace("\n", "\r").encode("mac-roman"),
     "utf-8 called ansel": lambda text: text.format("ANSEL").encode(),
     "blank lines": lambda text: text.format("UTF-8").replace("\n1 ", "\n\n  1 ").strip().encode(),
+    "pasted": lambda text: text.format("UTF-8").replace("2 PLAC ", "2\xa0PLAC\xa0").encode(),
 }
 
 

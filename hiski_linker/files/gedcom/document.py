@@ -18,7 +18,7 @@ ZIPPED_NAME = "gedcom.ged"  # what GEDZIP calls the tree
 
 _START = re.compile(rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*0\s+HEAD\b")
 _BREAK = re.compile(r"\r\n|\n\r|\r|\n")
-_LINE = re.compile(r"[\s\ufeff]*(\d\d?)[ \t]+(?:(@[^@]+@)[ \t]+)?(\w+)(?:[ \t](.*))?", re.DOTALL)
+_LINE = re.compile(r"[\s\ufeff]*(\d\d?)\s+(?:(@[^@]+@)\s+)?(\w+)(?:\s(.*))?", re.DOTALL)
 _CHARACTER_SET = re.compile(rb"[\r\n]\s*1 CHAR ([^\r\n]*)")
 # ANSI is not here: it is whichever code page the computer had.
 _ENCODINGS = {"ANSEL": "gedcom", "IBMPC": "cp437", "IBM PC": "cp437", "MACINTOSH": "mac-roman"}
