@@ -72,6 +72,7 @@ def command_for(call: str) -> Callable[..., None]:
         village: Annotated[Several, _column("The column of villages.")] = None,
         parish: Annotated[Several, _column("The column of parishes.")] = None,
         region: Annotated[Several, _column("The column of counties or provinces.")] = None,
+        state: Annotated[Several, _column("The column of states, above the counties.")] = None,
         country: Annotated[Several, _column("The column of countries.")] = None,
         parish_code: Annotated[Several, _column("Codes that match --parishes' ids.")] = None,
         key: Annotated[Several, _column("Keeps a parish's same-named places apart.")] = None,

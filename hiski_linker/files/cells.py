@@ -9,6 +9,7 @@ import polars as pl
 from hiski_linker.files.columns import Choice
 from hiski_linker.files.dittos import fill_dittos
 from hiski_linker.files.table import ROW, Table
+from hiski_linker.files.usual_columns import date_columns
 
 _COUNT, _INDEX = f"{ROW} count", f"{ROW} index"
 
@@ -39,6 +40,8 @@ class Cells:
     @classmethod
     def read(cls, table: Table, choice: Choice) -> Self:
         used = [column for roles in choice.sets.values() for column in roles.values()]
+        for date in {roles["date"] for roles in choice.sets.values() if "date" in roles}:
+            used += date_columns(table, date)
         schema = table.rows.collect_schema()
         kinds = {column: schema[column] for column in (*used, *choice.ties)}
         empty = table.having(pl.DataFrame(schema={ROW: pl.UInt32, **kinds}))

@@ -24,6 +24,7 @@ Named = str | Sequence[str] | Mapping[str, str] | None
 
 class Columns(TypedDict, total=False):
     country: Named
+    state: Named
     region: Named
     parish: Named
     village: Named
@@ -149,6 +150,10 @@ def _merge(usual: Roles, own: Roles) -> Roles:
             del roles["place"]
         elif not own.get("village"):
             del roles["village"]
+    if roles.get("state", "") == roles.get("region") or (
+        own.get("region") == "" and not own.get("state")
+    ):
+        roles.pop("state", None)
     if town := roles.pop("town", None):
         role = "village" if "farm" in roles else "place"
         role = role if roles.keys().isdisjoint(("village", "place")) else "parish"

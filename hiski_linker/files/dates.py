@@ -62,6 +62,14 @@ def read_dates(cells: pl.Series) -> pl.DataFrame:
     )
 
 
+def joined_date(year: str, *month_and_day: str) -> pl.Expr:
+    """The text of a date that stands in several columns."""
+    if not month_and_day:
+        return pl.col(year)
+    month, *day = (pl.col(name).fill_null("0").str.zfill(2) for name in month_and_day)
+    return pl.concat_str(year, month, *day, separator="-")
+
+
 def _found(applies: pl.Expr, month: pl.Expr, day: pl.Expr) -> pl.Expr:
     month, day = (number.cast(pl.Int32, strict=False) for number in (month, day))
     return pl.when(applies).then(pl.struct(month=month, day=day))

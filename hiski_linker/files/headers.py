@@ -44,11 +44,17 @@ FARM = words(
 PLACE = words(
     "place, place name, paikka, paikannimi, ort, ortnamn, plats, locality, location, paikkakunta, "
     "sted, stedsnavn, stednavn, ortsname, plaats, plaatsnaam, lieu, localité, lugar, localidad, "
-    "luogo, località, localidade, miejscowość, miejsce, koht, hely, místo, место"
+    "luogo, località, localidade, miejscowość, miejsce, koht, hely, místo, место, event place"
 )
-DATE = words(
-    "date, event date, päivämäärä, pvm, päiväys, datum, dato, fecha, data, kuupäev, дата, year, "
-    "event year, vuosi, år, årtal, jahr, jaar, année, anno, año, rok, aasta, év, год"
+STATE = words("state, state province, bundesland")  # for a table that has a county as well
+YEAR = words(
+    "year, event year, vuosi, år, årtal, jahr, jaar, année, anno, año, rok, aasta, év, год"
+)
+MONTH = words("month, kuukausi, kk, månad, måned, monat, maand, mois, mes, mese, miesiąc, месяц")
+DAY = words("day, päivä, pv, dag, tag, jour, día, giorno, dzień, день")
+DATE = (
+    *words("date, event date, päivämäärä, pvm, päiväys, datum, dato, fecha, data, kuupäev, дата"),
+    *YEAR,
 )
 PARISH_CODE = words(
     "parish code, parish id, seurakuntakoodi, seurakunnan koodi, srk koodi, srk id, srk nro, "

@@ -12,7 +12,8 @@ from hiski_linker.linking.tables import LEVELS, MAX_NAME_LETTERS
 from hiski_linker.names.marks import names_nothing
 from hiski_linker.names.normalise import identity
 
-_WIDER = ("parish", "region", "country")
+_NAMES = (*LEVELS, "state", "place")
+_WIDER = ("parish", "region", "state", "country")
 _PART = r"(?:\([^()]*\)|[^,])*(?:,|$)"  # a comma in brackets parts nothing
 
 
@@ -23,14 +24,14 @@ def read_levels(
     names = pl.DataFrame(
         {
             role: _one_line(table.text(roles.get(role)))
-            for role in (*LEVELS, "place", "wider", "parish_code", "key")
+            for role in (*_NAMES, "wider", "parish_code", "key")
         }
     )
-    for role in (role for role in (*LEVELS, "place") if role in roles):
+    for role in (role for role in _NAMES if role in roles):
         _check_names(table, names[role], roles[role])
     if "place" in roles and place_levels:
         names = _split_place(names, place_levels)
-    elif "place" in roles and len(roles.keys() & LEVELS):
+    elif "place" in roles and len(roles.keys() & _NAMES) > 1:
         names = _place_among_levels(names)
     remarks = {}
     for level in _WIDER:
@@ -107,7 +108,7 @@ def _place_among_levels(names: pl.DataFrame) -> pl.DataFrame:
         return (part != "") & pl.any_horizontal(part == identity(pl.col(name)) for name in levels)
 
     is_finer = (position == 0) & is_one_of("farm", "village")
-    is_wider = is_one_of("country") | ((position > 0) & is_one_of("parish", "region"))
+    is_wider = is_one_of("country") | ((position > 0) & is_one_of("parish", "region", "state"))
     kept, above = ~pl.col("repeated"), pl.col("above")
     cells = (
         names.with_row_index("row")
@@ -129,12 +130,13 @@ def _place_among_levels(names: pl.DataFrame) -> pl.DataFrame:
 def _with_country(names: pl.DataFrame) -> pl.DataFrame:
     """With no level between them, "Paris" and "France" are the same place as "Paris, France"."""
     has_level = pl.any_horizontal(pl.col(*LEVELS[:-1], "parish_code").is_not_null())
-    repeats = identity(pl.col("wider")).str.ends_with(identity(pl.col("country")))
-    wider = pl.when(repeats).then("wider").otherwise(_cell("wider", "country"))
+    widest = identity(pl.coalesce("country", "state"))
+    repeats = identity(pl.col("wider")).str.ends_with(widest)
+    wider = pl.when(repeats).then("wider").otherwise(_cell("wider", "state", "country"))
     return names.with_columns(
         place=pl.when(has_level).then("place").otherwise(_cell("place", wider)),
         wider=pl.when(has_level).then(wider),
-    ).drop("country")
+    ).drop("state", "country")
 
 
 def _check_names(table: Table, names: pl.Series, column: str) -> None:

@@ -9,12 +9,12 @@ import polars as pl
 from hiski_linker.errors import InputError
 from hiski_linker.files.cells import Cells
 from hiski_linker.files.columns import Columns, choose_columns, named_headers, prefix
-from hiski_linker.files.dates import read_dates
+from hiski_linker.files.dates import joined_date, read_dates
 from hiski_linker.files.levels import check_place_levels, read_levels
 from hiski_linker.files.sources import Source, as_list
 from hiski_linker.files.table import ROW, Table
 from hiski_linker.files.tables import read_table
-from hiski_linker.files.usual_columns import KNOWN_HEADERS, Roles
+from hiski_linker.files.usual_columns import KNOWN_HEADERS, Roles, date_columns
 from hiski_linker.linking.tables import GEO, LEVELS, PLACES
 from hiski_linker.names.marks import names_nothing
 
@@ -164,8 +164,10 @@ def join_back(files: Sequence[RecordFile], geo: pl.DataFrame) -> pl.LazyFrame:
 
 
 def _dates(cells: Cells, column: str) -> tuple[pl.DataFrame, list[str]]:
-    distinct = cells.distinct([column])
-    text = distinct.table.text(column)
+    columns = date_columns(cells.table, column)
+    distinct = cells.distinct(columns)
+    parts = pl.DataFrame({name: distinct.table.text(name) for name in columns})
+    text = parts.select(joined_date(*columns)).to_series()
     dates = read_dates(text)
     unread = text.is_not_null() & dates["year"].is_null()
     remarks = {f"whose {column!r} could not be read as a date, and was taken as blank": unread}

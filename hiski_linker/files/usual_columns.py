@@ -26,6 +26,7 @@ USUAL = {  # finest first
     "parish_code": headers.PARISH_CODE,
     "parish": headers.PARISH,
     "region": headers.REGION,
+    "state": headers.STATE,
     "country": headers.COUNTRY,
     "date": headers.DATE,
 }
@@ -39,7 +40,9 @@ _NO_NAME = r"^\P{L}*$|^\w+://"
 _INITIALS = r"^(\p{Lu}\. ?){1,4}$|^\p{Lu}{1,2}$|^[B-DF-HJ-NP-TV-XZ]{3}$"
 # How pandas, R, Polars and our own exports tell a repeated header from the first.
 _REPEAT = re.compile(r"(\.+\d+|_duplicated_\d+| \(\d+\))$")
-_ENGLISH = re.compile("place|location|locality|town|city|residence|abode")
+# Beside an English header of places, these are not the Swedish for village and country.
+_ALSO_ENGLISH = ("by", "land")
+_ENGLISH = re.compile(".*place.*|village|location|locality|town|city|residence|abode")
 
 
 def usual_sets(table: Table, named: Collection[str]) -> dict[str, Roles]:
@@ -78,6 +81,16 @@ def passed_over(table: Table, sets: dict[str, Roles]) -> list[str]:
     return [] if table.roles else [column for column in unused if header_key(column) in usual]
 
 
+def date_columns(table: Table, date: str) -> list[str]:
+    """The date's column, followed by those of its month and day if it holds only the year."""
+    by_key = {header_key(column): column for column in table.columns}
+    year, month, day = (
+        next((by_key[key] for key in map(header_key, usual) if key in by_key), None)
+        for usual in (headers.YEAR, headers.MONTH, headers.DAY)
+    )
+    return [date, *filter(None, (month, day))] if date == year and month else [date]
+
+
 def has_place(roles: Roles) -> bool:
     return not roles.keys().isdisjoint(PLACE_ROLES)
 
@@ -103,8 +116,8 @@ def _plain(table: Table, role: str, is_named: bool) -> list[str]:
     keys = {column: header_key(header) for column, header in written.items()}
     for usual in USUAL[role]:
         found = [column for column, key in keys.items() if key == header_key(usual)]
-        if usual == "by" and any(map(_ENGLISH.fullmatch, keys.values())):
-            continue  # "recorded by", not the Swedish for village
+        if usual in _ALSO_ENGLISH and any(map(_ENGLISH.fullmatch, keys.values())):
+            continue
         # "Village" is preferred to "Village (modern)".
         found = [column for column in found if written[column].lower() == usual] or found
         found = [column for column in found if _suits(table, column, role)]

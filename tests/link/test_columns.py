@@ -135,6 +135,15 @@ def test_a_country_is_the_widest_part():
     assert places({"village": ["Wing"], "country": "UK"}) == [{"village": "Wing", "wider": "UK"}]
 
 
+def test_a_state_is_kept_beside_a_county():
+    columns = {"City": ["Paris"], "County": "Lamar", "State": "Texas", "Country": "USA"}
+    assert places(columns) == [{"place": "Paris", "region": "Lamar", "wider": "Texas, USA"}]
+    del columns["County"]
+    assert places(columns) == [{"place": "Paris", "region": "Texas", "wider": "USA"}]
+    assert places(columns, region="") == [{"place": "Paris, USA"}]
+    assert places({"village": ["Wing"], "land": "arable"}) == [{"village": "Wing"}]
+
+
 def test_a_name_in_a_cell_and_in_a_column_counts_once():
     columns = {
         "place": ["Niemi, Orimattila, Finland", "Niemi", "Orimattila"],

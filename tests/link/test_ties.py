@@ -94,6 +94,12 @@ def test_each_row_is_tied_to_the_next_by_date():
     assert read([records.head(2), records.slice(2)])[1] == found
 
 
+@pytest.mark.parametrize("months", [[1, 1, None], ["Jan", "January", None]])
+def test_a_date_may_stand_in_three_columns(months):
+    columns = {"place": [*"ABC"], "Day": [1, 9, None], "Month": months, "Year": 1750}
+    assert read(pl.DataFrame(columns))[1] == [("date", "A", "B", 8, 1), ("date", "B", "C", 512, 1)]
+
+
 def test_rows_of_one_year_are_paired_sparsely_whatever_their_order():
     records = pl.select(place=pl.format("P{}", pl.int_range(200)), year=1750)
     places, found = read(records)
