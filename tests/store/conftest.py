@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 import hiski_linker
+from tests.store.harness import connect
 
 
 @pytest.fixture(params=["sqlite", "postgres"])
@@ -47,3 +48,24 @@ def store(linked_bytes, tmp_path) -> Path:
 @pytest.fixture
 def project(store) -> hiski_linker.Project:
     return hiski_linker.Project(store)
+
+
+@pytest.fixture
+def same_by_sql():
+    """Check that the documented SQL tables hold what the library gives."""
+
+    def check(store):
+        project = hiski_linker.Project(store)
+        queries = {
+            "villages": "villages JOIN results USING (village_id) ORDER BY village_id",
+            "parishes": "parishes ORDER BY parish_id",
+            "candidates": "candidates JOIN villages USING (village_id) ORDER BY village_id, rank",
+        }
+        for table, query in queries.items():
+            with connect(store) as db:
+                read = db.exec_driver_sql(f"SELECT * FROM {query}")
+                rows = [dict(zip(read.keys(), row, strict=True)) for row in read]
+            given = getattr(project, table)()
+            assert [{name: row[name] for name in given.columns} for row in rows] == given.to_dicts()
+
+    return check

@@ -56,7 +56,7 @@ def before(stage: str, action: Callable[[sa.Connection], object]) -> Iterator[No
     state = {"armed": True, "wrote": False}
 
     def on_statement(db, cursor, statement, *_):
-        state["wrote"] |= statement.startswith("DELETE FROM results")
+        state["wrote"] |= statement.startswith("DELETE FROM nodes")
         if state["armed"] and statement.strip().startswith(stage):
             state["armed"] = False
             action(db)

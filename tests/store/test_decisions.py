@@ -18,7 +18,7 @@ ITS_OWN, KORPISALOS = "x101", "x133"
 
 
 def outcome(project, *names):
-    village = project.explain(*names).village
+    village = project.explain(*names).node
     return village["geo_status"], village["geo_id"]
 
 
@@ -28,12 +28,12 @@ def in_force(project):
 
 def test_explain_shows_the_models_own_numbers(project, store, run):
     explained = project.explain("  myllykylä ", "KORPISALO")
-    absent = explained.village["absent_probability"]
+    absent = explained.node["absent_probability"]
     best = explained.candidates.row(0, named=True)
     odds = math.log10(best["probability"] / absent)
     assert best["spelling"] + best["geography"] == pytest.approx(odds, abs=0.02)
     assert best["spelling"] > 0 > best["geography"]
-    assert "Sudenoja" in explained.witnesses["village"]
+    assert "Sudenoja" in explained.witnesses["name"]
 
     text = run("explain", "Myllykylä", "--parish", "Korpisalo", "--store", store).out
     assert text == f"{explained}\n"
@@ -49,13 +49,13 @@ def test_explain_shows_the_models_own_numbers(project, store, run):
     ("arguments", "message"),
     [
         (["explain", "Niemi"], "3 places are called Niemi.*Korpisalo.*--parish"),
-        (["explain", "Hauckla"], "no village Hauckla.*Hauckala, Haukivesi"),
+        (["explain", "Hauckla"], "no place Hauckla.*Hauckala, Haukivesi"),
         (["explain"], "Name a village"),
         (["decide", "Hauckala"], "exactly one of"),
         (["decide", "Hauckala", "--absent", "--accept", "x014"], "exactly one of"),
         (["decide", "Hauckala", "--accept", "nope"], "no entry with the id 'nope'"),
-        (["decide", "Hauckala", "--point", "61,5 24,5"], "decimal points"),
-        (["decide", "Hauckala", "--point", "6750000,400000"], "not a point on the Earth"),
+        (["decide", "Hauckala", "--point", "63,2"], "not a point"),
+        (["decide", "Hauckala", "--point", "6750000,400000"], "not a point"),
         (["decide", "Hauckala", "--point", "nan,24"], "not a point on the Earth"),
         (["decide", "Hauckala", "--absent", "--undo", "last"], "one thing at a time"),
         (["decide", "--undo", "last"], "no decision to undo"),
@@ -87,14 +87,14 @@ def test_each_verdict_has_its_effect(project):
     project.decide(*NIEMI, reject=ITS_OWN)
     assert outcome(project, *NIEMI) == ("not_found", None)
     project.decide("Hauckala", absent=True)
-    absent = project.explain("Hauckala").village
+    absent = project.explain("Hauckala").node
     assert (absent["geo_status"], absent["geo_id"], absent["geo_level"]) == (
         "manual",
         None,
         "parish",
     )
     project.decide("Ketunpesä", point=(63.2, 28.1))
-    placed = project.explain("Ketunpesä").village
+    placed = project.explain("Ketunpesä").node
     assert (placed["geo_status"], placed["geo_lat"], placed["geo_lon"]) == ("manual", 63.2, 28.1)
 
 
@@ -220,7 +220,7 @@ def test_blank_levels_and_keys_tell_places_apart(tmp_path, example):
     hiski_linker.link(records, example / "gazetteer.csv", key="part", store=store)
     with pytest.raises(InputError, match="--key"):
         Project(store).explain(*NIEMI)
-    assert "name no parish" in str(Project(store).explain("Niemi", ""))
+    assert Project(store).explain("Niemi", "").wider == []
     Project(store).decide("Niemi", "", accept=KORPISALOS)
     Project(store).decide(*NIEMI, key="2", accept=ITS_OWN)
     table = hiski_linker.link(records, key="part", store=store).table

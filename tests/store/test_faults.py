@@ -32,7 +32,7 @@ def state(store, example):
 
 
 def test_a_kill_while_creating_the_store_leaves_it_empty(any_store, second_run, run, example):
-    for stage in ("CREATE TABLE candidates", "INSERT INTO run"):
+    for stage in ("CREATE TABLE node_candidates", "INSERT INTO run"):
         child = start(harness.killed, stage, [*second_run, any_store])
         assert exit_code(child) == -signal.SIGKILL
         assert not (example / "out.csv").exists()
@@ -111,7 +111,7 @@ def test_a_locked_store_changes_nothing(any_store, link, second_run, run, exampl
     assert state(any_store, example) == earlier
 
 
-@pytest.mark.parametrize("stage", ["DELETE FROM results", "COMMIT"])
+@pytest.mark.parametrize("stage", ["DELETE FROM nodes", "COMMIT"])
 def test_a_dropped_connection_changes_nothing(postgres_url, link, second_run, run, example, stage):
     def drop(db):
         with connect(postgres_url) as other:
@@ -132,8 +132,8 @@ def test_two_runs_at_once_leave_the_whole_of_one(any_store, second_run, example)
     children = [start(harness.command, [*arguments, any_store]) for arguments in runs]
     assert [exit_code(child) for child in children] == [0, 0]
     rows = {table: len(rows) for table, rows in dump(any_store).items()}
-    counts = [rows[table] for table in ("run", "villages", "results", "entries")]
-    assert counts in ([1, 41, 41, 144], [1, 39, 39, 142])
+    counts = [rows[table] for table in ("run", "villages", "nodes", "entries")]
+    assert counts in ([1, 41, 48, 144], [1, 39, 46, 142])
 
 
 def test_a_run_keeps_the_gazetteer_that_it_used(store, link, second_run, example):

@@ -4,28 +4,103 @@ import json
 import shutil
 from pathlib import Path
 
+import polars as pl
 import pytest
+import sqlalchemy as sa
 
 import hiski_linker
+from fixtures.stores.shapes import SHAPES
+from hiski_linker.store import Store, migrate
+from tests.store.harness import connect
 
-KEPT = sorted((Path(__file__).parents[2] / "fixtures" / "stores").glob("*.sqlite"))
+FOLDER = Path(__file__).parents[2] / "fixtures" / "stores"
+KEPT = sorted(path.stem for path in FOLDER.glob("*.sqlite"))
 
 
-def test_there_is_a_kept_store():
-    assert KEPT
+@pytest.fixture
+def kept(any_store, monkeypatch):
+    """Put a kept store, not yet migrated, into each kind of database."""
+
+    def put(name):
+        source = FOLDER / f"{name}.sqlite"
+        if "://" not in any_store:
+            return shutil.copy(source, any_store)
+        tables = sa.MetaData()
+        with connect(source) as old, monkeypatch.context() as earlier:
+            tables.reflect(old)
+            versions = tables.tables[migrate.VERSION_TABLE]
+            earlier.setattr(migrate, "HEAD", old.scalar(versions.select()))
+            with Store(any_store).writing() as new:
+                for table in set(tables.sorted_tables) - {versions}:
+                    if rows := old.execute(table.select()).mappings().all():
+                        new.execute(table.insert(), rows)
+        return any_store
+
+    return put
 
 
-@pytest.mark.parametrize("kept", KEPT, ids=lambda path: path.stem)
-def test_a_kept_store_opens_whole(kept, tmp_path, example):
-    store = shutil.copy(kept, tmp_path)
+def held(name):
+    lines = (FOLDER / f"{name}.jsonl").read_text().splitlines()
+    return {table: pl.DataFrame(rows) for line in lines for table, rows in json.loads(line).items()}
+
+
+def test_there_are_kept_stores():
+    assert {"0.1.0", *(f"0.1.0-{name}" for name in SHAPES)} <= set(KEPT)
+
+
+@pytest.mark.parametrize("name", KEPT)
+def test_a_kept_store_opens_whole(kept, name):
+    project, old = hiski_linker.Project(kept(name)), held(name)
+    by_hand = (pl.col("geo_status") == "manual") & (pl.col("geo_radius_km") == 1)
+    sure = pl.when(by_hand).then(1.0).otherwise("geo_probability").alias("geo_probability")
+    villages, parishes = old["villages"].with_columns(sure), old["parishes"]
+
+    def same(table, before, rows=True):
+        now = getattr(project, table)().select(before.columns)
+        assert now.filter(rows).to_dicts() == before.filter(rows).to_dicts()
+
+    same("candidates", old["candidates"])
+    same("villages", villages.select("village_id", "parish_id", "region", "parish", "records"))
+    same("decisions", old["decisions"].drop("level", "village"))
+    # Rows with a blank village now end at their parish, and have its answer.
+    with_blanks = name == "0.1.0-blanks"
+    same("villages", villages, pl.col("village").is_not_null() | (not with_blanks))
+    if with_blanks:
+        same("parishes", parishes.drop("linked"), pl.col("parish").ne_missing("Korpisalo"))
+    elif name != "0.1.0-parishes":
+        same("parishes", parishes)
+
+
+@pytest.mark.parametrize("name", KEPT)
+def test_sql_reads_a_kept_store_as_the_library_does(kept, name, same_by_sql):
+    same_by_sql(kept(name))
+
+
+def test_work_goes_on_in_a_kept_store(kept, tmp_path, example):
+    store = kept("0.1.0")
     project = hiski_linker.Project(store)
-    for line in kept.with_suffix(".jsonl").read_text().splitlines():
-        [(table, columns)] = json.loads(line).items()
-        assert getattr(project, table)().select(*columns).to_dict(as_series=False) == columns
     assert project.decisions(history=True)["undone_at"].count() == 1
-
-    project.report(tmp_path / "report.html")
     project.decide("Hauckala", accept="x014")
     assert project.counts()["manual"] == 4
-    table = hiski_linker.link(example / "records.csv", store=store).table
-    assert (table["geo_status"] == "manual").sum() == 4
+    assert project.explain("Koski", "Haukivesi").node["geo_id"] == "x078"
+    project.undo(1)
+    assert project.explain("Niemi", "Haukivesi").node["geo_status"] == "linked"
+    result = hiski_linker.link(example / "records.csv", store=store)
+    assert (result.table["geo_status"] == "manual").sum() == 3
+    assert result.parishes["recorded_lat"].count() == 5
+    project.report(tmp_path / "report.html")
+
+
+@pytest.mark.parametrize("name", SHAPES)
+def test_the_next_run_heeds_a_kept_stores_decisions(kept, name):
+    store, old = kept(f"0.1.0-{name}"), held(f"0.1.0-{name}")
+    result = hiski_linker.link(SHAPES[name].records, store=store)
+    placed = old["decisions"].filter(pl.col("verdict").is_in(["accept", "place"]))
+    decided = result.table.filter(geo_status="manual")
+    assert sorted(decided["geo_lat"]) == sorted(placed["lat"])
+    assert set(decided["geo_probability"]) == {1}
+    assert result.linkage.settings.threshold == SHAPES[name].options.get("threshold", 0.5)
+    rejected = old["decisions"].filter(verdict="reject")["entry_id"]
+    assert not result.table["geo_id"].is_in(rejected.implode()).any()
+    # "Not in the gazetteer" for a blank village must not become so for its whole parish.
+    assert any("kept but not used" in note for note in result.notes) == (name == "blanks")

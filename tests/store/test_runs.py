@@ -46,29 +46,29 @@ def test_a_stored_gazetteer_need_not_be_given_again(any_store, link, example):
 
 
 def test_a_run_replaces_the_villages(store, project, example):
-    assert project.explain("Ketunpesä").village
+    assert project.explain("Ketunpesä").node
     hiski_linker.link(pl.read_csv(example / "records.csv").head(9), store=store)
     assert project.villages()["parish"].unique().to_list() == ["Haukivesi"]
     assert project.candidates()["parish"].unique().to_list() == ["Haukivesi"]
-    with pytest.raises(hiski_linker.InputError, match="no village"):
+    with pytest.raises(hiski_linker.InputError, match="no place"):
         project.explain("Ketunpesä")
 
 
 def test_another_gazetteer_joins_the_stored_one_until_it_is_forgotten(store, link, run, example):
-    centre = Project(store).explain(parish="Kuikkaranta").parish
+    centre = Project(store).explain(parish="Kuikkaranta").node
     extra = example / "extra.csv"
     extra.write_text(f"id,name,lat,lon\nx1,Ketunpesä,{centre['geo_lat']},{centre['geo_lon']}\n")
     link(store, extra)
     assert sorted(names(store)) == ["extra.csv", "gazetteer.csv"]
-    assert Project(store).explain("Ketunpesä").village["geo_id"] == "x1"
+    assert Project(store).explain("Ketunpesä").node["geo_id"] == "x1"
 
     assert "no gazetteer called" in run("gazetteers", "--store", store, "--forget", "x").err
     forgot = run("gazetteers", "--store", store, "--forget", "extra.csv")
     assert forgot.out == "gazetteer.csv: 144 entries.\n"
     Project(store).decide("Nuottapuro", absent=True)
-    assert Project(store).explain("Ketunpesä").village["geo_id"] == "x1"
+    assert Project(store).explain("Ketunpesä").node["geo_id"] == "x1"
     link(store, stored_only=True)
-    assert Project(store).explain("Ketunpesä").village["geo_id"] != "x1"
+    assert Project(store).explain("Ketunpesä").node["geo_id"] != "x1"
     assert len(dump(store)["entries"]) == 144
 
 

@@ -76,7 +76,7 @@ def test_a_sheet_typed_by_hand(sheet, project):
     assert re.search("Imported 4.*lacks 1 place.*Ketunpesa, Kuikkaranta", said.out, re.DOTALL)
     decided = project.queue(status="manual").sort("village").select("village", "geo_lat")
     assert decided.rows() == [("Ketunpesä", 63.2), ("Niemi", 61.4882)]
-    assert project.explain(parish="Sälvik").parish["geo_status"] == "manual"
+    assert project.explain(parish="Sälvik").node["geo_status"] == "manual"
 
 
 def test_an_old_sheet_does_not_override_a_newer_decision(sheet, project):
@@ -119,10 +119,13 @@ def test_others_can_decide_while_a_large_import_is_solved(any_store, link, monke
     monkeypatch.setattr("hiski_linker.project.catch_up.MOST_SOLVED_UNDER_LOCK", 1)
     monkeypatch.setattr("hiski_linker.store.dialects.LOCK_WAIT_S", 0.1)
 
+    tries = []
+
     def meanwhile(stage, done, total):
-        if done == 1:  # in the parish that the import has just solved
+        if not tries:  # in a parish that the import is solving
             assert project.decisions().is_empty()
             Project(any_store).decide("Koski", "Haukivesi", point=(61, 24))
+        tries.append(stage)
 
     assert project.import_decisions(pl.DataFrame(absent), progress=meanwhile).added == 2
     decided = project.villages().filter(geo_status="manual")
@@ -131,12 +134,11 @@ def test_others_can_decide_while_a_large_import_is_solved(any_store, link, monke
     assert project.villages().filter(geo_status="manual")["village"].to_list() == ["Koski"]
 
 
-def test_decisions_that_lose_their_place_are_reported_and_can_follow(project, store, example):
+def test_decisions_that_lose_their_place_are_reported_and_can_be_moved(project, store, example):
     project.decide("Niemi", "Haukivesi", absent=True)
-    project.decide(parish="Sälvik", point=(60.5, 23.2))
-    records = pl.read_csv(example / "records.csv")
-    assert not hiski_linker.link(records, store=store).notes
-    [note] = hiski_linker.link(records.drop("region"), store=store).notes
-    assert "lack their places: 2, such as Niemi, Haukivesi, Lounasmaa" in note
-    assert project.import_decisions(project.decisions().drop("region")).added == 2
-    assert project.explain("Niemi", "Haukivesi").village["geo_status"] == "manual"
+    respelt = pl.col("parish").replace("Haukivesi", "Haukiwesi")
+    records = pl.read_csv(example / "records.csv").with_columns(respelt)
+    [note] = hiski_linker.link(records, store=store).notes
+    assert "lack their places: 1, such as Niemi, Haukivesi, Lounasmaa" in note
+    assert project.import_decisions(project.decisions().with_columns(respelt)).added == 1
+    assert project.explain("Niemi", "Haukiwesi").node["geo_status"] == "manual"
