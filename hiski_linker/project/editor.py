@@ -165,6 +165,12 @@ class Editor:
                 chosen = undone.join(one, "revision", "semi")
             if chosen.is_empty():
                 raise InputError(f"There is nothing undone by {self.author} to redo.")
+            later = stored.history.filter("in_force", pl.col("made_in") > chosen["revision"].max())
+            if (rivals := later.join(chosen, "identity", "semi")).height:
+                lines = "\n".join(map(decision_text, shown(rivals).head(1).to_dicts()))
+                raise InputError(
+                    f"The place has been decided since, so nothing is redone.\n{lines}"
+                )
             decisions.redo(db, chosen["decision_id"].to_list())
             return chosen
 

@@ -181,8 +181,8 @@ def _split(names: list[str]) -> list[str]:
 
 def several(names: Names, found: list[Row], how: str) -> str:
     """Tell the user which level parts these places, and `how` to give it."""
-    options = ("parish", "region", "key", "village")
-    needed = next((name for name in options if len({node[name] for node in found}) > 1), None)
+    parting = (name for name in ("parish", "region", "key") if len({n[name] for n in found}) > 1)
+    needed = next(parting, None)
     remedy = f"its {needed} {how.format(needed)}" if needed else "it whole, as it is listed here"
     asked = label(as_place(names)._asdict())
     return (

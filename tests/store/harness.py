@@ -109,6 +109,7 @@ def killed(stage: str, arguments: list) -> None:
 def with_files_limited_to(size: int, log: Path, arguments: list) -> None:
     sys.stderr = log.open("w")
     resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+    sa.event.listen(sa.Engine, "begin", _spill_early)
     command(arguments)
 
 

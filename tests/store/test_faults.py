@@ -79,12 +79,23 @@ def test_a_full_disk_leaves_no_new_store(tmp_path, link):
     assert list(tmp_path.iterdir()) == []
 
 
-def test_a_write_that_the_system_refuses_changes_nothing(store, second_run, tmp_path):
-    earlier, log = dump(store), tmp_path / "log"
-    child = start(harness.with_files_limited_to, 20_000, log, [*second_run, store])
+@pytest.mark.parametrize(("share", "cause"), [(0.5, "ulimit -f"), (1.0, "the disk is full")])
+def test_a_write_that_the_system_refuses_leaves_the_file_as_it_was(store, example, share, cause):
+    earlier, log, more = store.read_bytes(), example / "log", example / "more.csv"
+    more.write_text("name,lat,lon\n" + "".join(f"Paikka {n},10,{n / 99}\n" for n in range(3000)))
+    arguments = ["link", example / "records.csv", "--gazetteer", more, "-o", example / "out.csv"]
+    limit = int(share * len(earlier))
+    child = start(harness.with_files_limited_to, limit, log, [*arguments, "--store", store])
     assert exit_code(child) == 1
-    assert "the disk is full" in log.read_text()
-    assert dump(store) == earlier
+    assert cause in log.read_text()
+    assert (list(store.parent.iterdir()), store.read_bytes()) == ([store], earlier)
+
+
+def test_a_copy_taken_in_the_middle_of_a_write_is_called_damaged(store, second_run, run, tmp_path):
+    child = start(harness.killed, "INSERT INTO run", [*second_run, store])
+    assert exit_code(child) == -signal.SIGKILL
+    copy = shutil.copy(store, tmp_path / "copy.db")
+    assert "is damaged" in run("explain", "Ketunpesä", "--store", copy).err
 
 
 def test_a_read_only_folder_can_be_read_but_not_written(store, second_run, tmp_path):

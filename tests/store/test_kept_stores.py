@@ -66,7 +66,7 @@ def test_a_kept_store_opens_whole(kept, name):
     with_blanks = name == "0.1.0-blanks"
     same("villages", villages, pl.col("village").is_not_null() | (not with_blanks))
     if with_blanks:
-        same("parishes", parishes.drop("linked"), pl.col("parish").ne_missing("Korpisalo"))
+        same("parishes", parishes.drop("linked"), pl.col("parish") == "Haukivesi")
     elif name != "0.1.0-parishes":
         same("parishes", parishes)
 

@@ -77,6 +77,15 @@ def test_another_programs_database_is_refused_untouched(any_store, link, table):
     assert dump(any_store) == {table: [("0001",)]}
 
 
+def test_an_extensions_tables_do_not_make_a_database_another_programs(postgres_url, link):
+    with connect(postgres_url) as db:
+        # As PostGIS brings spatial_ref_sys and geometry_columns.
+        db.exec_driver_sql("CREATE EXTENSION pg_buffercache")
+        db.exec_driver_sql("CREATE TABLE spatial_ref_sys (srid integer)")
+        db.exec_driver_sql("ALTER EXTENSION pg_buffercache ADD TABLE spatial_ref_sys")
+    assert link(postgres_url).code == 0
+
+
 @pytest.mark.parametrize("content", [b"x", b"village,parish\nNiemi,Hollola\n" * 50])
 def test_a_file_that_is_no_database_is_refused_untouched(tmp_path, link, content):
     path = tmp_path / "notes.txt"

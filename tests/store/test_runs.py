@@ -84,3 +84,60 @@ def test_a_corrected_gazetteer_replaces_the_stored_one(store, link, example, ent
 def test_a_gazetteer_given_again_is_kept(store, link):
     link(store)
     assert [gazetteer.entries.height for gazetteer in open_store(store).gazetteers()] == [144]
+
+
+def test_sql_reads_what_the_library_gives(any_store, link, same_by_sql):
+    link(any_store)
+    Project(any_store).decide("Ketunpesä", point=(63.2, 28.1))
+    Project(any_store).decide("Hauckala", absent=True)
+    same_by_sql(any_store)
+
+
+def test_a_nul_in_a_name_or_a_note_is_left_out(any_store, example):
+    records = pl.read_csv(example / "records.csv")
+    records = records.with_columns(pl.col("village").replace("Ketunpesä", "Ketun\0pesä"))
+    hiski_linker.link(records, example / "gazetteer.csv", store=any_store)
+    Project(any_store).decide("Ketunpesä", absent=True, note="a\0b", author="c\0")
+    assert Project(any_store).decisions()["note", "author"].rows() == [("ab", "c")]
+    table = hiski_linker.link(records, store=any_store).table
+    assert table.filter(geo_status="manual")["village"].to_list() == ["Ketun\0pesä"]
+
+
+def test_a_run_says_what_it_changed(store, example, entries, run, tmp_path):
+    records = pl.read_csv(example / "records.csv")
+    assert "No place has changed" in str(hiski_linker.link(records, store=store).changes)
+    records = records.drop("region").with_columns(pl.col("village").replace("Ketunpesä", "Uusi"))
+    records.write_csv(example / "records.csv")
+    entries.filter(pl.col("id") != "x014").write_csv(example / "gazetteer.csv")
+    files = (example / "records.csv", "--gazetteer", example / "gazetteer.csv")
+    said = run("link", *files, "--store", store, "-o", tmp_path / "out.csv")
+    assert "1 place added, 1 dropped and 1 relinked" in said.out + said.err
+    run("export", "changes", "--store", store, "-o", tmp_path / "changes.csv")
+    changes = pl.read_csv(tmp_path / "changes.csv").select("change", "place", "old_geo_id")
+    assert changes.rows() == [
+        ("relinked", "Hauckala, Haukivesi", "x014"),
+        ("added", "Uusi, Kuikkaranta", None),
+        ("dropped", "Ketunpesä, Kuikkaranta, Koillismaa", None),
+    ]
+
+
+def test_moves_have_a_distance_only_where_it_means_something(store, project, example, tmp_path):
+    records = pl.read_csv(example / "records.csv").with_columns(bride="village")
+    couples = {"village": "Niemi", "bride": ["Saari", "Saari", "Myllykylä"], "parish": "Korpisalo"}
+    couples = pl.DataFrame(couples | {"region": "Lounasmaa"})
+    records = pl.concat([records, couples], how="diagonal")
+    hiski_linker.link(records, store=store, village=["groom=village", "bride=bride"])
+    moved = project.moves().filter(pl.col("from_place") != pl.col("to_place"))
+    assert moved["from_set", "to_place", "count", "distance_km"].rows() == [
+        ("groom", "Saari, Korpisalo, Lounasmaa", 2, 8.9),
+        ("groom", "Myllykylä, Korpisalo, Lounasmaa", 1, None),
+    ]
+    project.export("moves", tmp_path / "moves.geojson")
+    assert "LineString" in (tmp_path / "moves.geojson").read_text(encoding="utf-8")
+
+
+def test_no_export_replaces_the_projects_records(tmp_path, example, run):
+    store, located = tmp_path / "project.db", tmp_path / "located.csv"
+    hiski_linker.link(example / "records.csv", example / "gazetteer.csv", out=located)
+    hiski_linker.link(located, example / "gazetteer.csv", store=store)
+    assert "overwritten" in run("export", "villages", "--store", store, "-o", located).err
