@@ -71,10 +71,10 @@ def _doubt() -> pl.Expr:
     )
 
 
-def _conditions(stored: StoredRun, filters: Filters) -> list[pl.Expr | pl.Series]:
-    conditions: list[pl.Expr | pl.Series] = []
+def _conditions(stored: StoredRun, filters: Filters) -> list[pl.Expr]:
+    conditions: list[pl.Expr] = []
     if (within := filters.get("within")) is not None:
-        conditions.append(_inside(stored.nodes, stored.finder.find(within)))
+        conditions.append(pl.lit(_inside(stored.nodes, stored.finder.find(within))))
     if level := filters.get("level"):
         if level not in LEVELS:
             raise InputError(f"There is no level {level!r}. Choose from {', '.join(LEVELS)}.")

@@ -35,10 +35,10 @@ def test_the_intervals_hold_where_big_places_are_wrong_more_often():
 
 
 def test_the_intervals_hold_with_a_real_truth_as_the_checker(shared_data):
-    folder = shared_data / "king-john"
+    folder = shared_data / "england-1086"
     table = scoring.with_error(scoring.link(folder), scoring.read(folder / "truth.csv"))
-    links = table.filter(scoring.LINKED).group_by("place", "geo_id").agg(pl.len(), pl.median("km"))
-    links = links.sort("place", "geo_id")
+    links = table.filter(scoring.LINKED).group_by("village", "parish", "region")
+    links = links.agg(pl.len(), pl.median("km")).sort(pl.all())
     is_right = (links["km"] <= scoring.RIGHT_KM).to_numpy()
     for held in coverage(links["len"].cast(pl.Int64).to_numpy(), is_right, 100, audits=1000):
         assert 94 <= held <= 99

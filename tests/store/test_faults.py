@@ -91,11 +91,14 @@ def test_a_write_that_the_system_refuses_leaves_the_file_as_it_was(store, exampl
     assert (list(store.parent.iterdir()), store.read_bytes()) == ([store], earlier)
 
 
-def test_a_copy_taken_in_the_middle_of_a_write_is_called_damaged(store, second_run, run, tmp_path):
-    child = start(harness.killed, "INSERT INTO run", [*second_run, store])
-    assert exit_code(child) == -signal.SIGKILL
-    copy = shutil.copy(store, tmp_path / "copy.db")
-    assert "is damaged" in run("explain", "Ketunpesä", "--store", copy).err
+def test_a_half_written_copy_never_ends_in_a_traceback(store, second_run, run):
+    earlier = store.read_bytes()
+    run(*second_run, store)
+    later, said = store.read_bytes(), []
+    for cut in range(4096, len(earlier), 3 * 4096):
+        store.write_bytes(later[:cut] + earlier[cut:])
+        said.append(run("decide", "Ketunpesä", "--absent", "--store", store))
+    assert {"is damaged" in outcome.err for outcome in said if outcome.code} == {True}
 
 
 def test_a_read_only_folder_can_be_read_but_not_written(store, second_run, tmp_path):

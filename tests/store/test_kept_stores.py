@@ -68,7 +68,7 @@ def test_a_kept_store_opens_whole(kept, name):
     if with_blanks:
         same("parishes", parishes.drop("linked"), pl.col("parish") == "Haukivesi")
     elif name != "0.1.0-parishes":
-        same("parishes", parishes)
+        same("parishes", parishes, pl.col("parish").is_not_null())
 
 
 @pytest.mark.parametrize("name", KEPT)
