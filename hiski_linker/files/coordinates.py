@@ -11,6 +11,9 @@ from hiski_linker.files.table import Table, plain_number
 
 # A grid is often used somewhat outside its stated area: Finland's for ceded Karelia.
 AREA_MARGIN_DEGREES = 5
+# Axes are taken as swapped if that puts nearly all points on land, and this share more of them.
+MOSTLY, SWAPPED_LOSS, SAMPLE_POINTS = 0.9, 0.2, 1_000
+AXES = ((headers.LATITUDE, headers.LONGITUDE), (headers.NORTHING, headers.EASTING))
 _NUMBER = r"(\d+(?:\.\d+)?)"
 _ANGLE = (
     rf"^([NSEW-]?)\s*{_NUMBER}\s*(?:[°o]\s*(?:{_NUMBER}\s*['′’]\s*"
@@ -21,7 +24,7 @@ _WKT_POINT = r"(?i)^(?:multi)?point\s*z?\s*\(+\s*([-+\d.e]+)\s+([-+\d.e]+)"
 
 def find_points(table: Table, crs: str | None = None) -> pl.DataFrame | None:
     """`lat` and `lon` from the columns with the usual headers, or None if there are none."""
-    for north, east in ((headers.LATITUDE, headers.LONGITUDE), (headers.NORTHING, headers.EASTING)):
+    for north, east in AXES:
         lat, lon = table.find(north), table.find(east)
         if lat and lon:
             return read_points(table, lat, lon, crs)
@@ -59,7 +62,8 @@ def to_degrees(
     small = (y.abs() <= 90) & (x.abs() <= 180)
     if crs and 2 * small.sum() < small.count():
         table.refuse(small, columns[0], "is in degrees, among metres. Convert it, or blank it.")
-        y, x = project(y, x, crs, table.name)
+        metres, (y, x) = (y, x), project(y, x, crs, table.name)
+        _check_axes(*metres, crs, table.name, columns)
     for values, column, limit in ((y, columns[0], 90), (x, columns[1], 180)):
         table.refuse(
             values.abs() > limit,
@@ -70,20 +74,27 @@ def to_degrees(
     return pl.DataFrame({"lat": y, "lon": x})
 
 
-def project(y: pl.Series, x: pl.Series, crs: str, name: str) -> tuple[pl.Series, pl.Series]:
-    """Northings and eastings in `crs` as latitudes and longitudes."""
+def transformer(crs: str, name: str) -> Any:
+    """pyproj's, from eastings and northings in `crs` to longitudes and latitudes."""
     pyproj = require("pyproj", "gis", f"Reading the projected coordinates of {name}")
     try:
-        system = pyproj.CRS(crs)
-        transformer = pyproj.Transformer.from_crs(system, "EPSG:4326", always_xy=True)
+        return pyproj.Transformer.from_crs(pyproj.CRS(crs), "EPSG:4326", always_xy=True)
     except pyproj.exceptions.ProjError as error:
         raise InputError(
             f"{name}: the coordinate system {crs[:60]!r} is unknown. "
             "Give its code, as in --crs EPSG:3067."
         ) from error
-    lon, lat = transformer.transform(x.to_numpy(), y.to_numpy())
+
+
+def project(y: pl.Series, x: pl.Series, crs: str, name: str) -> tuple[pl.Series, pl.Series]:
+    """Northings and eastings in `crs` as latitudes and longitudes."""
+    lon, lat = transformer(crs, name).transform(x.to_numpy(), y.to_numpy())
     lat, lon = (pl.Series(values).fill_nan(None).round(7) for values in (lat, lon))
-    if system.is_projected and system.area_of_use and _mostly_outside(lat, lon, system.area_of_use):
+    system = _system(crs)
+    if (
+        system.is_projected
+        and _share_inside(lat, lon, system.area_of_use, AREA_MARGIN_DEGREES) < 0.5
+    ):
         raise InputError(
             f"{name}: the points lie outside the area of {system.name}. Check the coordinate "
             "system. If x is the northing, head the columns 'northing' and 'easting'."
@@ -91,13 +102,41 @@ def project(y: pl.Series, x: pl.Series, crs: str, name: str) -> tuple[pl.Series,
     return lat, lon
 
 
-def _mostly_outside(lat: pl.Series, lon: pl.Series, area: Any) -> bool:
-    margin = AREA_MARGIN_DEGREES
+def _check_axes(y: pl.Series, x: pl.Series, crs: str, name: str, columns: tuple[str, str]) -> None:
+    """In a grid as square as Britain's, swapped axes stay near its area but leave the land."""
+    step, to_lon_lat = y.count() // SAMPLE_POINTS + 1, transformer(crs, name).transform
+    north, east = (axis.drop_nulls().gather_every(step).to_numpy() for axis in (y, x))
+    given, swapped = (
+        [pl.Series(axis) for axis in reversed(to_lon_lat(*order))]
+        for order in ((east, north), (north, east))
+    )
+    if _share_inside(swapped[0], swapped[1], _system(crs).area_of_use, 0) < MOSTLY:
+        return
+    from hiski_linker.gazetteer.world import share_near_towns
+
+    on_land = share_near_towns(*swapped)
+    if on_land >= MOSTLY and share_near_towns(*given) < on_land - SWAPPED_LOSS:
+        raise InputError(
+            f"{name}: {columns[0]!r} seems to hold the eastings and {columns[1]!r} the northings: "
+            "as they are, many points fall in the sea. Swap those headers, or if the points are "
+            "right, give them in degrees."
+        )
+
+
+def _system(crs: str) -> Any:
+    import pyproj
+
+    return pyproj.CRS(crs)
+
+
+def _share_inside(lat: pl.Series, lon: pl.Series, area: Any, margin: float) -> float:
+    if area is None or not lat.count():
+        return 1.0
     width = (area.east - area.west) % 360 or 360
     inside = lat.is_between(area.south - margin, area.north + margin) & (
         (lon - area.west + margin) % 360 <= width + 2 * margin
     )
-    return 2 * inside.sum() < inside.count()
+    return inside.sum() / inside.count()
 
 
 def _angles(table: Table, column: str, hemispheres: str) -> pl.Series:

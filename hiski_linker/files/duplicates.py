@@ -8,6 +8,7 @@ import polars as pl
 from scipy.spatial import KDTree
 
 from hiski_linker.files.entries import made_up_id, number_repeats
+from hiski_linker.files.outlines import with_outlined_areas
 from hiski_linker.gazetteer.entry_types import prior_weights
 from hiski_linker.gazetteer.named import NamedGazetteer
 from hiski_linker.names.normalise import identity
@@ -27,11 +28,12 @@ _FILLED = ("type", "population", "outline", "start", "end", "dated_names")
 def merge_gazetteers(gazetteers: Sequence[NamedGazetteer]) -> pl.DataFrame:
     """Each place once, in the order of their unique ids. A later gazetteer has the last word."""
     if len(gazetteers) == 1:
-        return gazetteers[0].entries
+        return with_outlined_areas(gazetteers[0].entries)
     parts = (each.entries.with_columns(source=pl.lit(each.name)) for each in reversed(gazetteers))
     shared = pl.col("id").is_duplicated()
     qualified = pl.when(shared).then(pl.format("{}:{}", "source", "id")).otherwise("id")
-    return number_repeats(reduce(_add_new_places, parts).with_columns(id=qualified).drop("source"))
+    entries = reduce(_add_new_places, parts).with_columns(id=qualified).drop("source")
+    return with_outlined_areas(number_repeats(entries))
 
 
 def _add_new_places(entries: pl.DataFrame, more: pl.DataFrame) -> pl.DataFrame:

@@ -2,103 +2,116 @@
 
 import polars as pl
 
-from hiski_linker.files import headers
-from hiski_linker.files.areas import geonames_areas
-from hiski_linker.files.coordinates import find_points, project, to_degrees
-from hiski_linker.files.features import X, Y
-from hiski_linker.files.table import Table
-from hiski_linker.gazetteer.tables import ENTRIES, as_entries
+from hiski_linker.files import gazetteer_headers, geonames
+from hiski_linker.files.areas import is_land_survey, read_areas
+from hiski_linker.files.entry_names import as_lists, clean_text, find_name, read_names
+from hiski_linker.files.entry_points import locate
+from hiski_linker.files.gazetteer_columns import Columns, are_addresses, mostly
+from hiski_linker.gazetteer.codes import without_airport_codes
+from hiski_linker.gazetteer.tables import ENTRIES
 
-NAME = (*headers.NAME, *headers.VILLAGE)
-EXPECTED = (*headers.ID, *NAME, *headers.ALT_NAMES, *headers.TYPE, *headers.COORDINATES)
+LAND_SURVEY_CREDIT = "National Land Survey of Finland, Geographic Names, CC BY 4.0"
+OSM_CREDIT = "© OpenStreetMap contributors, ODbL"
+WIKIDATA_CREDIT = "Wikidata, CC0"
+
+_WIKIDATA = r"^<?https?://www\.wikidata\.org/(?:entity|wiki)/(Q\d+)>?$"
+_OSM_HEADERS = {"osm_id", "osm_type", "other_tags", "@lat", "@type", "osm_way_id"}
+_are_osm_elements = mostly(r"^(node|way|relation|multipolygon|boundary)(/\d+)?$")
 
 
-def read_entries(table: Table, own_crs: str | None, crs: str | None) -> pl.DataFrame:
-    """An ENTRIES row for each row of `table`, as yet with any blanks and repeated ids."""
-    name_column, identifier = table.require(NAME), table.find(headers.ID)
-    names = _as_lists(table, name_column)
-    entries = _points(table, own_crs, crs).with_columns(
-        id=table.text(identifier),
-        name=names.list.first(),
-        type=_types(table),
-        alt_names=read_alt_names(table, name_column),
-        population=table.text(table.find(["population"])).cast(pl.Int64, strict=False),
-    )
-    if (names.list.len() > 1).any():
-        entries = entries.with_columns(pl.col("alt_names").list.concat(names.list.slice(1)))
-    if identifier and headers.header_key(identifier) == "geonameid":
-        # An area's capitals are its abbreviation. A town's are the code of its airport or port.
-        spelt = pl.col("alt_names").list.filter(~pl.element().str.contains("^[A-Z0-9]{3,5}$"))
-        entries = entries.hstack(geonames_areas(table)).with_columns(
-            id="gn:" + pl.col("id"),
-            alt_names=pl.when(pl.col("type").str.starts_with("A."))
-            .then("alt_names")
-            .otherwise(spelt),
-        )
-    entries = as_entries(entries).with_columns(
-        pl.col("population").replace(0, None), pl.col("is_area").fill_null(False)
-    )
-    if language := table.find(["language"]):
+def read_entries(columns: Columns, own_crs: str | None, crs: str | None) -> pl.DataFrame:
+    """An ENTRIES row for each row of the table, as yet with any blanks and repeated ids."""
+    table = columns.table
+    name_column = find_name(columns)
+    if name_column is None:
+        raise columns.lacks("name column", "name=HEADER,lat=HEADER,lon=HEADER")
+    points = locate(columns, own_crs, crs)
+    if points is None:
+        raise columns.lacks("coordinates", "lat=HEADER,lon=HEADER, with --crs for metres")
+    entries = points.hstack(read_names(columns, name_column)).with_columns(
+        id=clean_text(table, _id_column(columns)),
+        type=_types(columns, name_column),
+        population=_population(columns),
+        start=_years(columns, "start", gazetteer_headers.START),
+        end=_years(columns, "end", gazetteer_headers.END),
         # Of a place's rows in the National Land Survey's register, the Finnish one names it.
-        entries = entries.with_columns(later=table.text(language).ne_missing("fin"))
-        return entries.select(*ENTRIES, "later")
-    return entries.select(*ENTRIES, later=False)
+        later=table.text(columns.find("", ["language"])).ne_missing("fin"),
+    )
+    entries = entries.hstack(read_areas(columns, entries.select("id", "name", "type"), name_column))
+    credit = credit_of(columns)
+    if credit == geonames.CREDIT and _id_column(columns) in columns.headed("geonameid"):
+        # An area's capitals are its abbreviation.
+        names = pl.when(pl.col("type").str.starts_with("A.")).then("alt_names")
+        names_or_codes = names.otherwise(without_airport_codes(pl.col("alt_names")))
+        entries = entries.with_columns(id="gn:" + pl.col("id"), alt_names=names_or_codes)
+    elif credit == WIKIDATA_CREDIT:
+        entries = entries.with_columns(pl.col("id").str.replace(_WIKIDATA, "wd:${1}"))
+    is_area = pl.col("is_area") | pl.col("outline").is_not_null()
+    return entries.with_columns(is_area=is_area).select(*ENTRIES, "later")
 
 
-def read_alt_names(table: Table, name_column: str) -> pl.Series:
-    """The list of alternate names, and any names in columns like `name_sv`."""
-    names = _listed_names(table)
-    others = {*map(headers.header_key, headers.NAME_IN_A_LANGUAGE)}
-    for column in sorted(table.columns):
-        if column != name_column and headers.header_key(column) in others:
-            names = names.list.concat(_as_lists(table, column).list.drop_nulls())
-    return names
+def credit_of(columns: Columns) -> str | None:
+    """A column of another gazetteer's ids does not make that the source."""
+    table, identifier = columns.table, _id_column(columns)
+    ids = columns.sample(identifier) if identifier else pl.Series(dtype=pl.String)
+    is_tagged = any(name.startswith(("name:", "old_name:")) for name in table.columns)
+    if is_tagged or _OSM_HEADERS.intersection(table.columns) or _are_osm_elements(ids):
+        return OSM_CREDIT
+    if mostly(_WIKIDATA)(ids):
+        return WIKIDATA_CREDIT
+    if columns.headed("geonameid") and (
+        columns.headed("feature code") or identifier in columns.headed("geonameid")
+    ):
+        return geonames.CREDIT
+    return LAND_SURVEY_CREDIT if is_land_survey(columns) else None
 
 
-def _listed_names(table: Table) -> pl.Series:
-    """Names are parted by bars or semicolons. In GeoNames, or where neither occurs, by commas."""
-    column = table.find(headers.ALT_NAMES)
-    if column and table.frame[column].dtype == pl.List:
-        return _as_lists(table, column)
-    key, text = headers.header_key(column or ""), table.text(column)
-    by_commas = key == "alternatenames" or not text.str.contains("[|;]").any()
-    if key == "variants":  # LP-TSV's name@lang
-        text = text.str.replace_all(r"@[\w-]*", "")
-    marks = ["|", ";", ","] if by_commas else ["|", ";"]
-    return _without_blanks(text.str.replace_many(marks, ["|"]).str.split("|"))
+def _id_column(columns: Columns) -> str | None:
+    if named := columns.named("id"):
+        return named[0]
+    first = columns.table.columns[0]
+    if f"{first}Label" in columns.table.columns:
+        return first
+    # A column that refers to another gazetteer is mostly blank.
+    found = columns.find("id", gazetteer_headers.ID, lambda cells: len(cells) > 0)
+    if found in columns.headed("geonameid") and columns.table.text(found).has_nulls():
+        usual = [header for header in gazetteer_headers.ID if header != "geonameid"]
+        is_own = columns.headed("feature code")
+        found = found if is_own else columns.find("id", usual)
+    return found or (first if are_addresses(columns.sample(first)) else None)
 
 
-def _as_lists(table: Table, column: str) -> pl.Series:
-    if table.frame[column].dtype == pl.List(pl.String):
-        return _without_blanks(table.frame[column])
-    return table.text(column).reshape((table.height, 1)).arr.to_list()
+def _types(columns: Columns, name_column: str) -> pl.Series:
+    def are_types(cells: pl.Series) -> bool:
+        return len(cells) > 0 and not are_addresses(cells) and not _are_osm_elements(cells)
 
-
-def _without_blanks(lists: pl.Series) -> pl.Series:
-    trimmed = lists.fill_null([]).list.eval(pl.element().str.strip_chars())
-    return trimmed.list.filter(pl.element() != "")
-
-
-def _points(table: Table, own_crs: str | None, crs: str | None) -> pl.DataFrame:
-    if X not in table.columns:
-        points = find_points(table, crs)
-        if points is None:
-            raise table.lacks(
-                "coordinates", "Head them 'lat' and 'lon', or 'easting' and 'northing' with --crs."
-            )
-        return points
-    y, x = table.numbers(Y), table.numbers(X)
-    if own_crs and not own_crs.endswith(("EPSG:4326", "EPSG::4326", "CRS84")):
-        y, x = project(y, x, own_crs, table.name)
-    return to_degrees(table, y, x, (Y, X), crs)
-
-
-def _types(table: Table) -> pl.Series:
-    column = table.find(headers.TYPE)
-    if column and table.frame[column].dtype == pl.List:
-        return _as_lists(table, column).list.first()
-    types, classes = table.text(column), table.text(table.find(["feature class"]))
+    table = columns.table
+    # OpenStreetMap's `place` is a type, where anyone else's is a name.
+    usual = [h for h in gazetteer_headers.TYPE if h != "place" or credit_of(columns) == OSM_CREDIT]
+    column = columns.find("type", usual, are_types)
+    if column is None or column == name_column:
+        types = table.text(None)
+    else:
+        types = as_lists(table, column).list.first()
+    classes = table.text(columns.find("", ["feature class"]))
     return (classes + "." + types).fill_null(types).fill_null(classes)
+
+
+def _population(columns: Columns) -> pl.Series:
+    """A count however its thousands are marked. Anything else, and zero, is a blank."""
+    text = columns.table.text(columns.find("population", gazetteer_headers.POPULATION))
+    people = text.cast(pl.Int64, strict=False)
+    if people.null_count() > text.null_count():
+        plain = text.str.replace_all(r"[\s.,'’](\d{3})\b", "${1}").str.extract(r"^\D*(\d+)")
+        people = people.fill_null(plain.cast(pl.Int64, strict=False))
+    return people.set((people <= 0).fill_null(False), None)
+
+
+def _years(columns: Columns, role: str, usual: tuple[str, ...]) -> pl.Series:
+    """The year of 1830, 1830-05-01, 1.5.1830, c. 1830 or -320. Anything else is a blank."""
+    text = columns.table.text(columns.find(role, usual))
+    year = text.str.extract(r"(^-\d{4}|\d{4})").fill_null(text.str.extract(r"^(-?\d{1,3})$"))
+    return year.cast(pl.Int64, strict=False).replace([0, 9999], None)
 
 
 def made_up_id() -> pl.Expr:
@@ -110,17 +123,27 @@ def settle_ids(entries: pl.DataFrame) -> pl.DataFrame:
     if entries["id"].has_nulls():
         entries = entries.with_columns(pl.col("id").fill_null(made_up_id()))
     repeated = entries["id"].is_duplicated()
+    if not repeated.any():
+        return entries.drop("later").sort("id")
     names = pl.col("name").append(pl.col("alt_names").explode()).drop_nulls()
+    is_dated = pl.col("start").is_not_null() | pl.col("end").is_not_null()
+    dated = (
+        pl.struct("name", "start", "end").filter(is_dated).append(pl.col("dated_names").explode())
+    )
+    order = ["name", "type", "within", "start", "end", pl.col("alt_names").list.join("|")]
     merged = (
         entries.filter(repeated)
-        .sort(
-            "later", "name", "type", "within", pl.col("alt_names").list.join("|"), nulls_last=True
-        )
+        .sort("later", -pl.col("end").fill_null(9999), *order, nulls_last=True)
         .group_by("id", "lat", "lon")
         .agg(
-            pl.col("name").first(),
-            pl.exclude("name", "alt_names").drop_nulls().first(),
+            pl.col("name", "is_area").first(),
+            pl.col("type", "within", "outline").drop_nulls().first(),
+            pl.col("population").max(),
+            # Rows for the names of different periods: the place lasted through them all.
+            start=pl.when(pl.col("start").null_count() == 0).then(pl.col("start").min()),
+            end=pl.when(pl.col("end").null_count() == 0).then(pl.col("end").max()),
             alt_names=names.unique(maintain_order=True).slice(1),
+            dated_names=dated.drop_nulls().unique(maintain_order=True),
         )
         .select(*ENTRIES)
     )

@@ -1,35 +1,33 @@
-"""Gazetteers in any format."""
+"""Gazetteers in any format. A large one is read once, and comes from the cache after that."""
 
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Iterable, Mapping
+from dataclasses import astuple, dataclass, field, replace
 from pathlib import Path
+
+import polars as pl
 
 from hiski_linker.errors import InputError
 from hiski_linker.files import builtin, geonames, layers
 from hiski_linker.files.digests import code_digest, file_digest
-from hiski_linker.files.encoding import to_utf8
-from hiski_linker.files.entries import EXPECTED, read_entries, settle_ids
-from hiski_linker.files.features import is_json, read_features
-from hiski_linker.files.sources import (
-    Source,
-    as_list,
-    choose_part,
-    is_path,
-    read_bytes,
-    reading,
-    split_part,
-    unzip,
-    zip_members,
-)
-from hiski_linker.files.table import Table
-from hiski_linker.files.tables import is_workbook, parse_table, read_table
+from hiski_linker.files.features import Layer
+from hiski_linker.files.gazetteer_columns import OPTION, Columns, check_roles
+from hiski_linker.files.gazetteer_headers import EXPECTED
+from hiski_linker.files.place_files import open_places
+from hiski_linker.files.sources import Source, as_list, is_path, reading, split_part
+from hiski_linker.files.tables import read_table
 from hiski_linker.gazetteer.cache import cached, key_of
 from hiski_linker.gazetteer.named import NamedGazetteer
 from hiski_linker.progress import Progress, silent
 
-LAND_SURVEY_CREDIT = "National Land Survey of Finland, Geographic Names, CC BY 4.0"
 # A smaller file is read in a tenth of a second.
 CACHED_BYTES = 2**20
+
+
+@dataclass(frozen=True)
+class _Options:
+    crs: str | None = None
+    encoding: str | None = None
+    columns: dict[str, str] = field(default_factory=dict)
 
 
 def read_gazetteers(
@@ -37,10 +35,23 @@ def read_gazetteers(
     *,
     crs: str | None = None,
     encoding: str | None = None,
+    columns: Mapping[str, str] | None = None,
     progress: Progress = silent,
 ) -> list[NamedGazetteer]:
-    """Read each path, frame, `geonames:FI` or `built-in`. Each is named after its file."""
-    read = [_read_gazetteer(source, crs, encoding, progress) for source in as_list(sources)]
+    """Read each path, frame, `geonames:FI` or `built-in`. Each is named after its file.
+
+    `columns` has a header for some roles. It serves each gazetteer that has that header.
+    """
+    options = _Options(crs, encoding, dict(columns or {}))
+    check_roles(options.columns)
+    read = [_read_source(source, options, progress) for source in as_list(sources)]
+    _check_whole(read)
+    if read and (unused := options.columns.keys() - {role for each in read for role in each.roles}):
+        role = min(unused)
+        raise InputError(
+            f"{OPTION}: no gazetteer has the column {options.columns[role]!r}, given as the "
+            f"{role}. Check the spelling."
+        )
     last = {gazetteer.sha256: gazetteer for gazetteer in read}
     return named_apart(each for each in read if each is last[each.sha256])
 
@@ -57,73 +68,88 @@ def named_apart(gazetteers: Iterable[NamedGazetteer]) -> list[NamedGazetteer]:
     return list(named.values())
 
 
-def _read_gazetteer(
-    source: Source, crs: str | None, encoding: str | None, progress: Progress
-) -> NamedGazetteer:
+def _check_whole(gazetteers: list[NamedGazetteer]) -> None:
+    pages = {gazetteer.page for gazetteer in gazetteers}
+    for gazetteer in gazetteers:
+        if gazetteer.next_page is not None and gazetteer.next_page not in pages:
+            raise InputError(
+                f"{gazetteer.name} is only one page of a server's reply, and the next is missing. "
+                "Give every page with --gazetteer, or save the whole layer as one file, as QGIS "
+                "and ogr2ogr can."
+            )
+
+
+def _read_source(source: Source, options: _Options, progress: Progress) -> NamedGazetteer:
     if not is_path(source):
-        return _gazetteer(read_table(source, "The gazetteer"), None, crs)
+        return _gazetteer(Layer([read_table(source, "The gazetteer")]), options)
     if str(source) == builtin.NAME:
         progress("Reading the built-in gazetteer", 0, 0)
         return builtin.read_builtin()
     if str(source).lower().startswith(geonames.PREFIX):
-        path, part = geonames.fetch(str(source), progress), None
-        name = origin = geonames.PREFIX + path.stem
-    else:
-        path, part = split_part(source)
-        name = f"{path.name}#{part}" if part else path.name
-        origin = key_of(str(path.resolve()), part)
+        return _read_download(str(source), progress)
+    path, part = split_part(source)
+    name = f"{path.name}#{part}" if part else path.name
     progress(f"Reading {name}", 0, 0)
+    found = _read_file(path, part, options)
+    return replace(found, name=name, origin=key_of(str(path.resolve()), part))
 
+
+def _read_download(source: str, progress: Progress) -> NamedGazetteer:
+    path = geonames.fetch(source, progress)
+    name = geonames.PREFIX + path.stem
+    progress(f"Reading {name}", 0, 0)
+    try:
+        found = _read_file(path, None, _Options())
+    except InputError:
+        if geonames.is_sound(path):
+            raise
+        with reading(path):
+            path.unlink(missing_ok=True)
+        found = _read_file(geonames.fetch(source, progress), None, _Options())
+    return replace(found, name=name, origin=name)
+
+
+def _read_file(path: Path, part: str | None, options: _Options) -> NamedGazetteer:
     def read() -> NamedGazetteer:
-        return _gazetteer(*_open(path, part, encoding), crs)
+        expected = (*EXPECTED, *options.columns.values())
+        return _gazetteer(open_places(path, part, options.encoding, expected), options)
 
     with reading(path):
         files = layers.files_of(path)
         is_large = sum(file.stat().st_size for file in files) >= CACHED_BYTES
-        content = [(file.suffix, file_digest(file)) for file in files] if is_large else None
-    key = key_of("read", code_digest("files"), content, part, crs, encoding)
-    found = cached(key, read, NamedGazetteer.save, NamedGazetteer.load) if is_large else read()
-    return replace(found, name=name, origin=origin)
+        content = [(file.suffix, file_digest(file)) for file in files if is_large]
+    if not is_large:
+        return read()
+    key = key_of("read", code_digest("files"), content, part, astuple(options))
+    return cached(key, read, NamedGazetteer.save, NamedGazetteer.load)
 
 
-def _gazetteer(table: Table, own_crs: str | None, crs: str | None) -> NamedGazetteer:
-    if table.height == 0:
+def _gazetteer(layer: Layer, options: _Options) -> NamedGazetteer:
+    from hiski_linker.files.entries import credit_of, read_entries, settle_ids
+
+    pieces, rows = [], 0
+    for table in layer.tables:
+        columns, rows = Columns(table, options.columns), rows + table.height
+        if table.height:
+            pieces.append(read_entries(columns, layer.crs, options.crs).drop_nulls(["name", "lat"]))
+    if not rows:
         raise InputError(f"{table.name} has no places. Check that it is the right file.")
-    rows = read_entries(table, own_crs, crs)
-    located = rows.drop_nulls(["name", "lat"])
-    if located.is_empty():
+    located = sum(piece.height for piece in pieces)
+    if not located:
         raise InputError(
             f"{table.name} has no place with both a name and coordinates. "
             "Check that it is the right file, and that those columns are filled."
         )
-    unlocated = rows.height - located.height
+    entries = pl.concat(pieces)
+    del pieces
+    entries = settle_ids(entries)
     return NamedGazetteer.of(
-        "gazetteer", _credit(table), settle_ids(located), unlocated=unlocated, notes=table.notes
+        "gazetteer",
+        credit_of(columns),
+        entries,
+        unlocated=rows - located,
+        notes=table.notes,
+        roles=[role for role in options.columns if columns.named(role)],
+        page=layer.page,
+        next_page=layer.next_page,
     )
-
-
-def _open(path: Path, part: str | None, encoding: str | None) -> tuple[Table, str | None]:
-    """The file as a table, and the coordinate system that it declares."""
-    if path.suffix.lower() in layers.SUFFIXES:
-        return layers.read_layer(path, part, encoding)
-    data = read_bytes(path)
-    members = zip_members(data, path)
-    if members and not is_workbook(members):
-        if maps := [name for name in members if name.lower().endswith(layers.ZIPPED_SUFFIXES)]:
-            return layers.read_layer(path, None, encoding, choose_part(maps, part, path, "layer"))
-        data, part = unzip(data, path, part), None
-    if geonames.is_dump(data):
-        return geonames.read_dump(to_utf8(data, str(path), encoding), str(path)), None
-    if is_json(data) or "json" in path.suffix.lower():
-        return read_features(to_utf8(data, str(path), encoding), str(path))
-    table = parse_table(data, path, part, EXPECTED, encoding=encoding)
-    if len(table.headers) == geonames.WIDTH and table.columns[0].isdigit():
-        # A GeoNames dump that has been through a spreadsheet.
-        table = parse_table(data, path, part, (), geonames.COLUMNS, encoding)
-    return table, None
-
-
-def _credit(table: Table) -> str | None:
-    if table.find(["geonameid"]):
-        return geonames.CREDIT
-    return LAND_SURVEY_CREDIT if {"placeId", "placeType"} <= set(table.columns) else None

@@ -3,15 +3,19 @@
 import os
 import re
 import zipfile
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import polars as pl
-from platformdirs import user_cache_path
 
 from hiski_linker.errors import InputError
-from hiski_linker.files.atomic import atomic_path
+from hiski_linker.files.encoding import recode
 from hiski_linker.files.headers import words
 from hiski_linker.files.table import Table, from_grid
+from hiski_linker.gazetteer.cache import cache_folder
 from hiski_linker.progress import Progress
 
 CREDIT = "GeoNames (geonames.org), CC BY 4.0"
@@ -19,6 +23,9 @@ PREFIX = "geonames:"
 URL = "https://download.geonames.org/export/dump/"
 # Long enough for a slow server to answer, short enough that being offline is soon plain.
 TIMEOUT_SECONDS = 20
+RETRIES = 2
+# As cells, a dump takes several times its bytes. So it is read in pieces of this size.
+PIECE_BYTES = 2**26
 
 COLUMNS = words(
     "geonameid, name, ascii, alternatenames, lat, lon, feature class, feature code, country code, "
@@ -32,23 +39,30 @@ def is_dump(data: bytes) -> bool:
     return _FIRST_LINE.match(data) is not None
 
 
-def read_dump(data: bytes, name: str) -> Table:
+def read_dump(data: bytes, name: str, encoding: str | None) -> Iterator[Table]:
     """A dump has no header and no quoting. Its last four columns do not matter here."""
-    try:
-        grid = pl.read_csv(
-            data,
-            has_header=False,
-            separator="\t",
-            quote_char=None,
-            eol_char="\n" if b"\n" in data else "\r",
-            schema=dict.fromkeys(COLUMNS, pl.String),
-            truncate_ragged_lines=True,
-            extra_columns="ignore",
-            missing_columns="insert",
-        )
-    except pl.exceptions.PolarsError as error:
-        raise InputError(f"{name} is a damaged GeoNames dump. Download it again.") from error
-    return from_grid(name, grid.lazy(), {}, 0)
+    data, notes = recode(data, name, encoding)
+    line_end = b"\n" if b"\n" in data else b"\r"
+    start = lines = 0
+    while start < len(data):
+        end = data.find(line_end, start + PIECE_BYTES) + 1 or len(data)
+        try:
+            grid = pl.read_csv(
+                data[start:end],
+                has_header=False,
+                separator="\t",
+                quote_char=None,
+                eol_char=line_end.decode(),
+                schema=dict.fromkeys(COLUMNS, pl.String),
+                truncate_ragged_lines=True,
+                extra_columns="ignore",
+                missing_columns="insert",
+                raise_if_empty=False,
+            )
+        except pl.exceptions.PolarsError as error:
+            raise InputError(f"{name} is a damaged GeoNames dump. Download it again.") from error
+        yield replace(from_grid(name, grid.lazy(), {}, lines), notes=notes)
+        start, lines = end, lines + grid.height
 
 
 def fetch(source: str, progress: Progress) -> Path:
@@ -59,37 +73,74 @@ def fetch(source: str, progress: Progress) -> Path:
             f"{source}: give one two-letter country code, as in geonames:FI. "
             "Repeat --gazetteer for more countries."
         )
-    cache = Path(os.environ.get("HISKI_LINKER_CACHE") or user_cache_path("hiski-linker"))
-    path = cache / f"{country}.zip"
+    path = cache_folder() / f"{country}.zip"
     if not path.exists():
-        server = os.environ.get("HISKI_LINKER_GEONAMES_URL", URL).rstrip("/")
-        _download(f"{server}/{path.name}", path, progress)
+        _download(
+            os.environ.get("HISKI_LINKER_GEONAMES_URL", URL).rstrip("/") + "/", path, progress
+        )
     return path
 
 
-def _download(url: str, path: Path, progress: Progress) -> None:
+def is_sound(path: Path | str) -> bool:
+    """Whether it is a zip archive whose members all have their checksums."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return archive.testzip() is None
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError):
+        return False
+
+
+def _download(server: str, path: Path, progress: Progress) -> None:
+    import pooch
     import requests
 
+    url = server + path.name
+    bar: Any = _Bar(progress, f"Downloading {path.name} from GeoNames")
+    over_http = pooch.HTTPDownloader(bar, chunk_size=2**16, timeout=TIMEOUT_SECONDS)
+
+    def download(url: str, scratch: Any, registry: Any, check_only: bool | None = False) -> None:
+        bar.reset()
+        try:
+            over_http(url, scratch, registry)
+        except requests.HTTPError as error:
+            if error.response is not None and error.response.status_code == 404:
+                raise InputError(f"GeoNames has no {url}. Check the country code.") from None
+            raise
+        # The dumps change daily and have no published checksum, but each zip holds its own.
+        if not is_sound(scratch):
+            raise ValueError("no sound zip archive")
+
     by_hand = f"Fetch {url} by hand, and pass that file to --gazetteer or save it as {path}."
+    pooch.get_logger().setLevel("WARNING")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        dumps = pooch.Pooch(path.parent, server, {path.name: None}, retry_if_failed=RETRIES)
+        dumps.fetch(path.name, downloader=download)
+    except requests.RequestException as error:
+        raise InputError(f"GeoNames cannot be reached. {by_hand}") from error
+    except ValueError as error:
+        raise InputError(f"What came from GeoNames is no sound zip archive. {by_hand}") from error
     except OSError as error:
         raise InputError(
-            f"The cache {path.parent} cannot be made: {error.strerror}. "
+            f"The download cannot be kept in {path.parent}: {error.strerror or error}. "
             "Set HISKI_LINKER_CACHE to a writable folder."
         ) from error
-    with atomic_path(path) as scratch, scratch.open("wb") as file:
-        try:
-            with requests.get(url, stream=True, timeout=TIMEOUT_SECONDS) as reply:
-                if reply.status_code == 404:
-                    raise InputError(f"GeoNames has no {url}. Check the country code.")
-                reply.raise_for_status()
-                total = int(reply.headers.get("content-length", 0))
-                for chunk in reply.iter_content(2**16):
-                    file.write(chunk)
-                    progress(f"Downloading {path.name} from GeoNames", file.tell(), total)
-        except requests.RequestException as error:
-            raise InputError(f"GeoNames cannot be reached. {by_hand}") from error
-        file.flush()
-        if not zipfile.is_zipfile(scratch):
-            raise InputError(f"What came from GeoNames is not a zip archive. {by_hand}")
+
+
+@dataclass
+class _Bar:
+    """Our progress, as pooch wants a progress bar."""
+
+    progress: Progress
+    label: str
+    total: int = 0
+    done: int = 0
+
+    def update(self, more: int) -> None:
+        self.done += more
+        self.progress(self.label, min(self.done, self.total), self.total)
+
+    def reset(self) -> None:
+        self.done = 0
+
+    def close(self) -> None:
+        pass

@@ -65,27 +65,48 @@ NAME_IN_A_LANGUAGE = words(
     "name fi, name fin, nimi fi, nimi suomi, finnish name, nimi, name sv, name swe, nimi sv, "
     "nimi ruotsi, swedish name, namn, name en, name1, name2"
 )
-NAME = (*words("name, title, spelling"), *NAME_IN_A_LANGUAGE, "toponym", "teksti", "label", *PLACE)
+NAME = (
+    *words("name, title, spelling"),
+    *NAME_IN_A_LANGUAGE,
+    *words("toponym, teksti, label, navn, naam, nom, nombre, nome, nazwa, název, név, название"),
+    *words("toponyme, topónimo, toponimo, feature name"),
+    *PLACE,
+)
 ALT_NAMES = words(
     "alt names, alt name, alternate names, alternate name, alternative names, other names, "
     "variants, aliases, muut nimet, rinnakkaisnimet, vaihtoehtoiset nimet, andra namn, "
-    "alternativa namn, alternativnamn"
+    "alternativa namn, alternativnamn, name variants, andere namen, alternativnamen, varianten, "
+    "autres noms, variantes, otros nombres, altri nomi, andre navn, inne nazwy"
 )
 TYPE = words(
     "feature code, place type, local type, type, types, feature type, kind, fclass, tyyppi, "
-    "paikkatyyppi, laji, typ, kategori, category"
+    "paikkatyyppi, laji, typ, kategori, category, art, ortstyp, objektart, soort, tipo, "
+    "rodzaj, kategorie, catégorie"
 )
-LATITUDE = words("lat, latitude, leveysaste, leveys, latitud, breddgrad, lat dd, decimal latitude")
+LATITUDE = words(
+    "lat, latitude, leveysaste, leveys, latitud, breddgrad, lat dd, decimal latitude, breite, "
+    "breitengrad, geographische breite, breedte, breedtegraad, breddegrad, bredde, latitudine, "
+    "szerokość, szerokość geograficzna, широта, lat wgs84, wgs84 lat"
+)
 LONGITUDE = words(
-    "lon, longitude, lng, long, pituusaste, pituus, longitud, längdgrad, lon dd, decimal longitude"
+    "lon, longitude, lng, long, pituusaste, pituus, longitud, längdgrad, lon dd, "
+    "decimal longitude, länge, längengrad, geographische länge, lengte, lengtegraad, lengdegrad, "
+    "længdegrad, længde, longitudine, długość, długość geograficzna, долгота, lon wgs84, wgs84 lon"
 )
-NORTHING = words("northing, y, n, north, pohjoinen, pohjoiskoordinaatti, nord, y coord, point y")
-EASTING = words("easting, x, e, east, itä, itäkoordinaatti, öst, x coord, point x")
+NORTHING = words(
+    "northing, y, n, north, pohjoinen, pohjoiskoordinaatti, nord, y coord, point y, "
+    "geometry y, northings, hochwert, nordwert"
+)
+EASTING = words(
+    "easting, x, e, east, itä, itäkoordinaatti, öst, x coord, point x, "
+    "geometry x, eastings, rechtswert, ostwert"
+)
 WKT = words("wkt, geometry, geom, geowkt, wkt geom, the geom")
 COORDINATES = (*LATITUDE, *LONGITUDE, *NORTHING, *EASTING, *WKT)
 
 # A title block longer than this is not a title.
 HEADER_ROWS = 50
+_COORDINATE = re.compile(r"\s*-?(\d+[.,]\d+|\d{5,})\s*")  # two of them make a row data
 TITLE_CELLS = 2  # a title block has any number of rows like "Parish:", "Orimattila"
 
 
@@ -141,6 +162,8 @@ def _down_to_the_data(
 
 def _merit(rows: Sequence[list[str]], at: int, known: Collection[str]) -> int:
     """A row's known headers. A word that recurs in its column is data, as a type "village" is."""
+    if sum(map(bool, map(_COORDINATE.fullmatch, rows[at]))) >= 2:
+        return 0
     others = [row for row in rows[at + 1 :] if row != rows[at]]
     once = (
         cell

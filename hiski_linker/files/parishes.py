@@ -6,8 +6,12 @@ from hiski_linker.adapters.villages.linkage import LISTED_PARISHES, NEIGHBOURS, 
 from hiski_linker.errors import InputError
 from hiski_linker.files import headers
 from hiski_linker.files.coordinates import find_points
-from hiski_linker.files.entries import read_alt_names
-from hiski_linker.files.sources import Source
+from hiski_linker.files.entry_names import find_name, read_names
+from hiski_linker.files.entry_points import locate
+from hiski_linker.files.features import Layer
+from hiski_linker.files.gazetteer_columns import Columns
+from hiski_linker.files.place_files import open_places
+from hiski_linker.files.sources import Source, is_path, split_part
 from hiski_linker.files.table import Table
 from hiski_linker.files.tables import read_table
 from hiski_linker.names.normalise import identity, plain_code
@@ -28,17 +32,24 @@ def read_parishes(
 ) -> tuple[pl.DataFrame, Table]:
     """LISTED_PARISHES, and the table that they came from."""
     expect = (*_NAME, *_ID, *headers.REGION, *headers.ALT_NAMES, *headers.COORDINATES)
-    table = read_table(source, "The table of parishes", expect=expect, encoding=encoding)
-    name_column = table.require(_NAME)
-    listed = pl.DataFrame(
-        {
-            "name": table.text(name_column),
-            "id": table.text(table.find(_ID)),
-            "region": table.text(table.find(headers.REGION)),
-            "alt_names": read_alt_names(table, name_column),
-        }
+    if is_path(source):
+        layer = open_places(*split_part(source), encoding, expect)
+    else:
+        layer = Layer([read_table(source, "The table of parishes")])
+    table, *more = layer.tables
+    if more or layer.next_page is not None:
+        raise InputError(
+            f"{table.name} is too large, or only one page of a reply. "
+            "Save the parishes alone as one file."
+        )
+    columns = Columns(table, {})
+    name_column = find_name(columns, _NAME) or table.require(_NAME)
+    listed = read_names(columns, name_column).with_columns(
+        id=table.text(table.find(_ID)), region=table.text(columns.find("", headers.REGION))
     )
-    points = find_points(table, crs)
+    points = locate(columns, layer.crs, crs)
+    if points is None:
+        points = find_points(table, crs)  # which refuses half a pair of columns
     listed = listed.hstack(
         pl.DataFrame(schema=POINT).clear(table.height) if points is None else points
     )

@@ -4,6 +4,7 @@ import hashlib
 import io
 import json
 import mmap
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -27,7 +28,10 @@ class NamedGazetteer:
     parquet: bytes | mmap.mmap
     origin: str | None = None  # stands for its file's path, which is private
     unlocated: int = 0  # rows left out for want of a point or a name
-    notes: tuple[str, ...] = ()
+    notes: Sequence[str] = ()
+    roles: Sequence[str] = ()  # those of --gazetteer-columns whose header it has
+    page: str | None = None  # if it is a page of a server's reply: its address, and the next one's
+    next_page: str | None = None
 
     @classmethod
     def of(cls, name: str, credit: str | None, entries: pl.DataFrame, **more: Any) -> Self:
@@ -54,4 +58,4 @@ class NamedGazetteer:
         about = json.loads((folder / "about.json").read_bytes())
         with (folder / "entries.parquet").open("rb") as file:
             parquet = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-        return cls(**about | {"notes": tuple(about["notes"]), "parquet": parquet})
+        return cls(**about, parquet=parquet)

@@ -17,7 +17,11 @@ def gather_gazetteers(
 ) -> tuple[list[NamedGazetteer], list[str]]:
     """The stored gazetteers that no given one replaces, and then the given ones."""
     given = read_gazetteers(
-        request.gazetteers, crs=request.crs, encoding=request.encoding, progress=request.progress
+        request.gazetteers,
+        crs=request.crs,
+        encoding=request.encoding,
+        columns=request.gazetteer_columns,
+        progress=request.progress,
     )
     stored = store.gazetteers(given) if store else []
     if not given and not stored:

@@ -87,7 +87,7 @@ def test_south_and_west_are_negative(read):
         ("name,lat,lon\nA,60,27\nB,610,27\n", "EPSG:3067", "row 3, column 'lat'"),
         ("name,lat,lon\nA,north,27\n", None, "row 2, column 'lat': 'north'"),
         ("name,lat,lon\nA,27 E,60 N\n", None, "row 2, column 'lat': '27 E'"),
-        ("name,lat\nA,60\n", None, "no pair of coordinate columns"),
+        ("name,lat\nA,60\n", None, "no coordinates.*--gazetteer-columns lat="),
         ("name,type\nA,village\n", None, "no coordinates"),
         ("lat,lon\n60,27\n", None, "no name column"),
         ("name,lat,lon\n", None, "has no places"),

@@ -1,0 +1,111 @@
+"""An entry that lies inside a polygon gets that area in its `within`.
+
+An area is known by its part of `within` with all that follow, so the areas must nest. A polygon
+takes its place under the narrowest area that most of its entries share, and above those that lie
+wholly inside it. An area that it merely overlaps gives way to it.
+"""
+
+import numpy as np
+import polars as pl
+import shapely
+
+from hiski_linker.solver.arrays import Ints
+
+# Borders are drawn roughly, so a few entries of the next county do not make a parish straddle it.
+SHARED = 0.8
+BATCH_POINTS = 500_000
+
+
+def with_outlined_areas(entries: pl.DataFrame) -> pl.DataFrame:
+    """`entries` with unique ids, as they are but for `within`."""
+    rows = np.flatnonzero(entries["outline"].is_not_null().to_numpy())
+    if not len(rows):
+        return entries
+    shapes = shapely.from_wkb(entries["outline"].gather(rows).to_numpy())
+    order = np.argsort(shapely.area(shapes), kind="stable")
+    rows, shapes = rows[order], shapes[order]
+    holder = _smallest_holder(entries, rows, shapes)
+    parent, holder[rows] = holder[rows], np.arange(len(rows))
+    depth = np.zeros(len(rows) + 1, dtype=int)  # the last is that of no polygon
+    for polygon in reversed(range(len(rows))):
+        depth[polygon] = depth[parent[polygon]] + 1
+    levels = []
+    for level in range(depth.max(), 0, -1):
+        here = depth[holder] == level
+        levels.append(np.where(here, holder, -1))
+        holder = np.where(here, parent[holder], holder)
+    polygons = entries[rows].select(
+        "name",
+        polygon=pl.int_range(pl.len()),
+        own="area:#" + pl.col("id").str.replace_all(r"\|", "/"),
+    )
+    within = entries["within"].fill_null("")
+    is_own = np.zeros(entries.height, dtype=int) - 1
+    is_own[rows] = np.arange(len(rows))
+    for inside in reversed(levels):
+        within = _insert(
+            pl.DataFrame({"within": within, "polygon": inside, "own_row": is_own == inside}),
+            polygons,
+        )
+    return entries.with_columns(within=within.replace("", None))
+
+
+def _smallest_holder(entries: pl.DataFrame, rows: Ints, shapes: np.ndarray) -> Ints:
+    """For each entry, the first of the shapes that holds it, or -1. A polygon's is a later one."""
+    holder, own = np.full(entries.height, len(rows)), np.full(entries.height, -1)
+    own[rows] = np.arange(len(rows))
+    for start in range(0, entries.height, BATCH_POINTS):
+        points = shapely.points(entries.slice(start, BATCH_POINTS).select("lon", "lat").to_numpy())
+        polygon, point = shapely.STRtree(points).query(shapes, "covers")
+        larger = polygon > own[start + point]
+        np.minimum.at(holder, start + point[larger], polygon[larger])
+    return np.where(holder == len(rows), -1, holder)
+
+
+def _insert(entries: pl.DataFrame, polygons: pl.DataFrame) -> pl.Series:
+    """`within`, with the part of the `polygon` that each entry lies in, if any."""
+    groups = entries.group_by("within", "polygon").len()
+    parts = pl.col("within").str.split("|")
+    areas = (
+        groups.filter(pl.col("within") != "")
+        .with_columns(at=pl.int_ranges(parts.list.len()), held=pl.col("len").sum().over("polygon"))
+        .explode("at")
+        .with_columns(part=parts.list.get("at"), area=parts.list.slice("at").list.join("|"))
+        .with_columns(
+            here=pl.col("len").sum().over("area", "polygon"),
+            everywhere=pl.col("len").sum().over("area"),
+        )
+        .filter(pl.col("polygon") >= 0)
+        .with_columns(is_wider=pl.col("here") >= SHARED * pl.col("held"))
+    )
+    widest = pl.col("area").sort_by(pl.col("area").str.len_bytes()).last()
+    tails = areas.filter("is_wider").group_by("polygon").agg(tail=widest)
+    is_inside = ~pl.col("is_wider") & (pl.col("here") == pl.col("everywhere"))
+    heads = (
+        areas.filter(is_inside)
+        .group_by("within", "polygon")
+        .agg(head=pl.col("part").sort_by("at").str.join("|"))
+    )
+    # The entries' own columns may name the very area that the polygon draws.
+    is_named = pl.col("tail").str.extract("^[^:]*:([^|]*)") == pl.col("name")
+    chain = pl.concat_str(
+        pl.when(is_named).then(None).otherwise("own"), "tail", separator="|", ignore_nulls=True
+    )
+    is_member = (pl.col("within") == "") | pl.col("within").str.ends_with(pl.col("tail")).fill_null(
+        True
+    )
+    return (
+        entries.join(polygons, "polygon", "left", maintain_order="left")
+        .join(tails, "polygon", "left", maintain_order="left")
+        .join(heads, ["within", "polygon"], "left", maintain_order="left")
+        .select(
+            pl.when(pl.col("polygon") < 0)
+            .then("within")
+            .when("own_row")
+            .then(chain)
+            .when(is_member)
+            .then(pl.concat_str("head", chain, separator="|", ignore_nulls=True))
+            .otherwise("within")
+        )
+        .to_series()
+    )
