@@ -9,6 +9,7 @@ import sqlalchemy as sa
 
 from hiski_linker.errors import InputError
 from hiski_linker.linking.paths import namesakes
+from hiski_linker.linking.tables import SEPARATOR
 from hiski_linker.project import decisions as verdicts
 from hiski_linker.project.decision_sheets import Sheet
 from hiski_linker.project.naming import COLUMNS, NAMES_SHOWN, Names, Row, as_place, label, several
@@ -85,7 +86,7 @@ def _completed(
     targets = stored.finder.matches([_target(row) for row in rows])
     for row, names, found, same in zip(rows, asked, _matches(stored, asked), targets, strict=True):
         try:
-            place = _place(row, names, found)
+            place = _on_blank_village(row, stored) or _place(row, names, found)
             # A row with its time was decided in a store, and its point was checked there.
             is_new_point = row["verdict"] == "place" and not row["decided_at"]
             if is_new_point and found and not anyway:
@@ -124,6 +125,18 @@ def _matches(stored: StoredRun, asked: list[Names]) -> list[list[Row]]:
     ]
     exact, loose = stored.finder.matches(asked), stored.finder.matches(relaxed)
     return [first or second for first, second in zip(exact, loose, strict=True)]
+
+
+def _on_blank_village(row: Row, stored: StoredRun) -> Row:
+    """What an older store said against a blank village must not fall on its whole parish."""
+    is_blank = row["level"] == "village" and not (row["village"] or row["key"] or row["place"])
+    if (
+        is_blank
+        and row["verdict"] in ("absent", "reject")
+        and stored.finder.names["village"].count()
+    ):
+        return {"path": SEPARATOR + as_place(row).path}
+    return {}
 
 
 def _place(row: Row, names: Names, found: list[Row]) -> Row:

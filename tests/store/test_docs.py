@@ -1,4 +1,4 @@
-"""The examples in the store's and the review's pages run."""
+"""The examples in the pages on the store, decisions and the audit run."""
 
 import re
 import shlex
@@ -9,7 +9,7 @@ import pytest
 DOCS = Path(__file__).parents[2] / "docs"
 
 
-@pytest.mark.parametrize("page", ["store.md", "review.md"])
+@pytest.mark.parametrize("page", ["store.md", "decisions.md", "audit.md"])
 def test_the_examples_run_in_order(page, run, example, monkeypatch):
     monkeypatch.chdir(example)
     blocks = re.findall(r"```(sh|python)\n(.*?)```", (DOCS / page).read_text("utf-8"), re.DOTALL)

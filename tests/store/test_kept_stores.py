@@ -104,3 +104,12 @@ def test_the_next_run_heeds_a_kept_stores_decisions(kept, name):
     assert not result.table["geo_id"].is_in(rejected.implode()).any()
     # "Not in the gazetteer" for a blank village must not become so for its whole parish.
     assert any("kept but not used" in note for note in result.notes) == (name == "blanks")
+
+
+@pytest.mark.parametrize("name", SHAPES)
+def test_a_released_versions_sheet_imports_into_a_new_store(name, tmp_path, example):
+    shape, store, sheet = SHAPES[name], tmp_path / "new.db", held(f"0.1.0-{name}")["decisions"]
+    hiski_linker.link(shape.records, example / "gazetteer.csv", store=store, **shape.options)
+    imported = hiski_linker.Project(store).import_decisions(sheet)
+    assert imported.added == sheet.height
+    assert imported.unknown == (("(no name), Haukivesi, Lounasmaa",) if name == "blanks" else ())

@@ -33,7 +33,9 @@ def test_awkward_text_is_kept_as_it_is(any_store):
     texts = ['"Quoted", too', "back\\slash", "\\.", "two\nlines", "'); DROP TABLE run; --", "Ёж 村"]
     gazetteer = pl.DataFrame({"name": texts, "lat": 60.0, "lon": 25.0})
     hiski_linker.link(pl.DataFrame({"village": texts, "parish": "P"}), gazetteer, store=any_store)
-    assert set(Project(any_store).villages()["village"]) == {" ".join(text.split()) for text in texts}
+    assert set(Project(any_store).villages()["village"]) == {
+        " ".join(text.split()) for text in texts
+    }
     assert {row.name for row in dump(any_store)["entries"]} == set(texts)
 
 
