@@ -19,6 +19,7 @@ from hiski_linker.files.headers import (
     find_header,
     unique_headers,
 )
+from hiski_linker.files.sources import MAX_ROWS
 from hiski_linker.files.table import Table, from_grid
 
 SEPARATORS = ",;\t|"
@@ -40,6 +41,11 @@ def read_delimited(data: bytes, name: str, known: Collection[str], names: Sequen
     """Read UTF-8 `data`. A file with no header takes `names`, if there are any."""
     if b"\n" not in data[:SAMPLE_BYTES].rstrip():
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if len(data) > MAX_ROWS and data.count(b"\n") > MAX_ROWS + 1:
+        raise InputError(
+            f"{name} has more than the limit of {MAX_ROWS:,} lines. "
+            "Split it, and link each part by itself."
+        )
     sample = data[:SAMPLE_BYTES].decode("utf-8-sig", errors="replace")
     if not sample.strip():
         raise InputError(f"{name} is empty. Check that it is the right file.")

@@ -1,9 +1,10 @@
 """From bytes to UTF-8. Text that is not Unicode is guessed by chardet, and the guess is told."""
 
 import codecs
+import io
 import re
 from collections import Counter
-from contextlib import suppress
+from collections.abc import Iterator
 from itertools import islice
 
 from hiski_linker.errors import InputError
@@ -44,29 +45,39 @@ def recode(data: bytes, name: str, encoding: str | None = None) -> tuple[bytes, 
     """`data` as UTF-8, and a note if its encoding had to be guessed."""
     found = guess_encoding(data, name, encoding)
     if found.startswith("UTF-16"):
-        return _decode(data, name, found).encode(), ()
-    if is_utf8(data):
-        return data, ()
-    with suppress(LookupError):
-        if codecs.lookup(found).name.startswith("utf-8"):
-            found = encoding or "cp1252"  # for the few bytes that are not
-    unicode = _utf8_runs(data, name, found)
+        return _convert(data, name, found), ()
+    if found.startswith("UTF-8"):
+        if is_utf8(data):
+            return data, ()
+        found = encoding or "cp1252"  # for the few bytes that are not
+    try:
+        "".encode(found)
+    except LookupError:
+        raise InputError(f"--encoding {found} is unknown. Use a name like cp1252.") from None
+    unicode = _utf8_runs(data, found)
     if unicode and not encoding:
         raise _mixed(data, name, unicode)
     if unicode:
         return _join(data, name, found, unicode), ()
-    text = _decode(data, name, found)
-    return text.encode(), () if encoding else (_guessed(text, name, found),)
+    data = _convert(data, name, found)
+    return data, () if encoding else (_guessed(data, name, found),)
 
 
 def is_utf8(data: bytes) -> bool:
-    chunks = (data[at : at + _CHUNK_BYTES] for at in range(0, len(data), _CHUNK_BYTES))
     try:
-        for _ in codecs.iterdecode(chunks, "utf-8"):
+        for _ in _pieces(data, "utf-8"):
             pass
     except UnicodeDecodeError:
         return False
     return True
+
+
+def _pieces(data: bytes, encoding: str) -> Iterator[str]:
+    """The text a piece at a time. A large file's whole text takes up to four times its size."""
+    if len(data) <= _CHUNK_BYTES:
+        return iter([data.decode(encoding)])
+    chunks = (data[at : at + _CHUNK_BYTES] for at in range(0, len(data), _CHUNK_BYTES))
+    return codecs.iterdecode(chunks, encoding)
 
 
 def _accented_lines(data: bytes) -> bytes:
@@ -78,11 +89,10 @@ def _accented_lines(data: bytes) -> bytes:
     return b"\n".join(lines)
 
 
-def _utf8_runs(data: bytes, name: str, encoding: str) -> set[bytes]:
+def _utf8_runs(data: bytes, encoding: str) -> set[bytes]:
     """The runs of accented letters that are UTF-8, in a file that is not so throughout."""
     runs = Counter(run[0] for run in _ACCENTS.finditer(data))
     valid = {run for run in runs if is_utf8(run)}
-    _decode(b" ", name, encoding, "ignore")  # refuses an unknown name
     if 2 * sum(runs[run] for run in valid) >= runs.total():
         return valid
     # A few are valid by chance, as "ÓŁ" in Windows-1250 is. They spell letters of other scripts.
@@ -113,13 +123,14 @@ def _join(data: bytes, name: str, encoding: str, unicode: set[bytes]) -> bytes:
         raise _not_in(encoding, name, _line(data, data.find(error.object))) from error
 
 
-def _decode(data: bytes, name: str, encoding: str, errors: str = "strict") -> str:
+def _convert(data: bytes, name: str, encoding: str) -> bytes:
+    converted = io.BytesIO()
     try:
-        return data.decode(encoding, errors)
-    except LookupError:
-        raise InputError(f"--encoding {encoding} is unknown. Use a name like cp1252.") from None
+        converted.writelines(piece.encode() for piece in _pieces(data, encoding))
     except UnicodeDecodeError as error:
-        raise _not_in(encoding, name, _line(data, error.start)) from error
+        position = data.find(error.object) + error.start
+        raise _not_in(encoding, name, _line(data, position)) from error
+    return converted.getvalue()
 
 
 def _not_in(encoding: str, name: str, line: int) -> InputError:
@@ -133,14 +144,11 @@ def _line(data: bytes, position: int) -> int:
     return max(data.count(b"\n", 0, position), data.count(b"\r", 0, position)) + 1
 
 
-def _guessed(text: str, name: str, encoding: str) -> str:
-    words = re.finditer(r"\w{,30}[^\0-\x7f]\w{,30}", text[max(_first_accent(text) - 30, 0) :][:999])
-    shown = ", ".join(list(dict.fromkeys(repr(word[0]) for word in words))[:3])
+def _guessed(data: bytes, name: str, encoding: str) -> str:
+    text = _accented_lines(data)[:_SAMPLE_BYTES].decode(errors="ignore")
+    words = dict.fromkeys(re.findall(r"\w{,30}[^\0-\x7f]\w{,30}", text))
     return (
-        f"{name}: its encoding was guessed to be {encoding}, which gives {shown}. "
+        f"{name}: its encoding was guessed to be {encoding}, which gives "
+        f"{', '.join(map(repr, islice(words, 3)))}. "
         "If that is misspelt, name the right one with --encoding."
     )
-
-
-def _first_accent(text: str) -> int:
-    return next(re.finditer(r"[^\0-\x7f]", text)).start()

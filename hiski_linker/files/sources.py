@@ -15,8 +15,8 @@ from hiski_linker.errors import InputError
 Source = Any
 """A path, or a pandas or Polars frame. `book.xlsx#Sheet` names one part of a file."""
 
-# Room for 40 million typical rows, yet a packed file cannot exhaust the memory unannounced.
-MAX_BYTES = 4 * 2**30
+# Linking takes about 1.3 times a file's size and 60 bytes a row, so a run at both fits in 8 GB.
+MAX_BYTES, MAX_ROWS = 2 * 2**30, 50_000_000
 ZIP_MARK, GZIP_MARK = b"PK\x03\x04", b"\x1f\x8b"
 
 
@@ -65,7 +65,7 @@ def check_size(size: int, path: Path) -> None:
     if size > MAX_BYTES:
         raise InputError(
             f"{path} holds more than the limit of {MAX_BYTES / 2**30:g} GB, unpacked. "
-            "Leave out the columns that you do not need, or split it into several files."
+            "Leave out the columns that you do not need, or split it and link each part by itself."
         )
 
 

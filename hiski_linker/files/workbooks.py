@@ -75,7 +75,7 @@ def _prepare(data: bytes, path: Path) -> tuple[bytes, Callable[[str], Marks]]:
         return data, lambda sheet: Marks()
     from hiski_linker.files.sheets import xls
 
-    return data, partial(xls.read_marks, data)
+    return data, partial(xls.read_marks, data, path)
 
 
 def _ods_marks(sheets: dict[str, tuple[Marks, str | None]], path: Path, sheet: str) -> Marks:

@@ -15,7 +15,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hiski_linker import InputError
-from hiski_linker.files import sources
+from hiski_linker.files import delimited, sources
 from hiski_linker.files.tables import parse_table, read_table
 
 CLEAN = "Kylä,Srk,koodi\nJärvikylä,Borgå,0366\nÖby,Åbo,0012\n"
@@ -174,6 +174,23 @@ def test_the_size_limit_counts_what_is_unpacked(read, monkeypatch, pack):
     monkeypatch.setattr(sources, "MAX_BYTES", 1000)
     with pytest.raises(InputError, match="more than the limit"):
         read(pack(CLEAN.encode() * 100))
+
+
+def test_too_many_lines_are_refused(read, monkeypatch):
+    monkeypatch.setattr(delimited, "MAX_ROWS", 2)
+    assert read(CLEAN).height == 2
+    with pytest.raises(InputError, match="limit of 2 lines"):
+        read(CLEAN + "Ii,Ek,1\n")
+
+
+def test_a_long_file_is_converted_in_pieces_and_a_bad_byte_found(read, monkeypatch):
+    monkeypatch.setattr("hiski_linker.files.encoding._CHUNK_BYTES", 7)
+    for name in ("utf-8", "utf-16", "cp1252"):
+        assert read(CLEAN.encode(name)).frame.rows() == ROWS
+    with pytest.raises(InputError, match="line 4: the text is not cp1252"):
+        read(CLEAN.encode("cp1252") + b"\x81", encoding="cp1252")
+    with pytest.raises(InputError, match="--encoding finnish is unknown"):
+        read(CLEAN.encode("cp1252"), encoding="finnish")
 
 
 @pytest.mark.parametrize(

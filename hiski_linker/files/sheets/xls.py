@@ -1,13 +1,25 @@
 """The marks of an .xls workbook, from Excel 2003 or before."""
 
 import io
+from pathlib import Path
 
 import xlrd
+from xlrd.compdoc import CompDocError
 
+from hiski_linker.errors import InputError
 from hiski_linker.files.sheets.marks import Marks
 
 
-def read_marks(data: bytes, name: str) -> Marks:
+def read_marks(data: bytes, path: Path, name: str) -> Marks:
+    try:
+        return _marks(data, name)
+    except (xlrd.XLRDError, CompDocError) as error:
+        raise InputError(
+            f"{path} cannot be read as a workbook ({error}). Save it again as .xlsx or CSV."
+        ) from error
+
+
+def _marks(data: bytes, name: str) -> Marks:
     book = xlrd.open_workbook(
         file_contents=data,
         logfile=io.StringIO(),
