@@ -2,6 +2,7 @@
 
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Unpack
 
 import polars as pl
@@ -17,6 +18,7 @@ from hiski_linker.gazetteer.prepared import prepare
 from hiski_linker.linking.link import link_places
 from hiski_linker.runs.gazetteers import gather_gazetteers, merge_notes
 from hiski_linker.runs.inputs import Inputs, about, read_inputs, read_model
+from hiski_linker.runs.known_points import doubtful_points
 from hiski_linker.runs.options import Options, Request, check_settings, given_options
 from hiski_linker.runs.outputs import check_outputs
 from hiski_linker.runs.remembered import Recalled, recall, to_remember
@@ -59,18 +61,19 @@ def _run(records: Source, gazetteer: Source, given: Options, *, of_parishes: boo
     entries = merge_gazetteers(gazetteers)
     notes += merge_notes(gazetteers, entries.height)
     shared = shared_rows(inputs.files, inputs.places)
-    geo, linkage = link_places(
-        inputs.places,
-        prepare(entries),
-        request.settings,
+    solve = partial(
+        link_places,
+        gazetteer=prepare(entries),
+        settings=request.settings,
         ties=find_ties(inputs.files, inputs.places, shared, in_order=request.in_order),
         listed=inputs.listed,
         neighbours=inputs.neighbours,
-        decisions=decided,
         model=model,
         progress=request.progress,
     )
+    geo, linkage = solve(inputs.places, decisions=decided)
     notes = inputs.notes + recalled.notes + notes
+    notes += doubtful_points(inputs, lambda places: solve(places)[0])
     if unknown := linkage.unknown_neighbours:
         notes.append(
             "Names among the neighbours that are no known parish, and were left out: "

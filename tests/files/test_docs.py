@@ -36,7 +36,16 @@ COMMANDS = leaves(get_command(app))
 
 
 @pytest.mark.parametrize(
-    "page", ["tutorial.md", "commands.md", "formats.md", "store.md", "review.md"]
+    "page",
+    [
+        "tutorial.md",
+        "church-book.md",
+        "records.md",
+        "commands.md",
+        "formats.md",
+        "store.md",
+        "review.md",
+    ],
 )
 def test_the_examples_of_a_page_run_in_order(page, run, example, geonames, monkeypatch):
     monkeypatch.chdir(example)
