@@ -40,7 +40,7 @@ class Columns(TypedDict, total=False):
 
 ROLES = tuple(role for role in Columns.__annotations__ if role != "tie")
 _POINT = ("lat", "lon")
-_SET_NAME = re.compile(r"(\w+)=(.*)", re.DOTALL)
+_SET_NAME = re.compile(r"(\w[\w -]*)=(.*)", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,8 @@ def choose_columns(table: Table, named: Columns) -> Choice:
         if sets:  # a known point is that of one place
             own = {role: column for role, column in own.items() if role not in _POINT}
         roles = _merge(base, own | given.get(name, {}))
-        if has_place(roles) and all(_places(roles) != _places(other) for other in sets.values()):
+        is_new = own_sets or _places(roles) not in map(_places, sets.values())
+        if has_place(roles) and is_new:
             sets[name if own_sets or sets else ""] = roles
     _check(table, sets, given, for_all)
     ties = named.get("tie")

@@ -145,3 +145,6 @@ def _compose() -> dict[str, tuple[str, str]]:
 
 EVENT_HEADERS = _compose()
 """The event and the role of each such header, by its `header_key`."""
+
+EVENTS = tuple(_LANGUAGES[0][1])
+"""In the order of their sets, so that files with their columns in other orders agree."""

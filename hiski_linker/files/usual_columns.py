@@ -9,7 +9,7 @@ import polars as pl
 from hiski_linker.errors import InputError
 from hiski_linker.files import headers
 from hiski_linker.files.dates import read_dates
-from hiski_linker.files.event_headers import EVENT_HEADERS
+from hiski_linker.files.event_headers import EVENT_HEADERS, EVENTS
 from hiski_linker.files.headers import header_key
 from hiski_linker.files.table import ROW, Table
 from hiski_linker.names.marks import names_nothing
@@ -39,7 +39,7 @@ SAMPLE_ROWS = 1000  # a column that looks right this far is not read further
 _NO_NAME = r"^\P{L}*$|^\w+://"
 _INITIALS = r"^(\p{Lu}\. ?){1,4}$|^\p{Lu}{1,2}$|^[B-DF-HJ-NP-TV-XZ]{3}$"
 # How pandas, R, Polars and our own exports tell a repeated header from the first.
-_REPEAT = re.compile(r"(\.+\d+|_duplicated_\d+| \(\d+\))$")
+_REPEAT = re.compile(r"(\.+\d{1,3}|_duplicated_\d+| \(\d{1,3}\))$")
 # Beside an English header of places, these are not the Swedish for village and country.
 _ALSO_ENGLISH = ("by", "land")
 _ENGLISH = re.compile(".*place.*|village|location|locality|town|city|residence|abode")
@@ -115,7 +115,8 @@ def _plain(table: Table, role: str, is_named: bool) -> list[str]:
     }
     keys = {column: header_key(header) for column, header in written.items()}
     for usual in USUAL[role]:
-        found = [column for column, key in keys.items() if key == header_key(usual)]
+        wanted = header_key(usual)
+        found = [column for column, key in keys.items() if key == wanted]
         if usual in _ALSO_ENGLISH and any(map(_ENGLISH.fullmatch, keys.values())):
             continue
         # "Village" is preferred to "Village (modern)".
@@ -167,7 +168,7 @@ def _events(table: Table) -> dict[str, Roles]:
         event, role = EVENT_HEADERS.get(header_key(column), ("", ""))
         if event and role not in events.get(event, ()) and _suits(table, column, role):
             events.setdefault(event, {})[role] = column
-    return events
+    return {event: events[event] for event in EVENTS if event in events}
 
 
 def _is_above(wider: Roles, finer: Roles) -> bool:

@@ -66,6 +66,10 @@ def test_each_event_gets_its_own_set():
     }
 
 
+def test_the_order_of_the_events_columns_changes_nothing():
+    assert sets("Deathplace,Birthplace") == sets("Birthplace,Deathplace")
+
+
 def test_a_wider_column_goes_with_the_place_beside_it():
     assert sets("Birthplace,County") == {"": {"region": "County", "place": "Birthplace"}}
     assert sets("Kylä,Srk,Syntymäpaikka") == {
