@@ -160,7 +160,7 @@ def _events(
 
 
 def _roles(result: _Result) -> dict[str, int]:
-    roles = {}
+    roles: dict[str, int] = {}
     for role, usual in (("village", headers.VILLAGE), ("farm", headers.FARM)):
         roles |= dict(zip((role, f"second {role}"), result.columns(usual), strict=False))
     if result.book in _MIGRATIONS:
