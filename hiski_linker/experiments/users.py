@@ -14,7 +14,9 @@ from hiski_linker.experiments.statistics import chosen_methods, compare, median_
 from hiski_linker.files.sources import Source
 from hiski_linker.graphs.locate_users import Users, read_users
 from hiski_linker.graphs.users.friends import Friends
-from hiski_linker.graphs.users.locate import NEAR_KM, locate_as_published, locate_jointly
+from hiski_linker.graphs.users.joint import locate_jointly
+from hiski_linker.graphs.users.locate import locate_as_published
+from hiski_linker.graphs.users.sites import NEAR_KM
 from hiski_linker.graphs.users.ties import USUAL_KERNEL, Ties, fit_ties, tally_ties
 from hiski_linker.parallel import run_all
 from hiski_linker.progress import Progress, silent

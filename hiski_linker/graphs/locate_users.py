@@ -13,7 +13,8 @@ from hiski_linker.files.table import Table
 from hiski_linker.graphs.located import Located, in_order, numbered, read_note, with_id_type
 from hiski_linker.graphs.methods import check_method, geo_table
 from hiski_linker.graphs.users.friends import Friends
-from hiski_linker.graphs.users.locate import NEAR_KM, locate
+from hiski_linker.graphs.users.locate import locate
+from hiski_linker.graphs.users.sites import NEAR_KM
 from hiski_linker.progress import Progress, silent
 from hiski_linker.solver.arrays import Floats
 

@@ -113,7 +113,7 @@ class _Arcs:
         log_prior: Floats = np.zeros(len(item))
         if network.prior is not None:
             log_prior = self.rule.log_prior(np.log(network.prior)[location])
-        return Candidates(self.items, item, network.points[location], log_prior), location
+        return Candidates(self.items, item, network.points[location], log_prior, location), location
 
     def messages(
         self, candidates: Candidates, location: Ints, said: csr_array

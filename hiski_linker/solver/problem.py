@@ -28,6 +28,7 @@ class Candidates:
     item: Ints  # (candidates,)
     points: Floats  # (candidates, 2)
     log_prior: Floats  # (candidates,) need not be normalised
+    location: Ints | None = None  # (candidates,) in a `Network`: which of its points
 
     @cached_property
     def offsets(self) -> Ints:

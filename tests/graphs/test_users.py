@@ -1,13 +1,18 @@
 """`locate users`."""
 
 import gzip
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
 import pytest
 
+from benchmarks.users import trial
+from fixtures.networks import SHAPES, generate_network
 from hiski_linker import InputError, locate_users
+from hiski_linker.graphs.locate_users import read_users
 from hiski_linker.graphs.methods import METHODS
+from hiski_linker.graphs.users import answers
 from hiski_linker.graphs.users.friends import Friends
 from hiski_linker.solver.geometry import great_circle_km
 
@@ -23,6 +28,35 @@ def test_joint_beats_the_paper_which_beats_jurgens(network):
     right = {method: tried(network, method)["right"].mean() for method in METHODS}
     assert right["joint"] > right["paper"] > right["jurgens"] > 0.2
     assert right["joint"] > 0.7
+
+
+def shaped(name):
+    users = read_users(*generate_network(replace(SHAPES[name], users=2000)), None, None, None)
+    return users.friends, users.homes
+
+
+@pytest.mark.parametrize("name", SHAPES)
+def test_joint_beats_the_paper_and_knows_how_well_it_does_on_any_shape(name):
+    figures = trial(*shaped(name), known=0.3, seed=0)
+    assert figures["gain"] > 1
+    assert figures["stated"] == pytest.approx(figures["joint"], abs=5)
+
+
+def test_the_known_homes_overrule_weights_that_do_not_suit_the_network(monkeypatch):
+    def right():
+        return trial(*shaped("countryside"), known=0.5, seed=0)["joint"]
+
+    usual = right()
+    monkeypatch.setattr(answers, "USUAL_WEIGHTS", np.array([3.0, 0, 0, 0, 0, 0, 0, 0]))
+    assert right() > usual - 1.5
+    monkeypatch.setattr(answers, "STIFFNESS", 1e9)  # so that nothing is learnt
+    assert right() < usual - 10
+
+
+def test_a_user_with_friends_in_two_neighbouring_towns_is_put_within_reach_of_both():
+    homes = pl.DataFrame({"user": [*"abc"], "lat": [60.0, 60.5, 40.0], "lon": 25.0})
+    table = locate_users(pl.DataFrame({"user": "x", "friend": [*"ab"]}), homes).table
+    assert table["geo_lat"][-1] == pytest.approx(60.25, abs=0.05)
 
 
 def test_joints_probabilities_match_how_often_it_is_right(network):

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
-from hiski_linker.solver.arrays import Bools, Ints, distinct_edges, expand
+from hiski_linker.solver.arrays import Bools, Floats, Ints, distinct_edges, expand
 
 EDGES_AT_ONCE = 1 << 16  # bounds the memory that the search for common friends takes
 
@@ -29,10 +29,14 @@ class Friends:
         both = kept[self.source] & kept[self.target]
         return Friends(int(kept.sum()), number[self.source[both]], number[self.target[both]])
 
+    def weighted(self, weights: Floats) -> csr_array:
+        """The (users, users) matrix with each tie's weight in both directions."""
+        ends = np.r_[self.source, self.target], np.r_[self.target, self.source]
+        return csr_array((np.r_[weights, weights], ends), (self.users, self.users))
+
     @cached_property
     def matrix(self) -> csr_array:
-        ends = np.r_[self.source, self.target], np.r_[self.target, self.source]
-        return csr_array((np.ones(len(ends[0])), ends), (self.users, self.users))
+        return self.weighted(np.ones(len(self.source)))
 
     @cached_property
     def degree(self) -> Ints:

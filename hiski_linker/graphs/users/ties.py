@@ -5,22 +5,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from hiski_linker.graphs.users.friends import Friends
-from hiski_linker.graphs.users.sites import Sites
+from hiski_linker.graphs.users.sites import Sites, site_size_km
 from hiski_linker.solver.arrays import Floats, Ints
-from hiski_linker.solver.fitting import LEAST_EDGES, Tally, mean_potential
+from hiski_linker.solver.fitting import Tally, mean_potential
 from hiski_linker.solver.geometry import great_circle_km
 from hiski_linker.solver.kernels import Kernel, PowerLaw
 
 # Near Brightkite's fit. It stands in when too few friends both have a home.
 USUAL_KERNEL = PowerLaw(0.01, -0.7)
-# Sites shrink when friends live close, as in a network that spans one city.
-LEAST_SITE_KM, MOST_SITE_KM, SITES_PER_TIE = 0.05, 20.0, 8
 # The kinds of tie: by the share of their friends that two users have in common, and by how many
 # friends they have. A tie within a close circle is mostly local, and one between hubs seldom.
 OVERLAPS, DEGREES = (1e-9, 0.08, 0.2), (5, 12, 30)
 KINDS = (len(OVERLAPS) + 1) * (len(DEGREES) + 1)
 # People in crowded places have no more friends than others, so each neighbour there counts less.
-CROWDING = 0.6
+CROWDING = 0.8
 
 
 @dataclass(frozen=True)
@@ -47,7 +45,7 @@ def fit_ties(friends: Friends, homes: Floats) -> Ties:
     known = ~np.isnan(homes[:, 0])
     both = known[friends.source] & known[friends.target]
     source, target = friends.source[both], friends.target[both]
-    site_km = _site_km(great_circle_km(homes[source], homes[target]))
+    site_km = site_size_km(homes[known])
     sites = Sites.of(homes[known], site_km)
     at = sites.points[sites.of_home[np.cumsum(known) - 1]]
     lengths, kind = great_circle_km(at[source], at[target]), kinds(friends)[both]
@@ -71,9 +69,3 @@ def kinds(friends: Friends) -> Ints:
 def site_weights(sites: Sites, overall: Kernel) -> Floats:
     weights = mean_potential(sites.points, great_circle_km, sites.people, overall) ** -CROWDING
     return (weights / np.average(weights, weights=sites.people)).astype(np.float32)
-
-
-def _site_km(lengths: Floats) -> float:
-    if len(lengths) < LEAST_EDGES:
-        return MOST_SITE_KM
-    return float(np.clip(np.quantile(lengths, 0.75) / SITES_PER_TIE, LEAST_SITE_KM, MOST_SITE_KM))
