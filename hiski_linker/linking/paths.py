@@ -101,7 +101,7 @@ def _follow(asked: pl.DataFrame, nodes: pl.DataFrame) -> dict[_Place, int]:
     # A village and a parish with one path become one node when their levels are no longer stated.
     paths = {place.names for place in wanted}
     old = (wanted | {rival for rival in rivals if rival.names not in paths}) - ids.keys()
-    found = {}
+    found: dict[_Place, int] = {}
     for pairs_of in (_same_paths, _longer_or_shorter, _same_paths_at_any_level):
         pairs = pairs_of(old, new)
         choices, claims = Counter(a for a, _ in pairs), Counter(b for _, b in pairs)

@@ -98,11 +98,13 @@ class Audit:
         with self._store.writing() as db:
             stored, earlier = self._run(db), audits.latest(db)
             # A larger sample of the same links must not lose those that were corrected meanwhile.
-            is_same = earlier and (earlier["run_id"], earlier["seed"]) == (stored.run.run_id, seed)
-            links = audits.population(db) if is_same else _links(stored.nodes)
+            about = {"run_id": stored.run.run_id, "seed": seed, "size": size}
+            if earlier and (earlier["run_id"], earlier["seed"]) == (stored.run.run_id, seed):
+                links, about["drawn_at"] = audits.population(db), earlier["drawn_at"]
+            else:
+                links = _links(stored.nodes)
             if links.is_empty():
                 raise InputError("The store has no undecided links to audit.")
-            about = {"run_id": stored.run.run_id, "seed": seed, "size": size}
             audits.add(db, about, links, _with_checks(_drawn(links, size, seed), audits.checks(db)))
         return self.sample()
 
@@ -148,7 +150,7 @@ class Audit:
         """Take a sheet's verdicts, all or none, and count them. A blank one changes nothing."""
         with self._store.writing() as db:
             rows = read_checks(sheet, encoding, audits.sample(db)).rows()
-            audits.check(db, [_signed(*row, author) for row in rows])
+            audits.check(db, [_signed(n, verdict, note, author) for n, verdict, note in rows])
         return len(rows)
 
     def precision(self) -> Precision:
@@ -157,13 +159,15 @@ class Audit:
         sure, rows = pl.col("geo_probability"), pl.col("own_records")
         stated = nodes.filter(_is_link(), sure.is_not_null())
         means = stated.select(sure.mean(), by_row=(sure.dot(rows) / rows.sum()).fill_nan(None))
+        model_by_place, model_by_row = means.row(0)
         if audit is None:
-            return Precision(*means.row(0))
-        places, by_rows = _verdicts(sample)
+            return Precision(model_by_place, model_by_row)
+        places, by_rows = _verdicts(sample, audit["drawn_at"])
         now = nodes.select(pl.col("geo_status", "geo_id").gather(node_of(sample, nodes)))
         changed = (now["geo_status"] != "manual") & now["geo_id"].ne_missing(sample["geo_id"])
         return Precision(
-            *means.row(0),
+            model_by_place,
+            model_by_row,
             audit,
             estimate(places, audit["places"]),
             estimate(by_rows, audit["records"]),
@@ -212,14 +216,17 @@ def _signed(number: int, verdict: str | None, note: str | None, author: str | No
     return {"link": number, "verdict": verdict, "checked_at": signed.pop("decided_at"), **signed}
 
 
-def _verdicts(sample: pl.DataFrame) -> tuple[list[str | None], list[str | None]]:
+def _verdicts(sample: pl.DataFrame, drawn_at: str) -> tuple[list[str | None], list[str | None]]:
     """On the places and on the rows drawn, as far as the checking has reached.
 
     A link skipped on the way counts as untold: leaving out the hard ones would flatter the rest.
     """
     turns = pl.col("row_draws").str.split(" ").cast(pl.List(pl.Int64))
     sample = sample.with_columns(turns)
-    reached = sample.drop_nulls("verdict")["number"].max() or 0
+    # A verdict kept from an earlier audit does not show that the checker got that far.
+    is_checked = pl.col("verdict").is_not_null()
+    passed = is_checked & ((pl.col("checked_at") >= drawn_at) | is_checked.cum_min())
+    reached = sample.filter(passed)["number"].max() or 0
     ahead = sample.filter(pl.col("number") > reached)
     places, rows = (
         drawn.drop_nulls(turn).filter(pl.col(turn) < min(firsts.drop_nulls(), default=MAX_SIZE))

@@ -52,8 +52,6 @@ def wider_text(node: Row) -> str:
     text = f"{name} {how} at {_point(node, node['centre_radius_km'])}: {links}."
     if node["extent_km"] is not None:
         text += f" Nine in ten of its places should lie within {node['extent_km']:.0f} km."
-    if node["contradicted"]:
-        text += " They contradict its recorded point."
     return text
 
 
@@ -78,6 +76,8 @@ def _lines(explanation: Explanation) -> Iterator[str]:
     for holder in [node] if node["children"] else explanation.wider[:1]:
         yield ""
         yield wider_text(holder)
+        if holder["doubt"]:
+            yield f"Worth checking: {holder['doubt'][0].lower()}{holder['doubt'][1:]}."
     if witnesses := explanation.witnesses.head(WITNESSES_SHOWN).to_dicts():
         yield "These did most to place it:"
         rows = [(w["name"], w["geo_name"], _number(w["witness"], ".2f")) for w in witnesses]

@@ -29,7 +29,7 @@ def save_run(
 ) -> Changes:
     """One transaction. The linkage heeds `store.decisions()`, and later ones are solved here."""
     with store.writing() as db:
-        old = schema.read_frame(db, sa.select(schema.nodes.c[*COMPARED]).order_by("node_id"))
+        old = schema.read_frame(db, sa.select(*schema.nodes.c[*COMPARED]).order_by("node_id"))
         changed = between_runs(old, linkage.nodes.clear() if old.is_empty() else linkage.nodes)
         for name in store.replaced:
             gazetteers.forget(db, name)

@@ -13,7 +13,7 @@ from hiski_linker.store.schema import SAMPLE, audit_links, audits, read_frame
 CHECK = ("verdict", "note", "author", "checked_at")
 
 _LATEST = sa.select(sa.func.max(audits.c.audit_id)).scalar_subquery()
-_LINKS = sa.select(audit_links.c[*SAMPLE]).order_by(*audit_links.primary_key)
+_LINKS = sa.select(*audit_links.c[*SAMPLE]).order_by(*audit_links.primary_key)
 
 
 def latest(db: sa.Connection) -> dict[str, Any] | None:

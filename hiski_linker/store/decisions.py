@@ -57,7 +57,7 @@ def with_namesakes(db: sa.Connection, log: pl.DataFrame) -> pl.DataFrame:
     """Those in the stored run or, for a decision that waits, in the last run that had its place."""
     if log.is_empty():
         return log
-    places = read_frame(db, sa.select(nodes.c["node_id", *PLACE]))
+    places = read_frame(db, sa.select(*nodes.c["node_id", *PLACE]))
     return log.with_columns(pl.col("namesakes").fill_null(namesakes(log, places)))
 
 

@@ -84,7 +84,7 @@ def load_run(db: sa.Connection) -> Run:
 
 def load_nodes(db: sa.Connection, since: int | None = None) -> pl.DataFrame:
     """All the nodes, or those solved again `since` a revision."""
-    query = sa.select(nodes.c[*NODES])
+    query = sa.select(*nodes.c[*NODES])
     query = query if since is None else query.where(nodes.c.revision > since)
     return read_frame(db, query).sort("node_id")
 

@@ -104,3 +104,12 @@ def test_skipping_links_widens_the_interval_but_stopping_early_does_not_bias_it(
     found = project.audit.precision().by_place
     assert (found.right, found.untold) == (3, 2)
     assert found.low == estimate(["right"] * 3 + ["wrong"] * 2, project.counts()["linked"]).low
+
+
+def test_a_new_sample_has_no_figure_from_the_few_links_checked_before(project, monkeypatch):
+    monkeypatch.setattr("hiski_linker.project.decisions.now", lambda: "2001-01-01T00:00:00Z")
+    project.audit.draw(5)
+    project.audit.check(1, "right")
+    assert project.audit.draw(40, seed=1)["verdict"].arg_max() > 0
+    found = project.audit.precision()
+    assert (found.checked, found.by_place) == (1, None)
