@@ -10,10 +10,12 @@ if TYPE_CHECKING:
     from hiski_linker.graphs.locate_users import locate_users
     from hiski_linker.graphs.solve import solve
     from hiski_linker.project.project import Project
+    from hiski_linker.runs.gazetteers import Gazetteer
     from hiski_linker.runs.link import link, locate_parishes
     from hiski_linker.runs.result import Result
 
 __all__ = [
+    "Gazetteer",
     "InputError",
     "LinkerError",
     "Project",
@@ -33,6 +35,7 @@ _MODULES = {
     "locate_photos": "graphs.locate_photos",
     "locate_users": "graphs.locate_users",
     "solve": "graphs.solve",
+    "Gazetteer": "runs.gazetteers",
     "Project": "project.project",
     "Result": "runs.result",
 }

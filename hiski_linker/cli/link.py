@@ -39,7 +39,8 @@ def command_for(call: str) -> Callable[..., None]:
                 "--gazetteer",
                 "-g",
                 metavar="GAZETTEER",
-                help="A table or map layer of places, or geonames:FI to download. Can be repeated.",
+                help="A table or map layer of places, geonames:FI to download, or built-in, "
+                "which is the default. Can be repeated.",
             ),
         ] = None,
         gazetteer_columns: Annotated[

@@ -10,13 +10,12 @@ from hiski_linker.gazetteer.cache import cached, key_of
 from hiski_linker.gazetteer.named import NamedGazetteer
 
 NAME = "built-in"
-FORMAT = 1  # raise it whenever the entries would come out otherwise
+FORMAT = 2  # raise it whenever the entries would come out otherwise
 DOWNLOADS_NAMED = 4
 
 
 def read_builtin() -> NamedGazetteer:
-    versions = [*map(version, (*countries.PACKAGES, "zipcodes"))]
-    key = key_of(NAME, FORMAT, countries.FORMAT, versions)
+    key = key_of(NAME, FORMAT, countries.countries_key(), version("zipcodes"))
     return cached(key, _build, NamedGazetteer.save, NamedGazetteer.load)
 
 
@@ -29,11 +28,11 @@ def _build() -> NamedGazetteer:
 def download_notes(used: list[NamedGazetteer], places: pl.DataFrame) -> list[str]:
     """Which downloads might hold the `places` that are unlinked. They have the geo_ columns."""
     names = [gazetteer.name for gazetteer in used]
-    if NAME not in names:
+    unlinked = pl.col("geo_status").is_in(["not_found", "ambiguous"])
+    if NAME not in names or not places.select(unlinked.any()).item():
         return []
     codes = countries.countries().select("name", code=pl.col("within").str.slice(-2))
     widest = pl.coalesce("geo_within", "geo_name").str.extract("([^,]+)$").str.strip_chars()
-    unlinked = pl.col("geo_status").is_in(["not_found", "ambiguous"])
     counts = (
         places.select(unlinked=unlinked, name=widest)
         .join(codes, "name")
@@ -42,10 +41,8 @@ def download_notes(used: list[NamedGazetteer], places: pl.DataFrame) -> list[str
         .filter(~pl.col("source").is_in(names))
         .sort("unlinked", "len", "source", descending=[True, True, False])
     )
-    if not places.select(unlinked.any()).item():
-        return []
     wanted = counts["source"].head(DOWNLOADS_NAMED).to_list()
-    options = " ".join(f"--gazetteer {source}" for source in [*names, *(wanted or ["geonames:XX"])])
+    options = " ".join(f"--gazetteer {source}" for source in [NAME, *(wanted or ["geonames:XX"])])
     return [
         "The built-in gazetteer has few places of under 500 people. To download the villages of "
         f"{'these countries' if wanted else 'the country whose code is XX'} too, give: {options}"

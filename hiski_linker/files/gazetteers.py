@@ -80,6 +80,8 @@ def _check_whole(gazetteers: list[NamedGazetteer]) -> None:
 
 
 def _read_source(source: Source, options: _Options, progress: Progress) -> NamedGazetteer:
+    if isinstance(source, NamedGazetteer):
+        return source
     if not is_path(source):
         return _gazetteer(Layer([read_table(source, "The gazetteer")]), options)
     if str(source) == builtin.NAME:

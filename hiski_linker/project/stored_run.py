@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Self
 import polars as pl
 import sqlalchemy as sa
 
-from hiski_linker.files.duplicates import merge_gazetteers
 from hiski_linker.linking.tables import CANDIDATES, Linkage
 from hiski_linker.linking.views import has_own_point
 from hiski_linker.project.doubts import doubt
@@ -36,10 +35,10 @@ class Sources:
         return self.search(db).entries
 
     def gazetteer(self, db: sa.Connection) -> "Prepared":
-        from hiski_linker.gazetteer.prepared import prepare
+        from hiski_linker.files.preparing import prepare_gazetteers
 
         if self._gazetteer is None:
-            self._gazetteer = prepare(merge_gazetteers(gazetteers.load_used(db)))
+            self._gazetteer = prepare_gazetteers(gazetteers.load_used(db)).prepared
         return self._gazetteer
 
     def ties(self, db: sa.Connection) -> pl.DataFrame:

@@ -5,19 +5,52 @@ from typing import TYPE_CHECKING
 
 from hiski_linker.files import builtin
 from hiski_linker.files.gazetteers import named_apart, read_gazetteers
+from hiski_linker.files.preparing import prepare_gazetteers
+from hiski_linker.files.sources import Source, as_list
 from hiski_linker.gazetteer.named import NamedGazetteer
-from hiski_linker.runs.options import Request
+from hiski_linker.gazetteer.prepared import Prepared
+from hiski_linker.runs.options import Request, headers_by_role
 
 if TYPE_CHECKING:
     from hiski_linker.store import Store
 
 
+class Gazetteer:
+    """A gazetteer that is read and prepared once, for `link` to take any number of times.
+
+    `sources` is what `link` takes as its gazetteer, and by default the built-in one. `columns` is
+    its `gazetteer_columns`. Later changes to the files or frames are not seen.
+    """
+
+    def __init__(
+        self,
+        sources: Source = None,
+        *,
+        crs: str | None = None,
+        encoding: str | None = None,
+        columns: str | Mapping[str, str] | None = None,
+    ) -> None:
+        roles = headers_by_role(columns) if isinstance(columns, str) else columns
+        sources = _opened(as_list(sources)) or [builtin.NAME]
+        self._parts = read_gazetteers(sources, crs=crs, encoding=encoding, columns=roles)
+        self._merged = prepare_gazetteers(self._parts)
+
+    def __len__(self) -> int:
+        return sum(part.size for part in self._parts) - self._merged.duplicates
+
+    def __repr__(self) -> str:
+        return f"<Gazetteer: {len(self):,} places from {_names(self._parts)}>"
+
+
 def gather_gazetteers(
     request: Request, store: "Store | None"
-) -> tuple[list[NamedGazetteer], list[str]]:
-    """The stored gazetteers that no given one replaces, and then the given ones."""
+) -> tuple[list[NamedGazetteer], Prepared, list[str]]:
+    """The stored gazetteers that no given one replaces, and then the given ones.
+
+    Also all of them as one, and what the summary should say of them.
+    """
     given = read_gazetteers(
-        request.gazetteers,
+        _opened(request.gazetteers),
         crs=request.crs,
         encoding=request.encoding,
         columns=request.gazetteer_columns,
@@ -27,10 +60,30 @@ def gather_gazetteers(
     if not given and not stored:
         given = read_gazetteers(builtin.NAME, progress=request.progress)
     used = named_apart([*stored, *given])
-    return used, gazetteer_notes(used[len(stored) :], stored, store.replaced if store else {})
+    at_hand = [each._merged for each in request.gazetteers if isinstance(each, Gazetteer)]
+    merged = prepare_gazetteers(used, request.progress, at_hand)
+    notes = _notes(used[len(stored) :], stored, store.replaced if store else {})
+    if merged.duplicates:
+        notes.append(
+            f"Entries merged with the same place in another gazetteer: {merged.duplicates:,}. "
+            f"Each place has its point from the last of these that holds it: {_names(used)}."
+        )
+    return used, merged.prepared, notes
 
 
-def gazetteer_notes(
+def _opened(sources: list[Source]) -> list[Source]:
+    return [
+        part
+        for each in sources
+        for part in (each._parts if isinstance(each, Gazetteer) else [each])
+    ]
+
+
+def _names(gazetteers: Sequence[NamedGazetteer]) -> str:
+    return ", ".join(gazetteer.name for gazetteer in gazetteers)
+
+
+def _notes(
     given: Sequence[NamedGazetteer], stored: Sequence[NamedGazetteer], replaced: Mapping[str, str]
 ) -> list[str]:
     notes = [note for gazetteer in given for note in gazetteer.notes]
@@ -46,19 +99,7 @@ def gazetteer_notes(
     ]
     if given and stored:
         notes.append(
-            f"Also used from the store: {', '.join(gazetteer.name for gazetteer in stored)}. "
+            f"Also used from the store: {_names(stored)}. "
             "`hiski-linker gazetteers --forget NAME` drops one."
         )
     return notes
-
-
-def merge_notes(used: Sequence[NamedGazetteer], places: int) -> list[str]:
-    """What to say when the gazetteers together hold only so many `places`."""
-    merged = sum(gazetteer.size for gazetteer in used) - places
-    if merged <= 0:
-        return []
-    order = ", ".join(gazetteer.name for gazetteer in used)
-    return [
-        f"Entries merged with the same place in another gazetteer: {merged:,}. "
-        f"Each place has its point from the last of these that holds it: {order}."
-    ]

@@ -9,14 +9,13 @@ import polars as pl
 
 from hiski_linker.errors import InputError
 from hiski_linker.files.atomic import atomic_path
-from hiski_linker.files.duplicates import merge_gazetteers
+from hiski_linker.files.builtin import download_notes
 from hiski_linker.files.exports import check_export
 from hiski_linker.files.kinds import MODEL
 from hiski_linker.files.sources import Source
 from hiski_linker.files.ties import find_ties, shared_rows
-from hiski_linker.gazetteer.prepared import prepare
 from hiski_linker.linking.link import link_places
-from hiski_linker.runs.gazetteers import gather_gazetteers, merge_notes
+from hiski_linker.runs.gazetteers import gather_gazetteers
 from hiski_linker.runs.inputs import Inputs, about, read_inputs, read_model
 from hiski_linker.runs.known_points import doubtful_points
 from hiski_linker.runs.options import Options, Request, check_settings, given_options
@@ -56,14 +55,12 @@ def _run(records: Source, gazetteer: Source, given: Options, *, of_parishes: boo
     protected = check_outputs(request, store)
     model = recalled.model or read_model(request.model)
     inputs = _read_inputs(request, recalled, of_parishes)
-    gazetteers, notes = gather_gazetteers(request, store)
+    gazetteers, prepared, notes = gather_gazetteers(request, store)
     decided = store.decisions() if store else None
-    entries = merge_gazetteers(gazetteers)
-    notes += merge_notes(gazetteers, entries.height)
     shared = shared_rows(inputs.files, inputs.places)
     solve = partial(
         link_places,
-        gazetteer=prepare(entries),
+        gazetteer=prepared,
         settings=request.settings,
         ties=find_ties(inputs.files, inputs.places, shared, in_order=request.in_order),
         listed=inputs.listed,
@@ -72,7 +69,7 @@ def _run(records: Source, gazetteer: Source, given: Options, *, of_parishes: boo
         progress=request.progress,
     )
     geo, linkage = solve(inputs.places, decisions=decided)
-    notes = inputs.notes + recalled.notes + notes
+    notes = inputs.notes + recalled.notes + notes + download_notes(gazetteers, geo)
     notes += doubtful_points(inputs, lambda places: solve(places)[0])
     if unknown := linkage.unknown_neighbours:
         notes.append(

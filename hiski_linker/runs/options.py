@@ -71,7 +71,7 @@ class Request:
         if isinstance(levels := given.get("place_levels"), str) and levels:
             given["place_levels"] = [level.strip() for level in levels.lower().split(",")]
         if isinstance(text := given.get("gazetteer_columns"), str):
-            given["gazetteer_columns"] = _headers_by_role(text)
+            given["gazetteer_columns"] = headers_by_role(text)
         return cls(
             as_list(records),
             as_list(gazetteer),
@@ -94,7 +94,7 @@ def given_options(options: Options) -> Options:
     return cast(Options, given)
 
 
-def _headers_by_role(text: str) -> dict[str, str]:
+def headers_by_role(text: str) -> dict[str, str]:
     """A header may hold a comma, as in "name=Ort, heute,lat=Breite"."""
     headers: dict[str, str] = {}
     for pair in re.split(r",(?=\s*[\w-]+\s*=)", text) if text.strip() else ():

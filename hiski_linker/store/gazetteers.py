@@ -95,7 +95,7 @@ def _stored(db: sa.Connection, row: sa.Row[Any]) -> NamedGazetteer:
     else:
         key = key_of("stored", row.sha256)
         found = cached(key, fetch, NamedGazetteer.save, NamedGazetteer.load)
-    return replace(found, name=row.name, credit=row.credit, origin=row._mapping.get("origin"))
+    return replace(found, name=row.name, credit=row.credit, origin=row.origin)
 
 
 def forget(db: sa.Connection, name: str) -> None:
@@ -110,9 +110,7 @@ def save_used(db: sa.Connection, used: Iterable[NamedGazetteer]) -> None:
             _remove(db, this)
             _insert(db, gazetteer)
         row = {"credit": gazetteer.credit, "position": position, "forgotten": False}
-        if "origin" in gazetteers.c:
-            row["origin"] = gazetteer.origin
-        db.execute(gazetteers.update().where(this), row)
+        db.execute(gazetteers.update().where(this), row | {"origin": gazetteer.origin})
     _remove(db, gazetteers.c.forgotten & ~_USED)
 
 

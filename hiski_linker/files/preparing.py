@@ -1,0 +1,50 @@
+"""Gazetteers merged and prepared for linking. Large ones are prepared once, into the cache."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from hiski_linker.files.digests import code_digest
+from hiski_linker.gazetteer.cache import cached, key_of
+from hiski_linker.gazetteer.countries import countries_key
+from hiski_linker.gazetteer.named import CACHED_ENTRIES, NamedGazetteer
+from hiski_linker.gazetteer.prepared import Prepared, prepare
+from hiski_linker.progress import Progress, silent
+
+
+@dataclass(frozen=True)
+class Merged:
+    key: str  # equal for gazetteers that give equal results
+    prepared: Prepared
+    duplicates: int  # entries that were merged with the same place in a later gazetteer
+
+    def save(self, folder: Path) -> None:
+        self.prepared.save(folder)
+        (folder / "merged.txt").write_text(f"{self.key} {self.duplicates}", "ascii")
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        key, duplicates = (folder / "merged.txt").read_text("ascii").split()
+        return cls(key, Prepared.load(folder), int(duplicates))
+
+
+def prepare_gazetteers(
+    used: Sequence[NamedGazetteer], progress: Progress = silent, at_hand: Sequence[Merged] = ()
+) -> Merged:
+    """`used` as one, the later having the last word. One of `at_hand` may be just that."""
+    # Only among several gazetteers can an id take its file's name.
+    content = [(each.sha256, each.name if len(used) > 1 else None) for each in used]
+    code = [code_digest(package) for package in ("files", "gazetteer", "names")]
+    key, size = key_of("merged", content, code, countries_key()), sum(each.size for each in used)
+
+    def build() -> Merged:
+        from hiski_linker.files.duplicates import merge_gazetteers
+
+        progress("Preparing the gazetteer", 0, 0)
+        entries = merge_gazetteers(used)
+        return Merged(key, prepare(entries), size - entries.height)
+
+    if found := next((merged for merged in at_hand if merged.key == key), None):
+        return found
+    return cached(key, build, Merged.save, Merged.load) if size >= CACHED_ENTRIES else build()
