@@ -9,7 +9,7 @@ import polars as pl
 
 from hiski_linker.files.columns import prefix
 from hiski_linker.files.records import PlaceSet, RecordFile
-from hiski_linker.files.usual_columns import passed_over
+from hiski_linker.files.usual_columns import has_place, passed_over
 from hiski_linker.linking import views
 from hiski_linker.linking.tables import LEVELS, SEPARATOR
 from hiski_linker.runs.result import Result
@@ -56,13 +56,11 @@ def _describe(file: RecordFile, places: pl.DataFrame) -> Iterator[str]:
     dropped = f" Dropped {counted(table.dropped, 'title or empty row')}." if table.dropped else ""
     yield f"Read {counted(table.height, 'row')} from {table.name}.{dropped}"
     for name, own in file.sets.items():
-        roles = [
-            f"{role.replace('_', ' ')} = {column!r}"
-            for role, column in own.roles.items()
-            if column not in table.hidden
-        ]
+        shown = {role: column for role, column in own.roles.items() if column not in table.hidden}
         is_plain = list(file.sets) == [""]
-        yield f"Columns{'' if is_plain else f' for {prefix(name)}geo_*'}: {', '.join(roles)}."
+        if has_place(shown):
+            roles = (f"{role.replace('_', ' ')} = {column!r}" for role, column in shown.items())
+            yield f"Columns{'' if is_plain else f' for {prefix(name)}geo_*'}: {', '.join(roles)}."
         if is_plain and not table.roles:
             yield from _advice(own, places)
     if unused := passed_over(table, {name: own.roles for name, own in file.sets.items()}):

@@ -104,6 +104,18 @@ def test_columns_can_be_named_and_left_out(link, records):
     assert out["geo_name"][3] == "Haukkala"
 
 
+def test_the_summary_names_a_column_that_was_passed_over(link, records):
+    records.rename({"village": "place"}).with_columns(By=pl.lit("JS")).write_csv("initials.csv")
+    assert "Not used as places: 'By'." in link("initials.csv")[1]
+    assert "Columns" not in link("tree.ged")[1]
+
+
+def test_an_empty_file_among_others_is_skipped(link, records):
+    records.clear().write_csv("empty.csv")
+    out, summary = link("empty.csv", "records.csv")
+    assert (out.height, "empty.csv has no rows" in summary) == (41, True)
+
+
 def test_blanks_are_ordinary(link, records):
     more = pl.DataFrame(
         {"village": [None, "Hauckala", "Zzyzx"], "parish": ["Haukivesi", None, None]}
