@@ -64,8 +64,8 @@ def _describe(file: RecordFile, places: pl.DataFrame) -> Iterator[str]:
         if is_plain and not table.roles:
             yield from _advice(own, places)
     if unused := passed_over(table, {name: own.roles for name, own in file.sets.items()}):
-        shown = ", ".join(map(repr, unused))
-        yield f"Not used as places: {shown}. To link one, name it with --place."
+        headers = ", ".join(map(repr, unused))
+        yield f"Not used as places: {headers}. To link one, name it with --place."
     if ties := [column for column in file.groups if column not in table.hidden]:
         yield f"Rows are tied by {' and '.join(map(repr, ties))}."
     if file.renewed:

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Unpack
 
 import polars as pl
 
-from hiski_linker.errors import InputError
 from hiski_linker.files.atomic import atomic_path
 from hiski_linker.files.builtin import download_notes
 from hiski_linker.files.exports import check_export
@@ -51,7 +50,8 @@ def _run(records: Source, gazetteer: Source, given: Options, *, of_parishes: boo
         store = open_store(location)
     recalled = recall(store, given)
     request = Request.of(records, gazetteer, recalled.under(given))
-    check_settings(request.settings, uses_model=bool(request.model or request.save_model))
+    with recalled.named_in_errors():
+        check_settings(request.settings, uses_model=bool(request.model or request.save_model))
     protected = check_outputs(request, store)
     model = recalled.model or read_model(request.model)
     inputs = _read_inputs(request, recalled, of_parishes)
@@ -96,10 +96,8 @@ def _run(records: Source, gazetteer: Source, given: Options, *, of_parishes: boo
 
 def _read_inputs(request: Request, recalled: Recalled, of_parishes: bool) -> Inputs:
     request.progress("Reading the records", 0, 0)
-    try:
+    with recalled.named_in_errors():
         inputs = read_inputs(request, recalled)
-    except InputError as error:
-        raise InputError(" ".join([str(error), *recalled.notes])) from error
     tables, places = [file.table for file in inputs.files], inputs.places
     if request.out is not None and not of_parishes:
         rows = sum(table.height for table in tables)

@@ -1,6 +1,7 @@
 """What a store remembers of a project's last run, so that the next one repeats it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
@@ -47,6 +48,14 @@ class Recalled:
     def under(self, given: Options) -> Options:
         values = {name: value for name, value in self.options.items() if name in _VALUES}
         return cast(Options, values | given)
+
+    @contextmanager
+    def named_in_errors(self) -> Iterator[None]:
+        """The option at fault may be one that the user did not type."""
+        try:
+            yield
+        except InputError as error:
+            raise InputError(" ".join([str(error), *self.notes])) from error
 
     @property
     def notes(self) -> list[str]:
