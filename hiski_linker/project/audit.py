@@ -149,9 +149,16 @@ class Audit:
     ) -> int:
         """Take a sheet's verdicts, all or none, and count them. A blank one changes nothing."""
         with self._store.writing() as db:
-            rows = read_checks(sheet, encoding, audits.sample(db)).rows()
+            sample = audits.sample(db)
+            read = read_checks(sheet, encoding, sample)
+            # A row that adds nothing must not cost a check its note or its author.
+            held = read.join(sample, on=["number", "verdict"], suffix="_held")
+            known = held.filter(
+                pl.col("note").fill_null(pl.col("note_held")).eq_missing(pl.col("note_held"))
+            )
+            rows = read.join(known, "number", "anti").rows()
             audits.check(db, [_signed(n, verdict, note, author) for n, verdict, note in rows])
-        return len(rows)
+        return read.height
 
     def precision(self) -> Precision:
         with self._store.reading() as db:

@@ -113,3 +113,10 @@ def test_a_new_sample_has_no_figure_from_the_few_links_checked_before(project, m
     assert project.audit.draw(40, seed=1)["verdict"].arg_max() > 0
     found = project.audit.precision()
     assert (found.checked, found.by_place) == (1, None)
+
+
+def test_a_sheet_that_repeats_a_verdict_leaves_its_note_and_author(project):
+    sheet = project.audit.draw(2).select("number", "place", verdict=pl.lit("right"))
+    project.audit.check(1, "right", note="On the map", author="Anna")
+    project.audit.import_checks(sheet, author="Bo")
+    assert project.audit.sample()["note", "author"].rows() == [("On the map", "Anna"), (None, "Bo")]
