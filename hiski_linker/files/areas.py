@@ -12,7 +12,7 @@ from hiski_linker.files.headers import header_key
 from hiski_linker.gazetteer.codes import coded_within
 from hiski_linker.gazetteer.countries import countries
 from hiski_linker.gazetteer.entry_types import prior_weights
-from hiski_linker.names.normalise import identity
+from hiski_linker.names.normalise import identity, words
 
 # The types of the entries that are each kind of area. Not PCLH, nor ADM1H and its like: the codes
 # of a past area are those of today's that hold it.
@@ -60,7 +60,12 @@ def _coded(
         parts[kind] = pl.when(given).then(kind)
         is_area |= given & pl.col("type").is_in(own)
     frame = pl.DataFrame({**codes, "type": types})
-    return frame.select(within=coded_within(parts), is_area=is_area.fill_null(False))
+    # Joined from the distinct rows, millions of entries share each text and do not repeat it.
+    distinct = frame.unique().with_columns(
+        within=coded_within(parts), is_area=is_area.fill_null(False)
+    )
+    found = frame.join(distinct, frame.columns, "left", nulls_equal=True, maintain_order="left")
+    return found.select("within", "is_area")
 
 
 def _area_columns(columns: Columns, name_column: str) -> dict[str, str]:
@@ -138,12 +143,8 @@ def _by_value(cells: pl.Series, function: Callable[[str], object], kind: Any) ->
 def _country(names: pl.Series) -> pl.Series:
     """By its code, so that it is the country that every run knows. LP-TSV may list several."""
     known = countries().select("within", name=pl.concat_list("name", "alt_names")).explode("name")
-    known = (
-        known.with_columns(identity(pl.col("name")).alias("name"))
-        .unique()
-        .unique("name", keep="none")
-    )
-    found = names.to_frame("name").select(identity(pl.col("name")).alias("name"))
+    known = known.with_columns(words(pl.col("name"))).unique().unique("name", keep="none")
+    found = names.to_frame("name").select(words(pl.col("name")))
     coded = found.join(known, "name", "left", maintain_order="left")["within"]
     return coded.fill_null(
         _part("country", names.set(names.str.contains(";").fill_null(False), None))

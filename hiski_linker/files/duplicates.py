@@ -64,7 +64,8 @@ def _twins(first: pl.DataFrame, second: pl.DataFrame) -> pl.DataFrame:
     columns = ["row", "id", "name", "lat", "lon"]
     same_id = first.select(columns).join(second.select(columns), "id")
     points = (same_id.select(f"lat{side}", f"lon{side}").to_numpy() for side in ("", "_right"))
-    corrected = (pl.col("name") == pl.col("name_right")) & (great_circle_km(*points) < CORRECTED_KM)
+    km = pl.Series(great_circle_km(*points))
+    corrected = (pl.col("name") == pl.col("name_right")) & (km < CORRECTED_KM)
     coded = pl.col("is_area") & pl.col("within").str.contains(r"(^|\|)country:#..$")
     areas = (side.filter(coded).select("row", "within") for side in (first, second))
     found = [

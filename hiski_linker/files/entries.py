@@ -8,7 +8,7 @@ from hiski_linker.files.entry_names import as_lists, clean_text, find_name, read
 from hiski_linker.files.entry_points import locate
 from hiski_linker.files.gazetteer_columns import Columns, are_addresses, mostly
 from hiski_linker.gazetteer.codes import without_airport_codes
-from hiski_linker.gazetteer.tables import ENTRIES
+from hiski_linker.gazetteer.tables import ENTRIES, as_entries
 
 LAND_SURVEY_CREDIT = "National Land Survey of Finland, Geographic Names, CC BY 4.0"
 OSM_CREDIT = "© OpenStreetMap contributors, ODbL"
@@ -110,8 +110,15 @@ def _population(columns: Columns) -> pl.Series:
 def _years(columns: Columns, role: str, usual: tuple[str, ...]) -> pl.Series:
     """The year of 1830, 1830-05-01, 1.5.1830, c. 1830 or -320. Anything else is a blank."""
     text = columns.table.text(columns.find(role, usual))
-    year = text.str.extract(r"(^-\d{4}|\d{4})").fill_null(text.str.extract(r"^(-?\d{1,3})$"))
+    year = text.str.extract(r"(?:^|\D)(\d{4})(?:\d{4})?(?:\D|$)")
+    year = text.str.extract(r"^(-\d{1,4})(?:\D|$)").fill_null(year)
+    year = year.fill_null(text.str.extract(r"^(\d{1,3})(?:-\d\d-\d\d)?$"))
     return year.cast(pl.Int64, strict=False).replace([0, 9999], None)
+
+
+def without_blank_columns(entries: pl.DataFrame) -> pl.DataFrame:
+    """Blanks take room too: half a gigabyte in GeoNames' whole dump. `as_entries` restores them."""
+    return entries.select(column for column in entries if column.count() or column.name == "id")
 
 
 def made_up_id() -> pl.Expr:
@@ -122,15 +129,16 @@ def settle_ids(entries: pl.DataFrame) -> pl.DataFrame:
     """Make ids unique, whatever the order of the rows. One id at one point is one place."""
     if entries["id"].has_nulls():
         entries = entries.with_columns(pl.col("id").fill_null(made_up_id()))
-    repeated = entries["id"].is_duplicated()
-    if not repeated.any():
+    if entries["id"].n_unique() == entries.height:
         return entries.drop("later").sort("id")
+    repeated = entries["id"].is_duplicated()
+    entries = as_entries(entries).with_columns(entries["later"])
     names = pl.col("name").append(pl.col("alt_names").explode()).drop_nulls()
     is_dated = pl.col("start").is_not_null() | pl.col("end").is_not_null()
     dated = (
         pl.struct("name", "start", "end").filter(is_dated).append(pl.col("dated_names").explode())
     )
-    order = ["name", "type", "within", "start", "end", pl.col("alt_names").list.join("|")]
+    order = pl.col("name", "type", "within", "start", "end"), pl.col("alt_names").list.join("|")
     merged = (
         entries.filter(repeated)
         .sort("later", -pl.col("end").fill_null(9999), *order, nulls_last=True)

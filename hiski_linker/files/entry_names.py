@@ -20,7 +20,13 @@ def find_name(columns: Columns, usual: tuple[str, ...] = gazetteer_headers.NAME)
     plain = columns.find(
         "name", ["name"], lambda cells: len(cells) > 0 and not are_addresses(cells)
     )
-    return plain or columns.find("name", usual, are_names) or columns.find("name", ["name"])
+    if found := plain or columns.find("name", usual, are_names):
+        return found
+    # After a column of names under an unknown header, a parish is where they lie.
+    leading = next((c for c in columns.table.columns if are_names(columns.sample(c))), None)
+    if leading and leading == columns.find("name", gazetteer_headers.NAME_OR_AREA):
+        return leading
+    return columns.find("name", ["name"])
 
 
 def read_names(columns: Columns, name_column: str) -> pl.DataFrame:
@@ -43,8 +49,8 @@ def read_names(columns: Columns, name_column: str) -> pl.DataFrame:
             marks = "|;," if column.endswith("AltLabel") else "|;"
             others.append(_split(table, column, marks))
             if match and (match["start"] or match["end"]):
-                years = {key: pl.lit(match[key]).cast(pl.Int64) for key in ("start", "end")}
-                dated.append(others[-1].list.eval(pl.struct(name=pl.element(), **years)))
+                years = [pl.lit(match[key]).cast(pl.Int64).alias(key) for key in ("start", "end")]
+                dated.append(others[-1].list.eval(pl.struct(pl.element().alias("name"), *years)))
     if (own.list.len() > 1).any():
         others.append(own.list.slice(1))
     nothing = pl.lit([], pl.List(pl.String))

@@ -130,7 +130,7 @@ def _closed(geometry: Row) -> Any:
     """Hand-made rings often lack their closing point, which this constructor adds."""
     try:
         return shapely.geometry.shape(geometry)
-    except (ValueError, shapely.errors.ShapelyError):
+    except (TypeError, ValueError, shapely.errors.ShapelyError):
         return None
 
 

@@ -7,7 +7,8 @@ from hiski_linker.files.headers import words
 
 # In each list, an earlier header is preferred to a later one.
 ID = (*words("id, osm id, full id"), *headers.ID, *words("item, qid, kennung, identifiant"))
-NAME = (*headers.NAME, *headers.VILLAGE, *headers.TOWN, *headers.FARM, *headers.PARISH)
+NAME = (*headers.NAME, *headers.VILLAGE)
+NAME_OR_AREA = (*headers.FARM, *headers.TOWN, *headers.PARISH)
 TYPE = (*headers.TYPE, *words("place, instance of, instance, fclasses"))
 POPULATION = words(
     "population, pop, inhabitants, pop total, pop max, väkiluku, asukasluku, asukkaita, folkmängd, "
@@ -39,7 +40,15 @@ AREAS = {
 }
 """The kinds of area that a column may name, as a rule narrowest first."""
 
-EXPECTED = (*ID, *NAME, *headers.ALT_NAMES, *headers.TYPE, *POPULATION, *headers.COORDINATES)
+EXPECTED = (
+    *ID,
+    *NAME,
+    *NAME_OR_AREA,
+    *headers.ALT_NAMES,
+    *headers.TYPE,
+    *POPULATION,
+    *headers.COORDINATES,
+)
 
 OTHER_NAME = re.compile(
     r"(?:name|nimi|namn|navn|naam|nom|nombre|nome|nazwa|label)"

@@ -36,6 +36,7 @@ def read_gazetteers(
     crs: str | None = None,
     encoding: str | None = None,
     columns: Mapping[str, str] | None = None,
+    columns_may_be_absent: bool = False,
     progress: Progress = silent,
 ) -> list[NamedGazetteer]:
     """Read each path, frame, `geonames:FI` or `built-in`. Each is named after its file.
@@ -46,12 +47,8 @@ def read_gazetteers(
     check_roles(options.columns)
     read = [_read_source(source, options, progress) for source in as_list(sources)]
     _check_whole(read)
-    if read and (unused := options.columns.keys() - {role for each in read for role in each.roles}):
-        role = min(unused)
-        raise InputError(
-            f"{OPTION}: no gazetteer has the column {options.columns[role]!r}, given as the "
-            f"{role}. Check the spelling."
-        )
+    if read and not columns_may_be_absent:
+        _check_used(options.columns, read)
     last = {gazetteer.sha256: gazetteer for gazetteer in read}
     return named_apart(each for each in read if each is last[each.sha256])
 
@@ -66,6 +63,15 @@ def named_apart(gazetteers: Iterable[NamedGazetteer]) -> list[NamedGazetteer]:
             name = f"{gazetteer.name} ({number})"
         named[name] = replace(gazetteer, name=name)
     return list(named.values())
+
+
+def _check_used(columns: Mapping[str, str], gazetteers: list[NamedGazetteer]) -> None:
+    for role, header in columns.items():
+        if not any(role in gazetteer.roles for gazetteer in gazetteers):
+            raise InputError(
+                f"{OPTION}: no gazetteer has the column {header!r}, given as the {role}. "
+                "Check the spelling."
+            )
 
 
 def _check_whole(gazetteers: list[NamedGazetteer]) -> None:
@@ -127,13 +133,19 @@ def _read_file(path: Path, part: str | None, options: _Options) -> NamedGazettee
 
 
 def _gazetteer(layer: Layer, options: _Options) -> NamedGazetteer:
-    from hiski_linker.files.entries import credit_of, read_entries, settle_ids
+    from hiski_linker.files.entries import (
+        credit_of,
+        read_entries,
+        settle_ids,
+        without_blank_columns,
+    )
 
     pieces, rows = [], 0
     for table in layer.tables:
         columns, rows = Columns(table, options.columns), rows + table.height
         if table.height:
-            pieces.append(read_entries(columns, layer.crs, options.crs).drop_nulls(["name", "lat"]))
+            piece = read_entries(columns, layer.crs, options.crs).drop_nulls(["name", "lat"])
+            pieces.append(without_blank_columns(piece))
     if not rows:
         raise InputError(f"{table.name} has no places. Check that it is the right file.")
     located = sum(piece.height for piece in pieces)
@@ -142,7 +154,7 @@ def _gazetteer(layer: Layer, options: _Options) -> NamedGazetteer:
             f"{table.name} has no place with both a name and coordinates. "
             "Check that it is the right file, and that those columns are filled."
         )
-    entries = pl.concat(pieces)
+    entries = pl.concat(pieces, how="diagonal", rechunk=False)
     del pieces
     entries = settle_ids(entries)
     return NamedGazetteer.of(

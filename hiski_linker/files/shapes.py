@@ -15,7 +15,8 @@ _POLYGON = shapely.GeometryType.POLYGON
 
 def shape_columns(shapes: Any) -> pl.DataFrame:
     """X, Y and OUTLINE for an array of Shapely's geometries, in which None is a blank."""
-    points, outlines = shapes.copy(), [None] * len(shapes)
+    points = shapes.copy()
+    outlines: list[bytes | None] = [None] * len(shapes)
     for row in np.flatnonzero(shapely.get_type_id(shapes) > 0):
         points[row], outlines[row] = _reduce(shapes[row])
     x, y = np.asarray(shapely.bounds(points)).reshape(-1, 4)[:, :2].T

@@ -9,11 +9,11 @@ import polars as pl
 from hiski_linker.gazetteer.cache import cached, key_of
 from hiski_linker.gazetteer.tables import as_entries
 
-FORMAT = 1  # raise it whenever the table would come out otherwise
+FORMAT = 2  # raise it whenever the table would come out otherwise
 
 LEAST_RADIUS_KM = 10.0  # that of a large town
 # People name these as they name countries. The numbers are their GeoNames ids.
-_BRITISH = {
+_BRITISH: dict[str, tuple[int, str, *tuple[str, ...]]] = {
     "ENG": (6269131, "England", "Englanti", "Engeland", "Angleterre", "Anglia", "Inglaterra"),
     "SCT": (2638360, "Scotland", "Skotlanti", "Skottland", "Schotland", "Schottland", "Écosse"),
     "WLS": (2634895, "Wales", "Cymru", "Pays de Galles"),
@@ -80,21 +80,21 @@ def _build() -> pl.DataFrame:
         ]
         size = country["population"], float(country["areakm2"])
         rows.append((country["geonameid"], names, "A.PCLI", *size, code, ""))
-    for code, (number, *names) in _BRITISH.items():
-        names += [*world.translations(names[:1], "iso3166-2"), code]
+    for code, (number, name, *others) in _BRITISH.items():
+        names = [*world.translations([name], "iso3166-2"), *others, code]
         rows.append((number, names, "A.ADM1", 0, 0.0, "GB", code))
     columns = ["id", "names", "type", "people", "km2", "country", "admin1"]
     towns = world.towns(15000)
     points = [world.middles(towns, "country").with_columns(admin1=pl.lit(""))]
     points.append(world.middles(towns.filter(country="GB"), "country", "admin1"))
-    names = pl.col("names").list.drop_nulls().list.unique(maintain_order=True)
+    distinct = pl.col("names").list.drop_nulls().list.unique(maintain_order=True)
     table = (
         pl.DataFrame(rows, columns, orient="row")
         .join(pl.concat(points, how="diagonal"), ["country", "admin1"])
         .with_columns(
             id=pl.format("gn:{}", "id"),
-            name=names.list.first(),
-            alt_names=names.list.slice(1),
+            name=distinct.list.first(),
+            alt_names=distinct.list.slice(1),
             population=pl.max_horizontal("people", "population"),
             within=pl.format("admin1:#{}|country:#{}", "admin1", "country").str.strip_prefix(
                 "admin1:#|"

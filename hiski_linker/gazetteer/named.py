@@ -35,7 +35,7 @@ class NamedGazetteer:
 
     @classmethod
     def of(cls, name: str, credit: str | None, entries: pl.DataFrame, **more: Any) -> Self:
-        """`entries` are ENTRIES, in the order of their ids."""
+        """`entries` are ENTRIES in the order of their ids, perhaps less any blank columns."""
         packed = io.BytesIO()
         # Each chunk is packed apart, so equal entries have equal bytes only in equal chunks.
         entries.rechunk().write_parquet(packed, compression_level=1, statistics=False)
@@ -44,7 +44,6 @@ class NamedGazetteer:
 
     @property
     def entries(self) -> pl.DataFrame:
-        """A store may be older than some of the columns."""
         entries = as_entries(pl.read_parquet(self.parquet[:]))
         return entries.with_columns(pl.col("is_area").fill_null(False))
 

@@ -43,7 +43,7 @@ class Gazetteer:
 
 
 def gather_gazetteers(
-    request: Request, store: "Store | None"
+    request: Request, store: "Store | None", *, columns_are_remembered: bool
 ) -> tuple[list[NamedGazetteer], Prepared, list[str]]:
     """The stored gazetteers that no given one replaces, and then the given ones.
 
@@ -54,6 +54,7 @@ def gather_gazetteers(
         crs=request.crs,
         encoding=request.encoding,
         columns=request.gazetteer_columns,
+        columns_may_be_absent=columns_are_remembered,
         progress=request.progress,
     )
     stored = store.gazetteers(given) if store else []

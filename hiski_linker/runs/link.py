@@ -55,7 +55,9 @@ def _run(records: Source, gazetteer: Source, given: Options, *, of_parishes: boo
     protected = check_outputs(request, store)
     model = recalled.model or read_model(request.model)
     inputs = _read_inputs(request, recalled, of_parishes)
-    gazetteers, prepared, notes = gather_gazetteers(request, store)
+    gazetteers, prepared, notes = gather_gazetteers(
+        request, store, columns_are_remembered="gazetteer_columns" in recalled.options
+    )
     decided = store.decisions() if store else None
     shared = shared_rows(inputs.files, inputs.places)
     solve = partial(

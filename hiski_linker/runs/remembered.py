@@ -22,6 +22,9 @@ CONTENTS = ("parishes", "neighbours", "model")
 _VALUES: dict[str, Any] = {
     **dict.fromkeys(Columns.__annotations__, as_texts),
     "place_levels": lambda levels: levels if isinstance(levels, str) else ",".join(levels),
+    "gazetteer_columns": lambda roles: (
+        roles if isinstance(roles, str) else ",".join(map("=".join, roles.items()))
+    ),
     "in_order": bool,
     "method": str,
     "threshold": float,

@@ -83,6 +83,7 @@ def test_the_user_names_the_columns(read):
     ("text", "columns", "message"),
     [
         (OWN, {}, "'Bezeichnung'.*--gazetteer-columns name="),
+        ("Bezeichnung,parish,lat,lon\nAby,Sälvik,60,27\n", {}, "no name column"),
         (OWN, {"nimi": "Nr"}, "no role 'nimi'"),
         (OWN, {"lat": "GeoBr"}, "both lat and lon"),
         ("name,lat,lon\nA,60,27\n", {"type": "Sort"}, "no gazetteer has the column 'Sort'"),
@@ -213,6 +214,14 @@ def test_lp_tsv_parents_even_in_a_circle(read):
     text = 'id,title,parent_name,parent_id,lat,lon\n1,A,B,#2,60,27\n2,B,"C, D",urn:c,61,27\n'
     found = within(read(text + "3,E,E,#3,62,27\n"))
     assert found == {**dict.fromkeys("AB", "area:B|area:C|area:D"), "E": "area:E"}
+
+
+@pytest.mark.parametrize(
+    ("text", "year"),
+    [("1.5.1830", 1830), ("18300501", 1830), ("-0320-01", -320), ("980", 980), ("16334", None)],
+)
+def test_a_period_is_in_years(read, text, year):
+    assert rows(read(f"name,start,lat,lon\nA,{text},60,27\n"), "start") == [(year,)]
 
 
 def test_rows_for_a_places_successive_names(read):

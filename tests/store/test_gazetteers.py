@@ -43,3 +43,12 @@ def test_a_file_that_was_moved_and_corrected_replaces_it_too(give):
 def test_a_gazetteer_does_not_replace_the_short_list_that_corrects_it(give):
     give("mine.csv", "id,name,lat,lon\n1,Niemi,61.01,27\n")
     assert give("all.csv", SOUTH) == {"mine.csv": 1, "all.csv": 3}
+
+
+def test_a_gazetteers_columns_are_remembered_and_need_not_suit_the_next(give, tmp_path):
+    own = NORTH.replace("name", "N1")
+    (tmp_path / "own.csv").write_text(own, "utf-8")
+    options = {"store": tmp_path / "p.db", "gazetteer_columns": {"name": "N1"}}
+    hiski_linker.link(RECORDS, tmp_path / "own.csv", **options)
+    assert give("own.csv", own + "3,Oja,66.2,27\n") == {"own.csv": 3}
+    assert give("south.csv", SOUTH) == {"own.csv": 3, "south.csv": 3}
