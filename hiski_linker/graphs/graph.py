@@ -9,6 +9,7 @@ from functools import partial
 import numpy as np
 
 from hiski_linker.errors import InputError
+from hiski_linker.graphs.loops import with_small_loops_exact
 from hiski_linker.graphs.methods import BEST_ONLY, RULE_OF
 from hiski_linker.solver import Edges, Problem, Solution, solve
 from hiski_linker.solver.arrays import Floats, group_argmax, points_at
@@ -28,6 +29,7 @@ class Solved:
     solution: Solution
     kernels: dict[str, Kernel]
     learnt_from: dict[str, str]
+    in_large_loops: int  # items whose probabilities under `joint` are approximate
 
 
 def solve_graph(
@@ -53,15 +55,17 @@ def solve_graph(
         learnt_from.update(dict.fromkeys(fitted, basis))
         return bool(fitted)
 
-    def run() -> Solution:
+    def run() -> tuple[Solution, int]:
         ready = _with_kernels(problem, list(kernels.values()))
-        return solve(ready, RULE_OF[method], max_rounds=rounds, start=start)
+        solution = solve(ready, RULE_OF[method], max_rounds=rounds, start=start)
+        return with_small_loops_exact(ready, solution) if method == "joint" else (solution, 0)
 
     fit(_certain_points(problem), "fitted on the items with one candidate")
-    solution = run()
+    solution, approximate = run()
     if fit(solution.points, "fitted on a first solution"):
-        solution = run()
-    return Solved(solution, kernels, dict.fromkeys(choices, "the default") | learnt_from)
+        solution, approximate = run()
+    basis = dict.fromkeys(choices, "the default") | learnt_from
+    return Solved(solution, kernels, basis, approximate)
 
 
 def _given(choice: Choice) -> Kernel | None:

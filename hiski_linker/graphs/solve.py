@@ -163,6 +163,11 @@ def _describe(solved: Solved) -> Iterator[str]:
         if isinstance(kernel, PowerLaw):
             shape = str(kernel)
         yield f"Type {kind!r}: {shape} ({solved.learnt_from[kind]})."
+    if solved.in_large_loops:
+        yield (
+            f"Items in large groups with loops, whose probabilities are approximate and may be too "
+            f"sure: {solved.in_large_loops:,}."
+        )
     solution = solved.solution
     if solution.converged:
         yield f"The beliefs settled in round {solution.rounds}."

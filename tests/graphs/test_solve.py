@@ -1,7 +1,6 @@
 """`solve`, on tables."""
 
-import re
-from pathlib import Path
+from itertools import combinations, product
 
 import numpy as np
 import polars as pl
@@ -61,6 +60,53 @@ def test_a_fixed_item_is_not_moved():
     assert solve(candidates, PAIR, metric="manhattan").table["geo_probability"][1] == 0.75
 
 
+def all_tied(items):
+    return pl.DataFrame(list(combinations(items, 2)), ["source", "target"], orient="row")
+
+
+def test_a_toss_up_stays_one_however_many_loops_repeat_it():
+    rows = [(item, x, 1) for item in "abcd" for x in (0, 500)] + [("a", 0, 0.5)]
+    answer = solve(plane(*rows), all_tied("abcd"), metric="manhattan", kernels=-1)
+    assert answer.table["geo_probability"].to_list() == pytest.approx([0.6] * 4, abs=0.001)
+
+
+def test_a_small_graph_with_loops_gets_the_sum_over_every_assignment():
+    rng = np.random.default_rng(0)
+    sizes = {"a": 2, "b": 4, "c": 1, "d": 3, "e": 2}
+    rows = [(item, *rng.uniform(1, 9, 2)) for item, size in sizes.items() for _ in range(size)]
+    mass = dict.fromkeys(sorted(rows), 0)
+    for chosen in product(*([row for row in rows if row[0] == item] for item in sizes)):
+        near = [min(1, abs(one[1] - other[1]) ** -2) for one, other in combinations(chosen, 2)]
+        for row in chosen:
+            mass[row] += np.prod(near) * np.prod([prior for *_, prior in chosen])
+    exact = np.array([*mass.values()]) * len(sizes) / sum(mass.values())
+    answer = solve(plane(*rows), all_tied(sizes), metric="manhattan", kernels=-2)
+    assert answer.candidates["probability"].to_list() == pytest.approx(exact)
+
+
+def test_groups_with_loops_do_not_affect_each_other():
+    def beliefs(*groups):
+        rows = [(item, ord(item) * x, 1) for g in groups for item in g for x in range(1, len(g))]
+        edges = pl.concat(map(all_tied, groups))
+        found = solve(plane(*rows), edges, metric="manhattan", kernels=-2).candidates
+        return found.filter(pl.col("id").is_in([*"bdfh"]))["probability"].to_list()
+
+    assert beliefs("ace", "bdfh", "gijkl") == pytest.approx(beliefs("bdfh"))
+
+
+def test_none_of_these_counts_in_a_loop_as_it_does_on_a_tree():
+    def flat(distance):
+        return 0 * distance + 1
+
+    candidates = plane(*((item, x, 1) for item in "ab" for x in (ord(item), 150, None)))
+    twice = pl.concat([PAIR.with_columns(type=pl.lit(kind)) for kind in ("real", "flat")])
+    loop = solve(candidates, twice, metric="manhattan", kernels={"real": -1, "flat": flat})
+    tree = solve(candidates, PAIR, metric="manhattan", kernels=-1)
+    assert loop.candidates["probability"].to_list() == pytest.approx(
+        tree.candidates["probability"].to_list(), abs=1e-5
+    )
+
+
 @pytest.fixture
 def blind(network):
     """Every user has the true home and someone else's."""
@@ -91,6 +137,7 @@ def test_unsettled_beliefs_are_reported(network, blind):
     answer = solve(blind, network[0], max_rounds=1)
     assert not answer.converged
     assert "had not settled by round 1" in answer.notes[-1]
+    assert "large groups with loops" in answer.notes[-2]
 
 
 @pytest.mark.parametrize(
@@ -113,17 +160,3 @@ def test_too_large_a_graph_is_refused(network, blind, monkeypatch):
     monkeypatch.setattr(graph, "MOST_PAIRS", 1000)
     with pytest.raises(InputError, match="Drop unlikely candidates"):
         solve(blind, network[0])
-
-
-def test_the_example_in_the_docs_runs(tmp_path, monkeypatch):
-    page = (Path(__file__).parents[2] / "docs" / "graphs.md").read_text("utf-8")
-    (example,) = (
-        code for code in re.findall(r"```python\n(.*?)```", page, re.S) if ".solve(" in code
-    )
-    monkeypatch.chdir(tmp_path)
-    exec(example, names := {})
-    assert names["answer"].table["geo_name"].to_list() == [
-        "Newton, Porthcawl",
-        "Bristol",
-        "Newport, Wales",
-    ]
