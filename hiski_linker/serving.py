@@ -11,13 +11,14 @@ from flask import Flask
 from hiski_linker.errors import InputError
 
 LOOPBACK = "127.0.0.1"
+OWN_NAMES = (LOOPBACK, "localhost")
 MAX_REQUEST_BYTES = 1_000_000  # a request is some names, and at most a note
 
 
 def local_app(name: str) -> Flask:
     app = Flask(name)
     # A site can point its own name at this machine, but the browser still sends that name.
-    app.config["TRUSTED_HOSTS"] = [LOOPBACK, "localhost"]
+    app.config["TRUSTED_HOSTS"] = list(OWN_NAMES)
     return app
 
 

@@ -61,7 +61,7 @@ class Opinions:
         )
         rounds = islice(network.rounds(RULES["propagate"], None), max(HEARD_ROUNDS))
         return [
-            csr_array((belief, found.location, found.offsets), (len(site), len(people)))
+            csr_array((belief, np.asarray(found.location), found.offsets), (len(site), len(people)))
             for number, (found, belief, _) in enumerate(rounds, 1)
             if number in HEARD_ROUNDS
         ]
