@@ -39,15 +39,12 @@ def with_outlined_areas(entries: pl.DataFrame) -> pl.DataFrame:
         polygon=pl.int_range(pl.len()),
         own="area:#" + pl.col("id").str.replace_all(r"\|", "/"),
     )
-    within = entries["within"].fill_null("")
-    is_own = np.zeros(entries.height, dtype=int) - 1
-    is_own[rows] = np.arange(len(rows))
+    own = np.full(entries.height, -1)
+    own[rows] = np.arange(len(rows))
+    found = entries.select(pl.col("within").fill_null(""), "is_area", drawn=own)
     for inside in reversed(levels):
-        within = _insert(
-            pl.DataFrame({"within": within, "polygon": inside, "own_row": is_own == inside}),
-            polygons,
-        )
-    return entries.with_columns(within=within.replace("", None))
+        found = found.with_columns(within=_insert(found.with_columns(polygon=inside), polygons))
+    return entries.with_columns(found["within"].replace("", None))
 
 
 def _smallest_holder(entries: pl.DataFrame, rows: Ints, shapes: np.ndarray) -> Ints:
@@ -63,7 +60,11 @@ def _smallest_holder(entries: pl.DataFrame, rows: Ints, shapes: np.ndarray) -> I
 
 
 def _insert(entries: pl.DataFrame, polygons: pl.DataFrame) -> pl.Series:
-    """`within`, with the part of the `polygon` that each entry lies in, if any."""
+    """`within`, with the part of the `polygon` that each entry lies in, if any.
+
+    `drawn` is the polygon that an entry is itself, or -1.
+    """
+    is_own = pl.col("drawn") == pl.col("polygon")
     groups = entries.group_by("within", "polygon").len()
     parts = pl.col("within").str.split("|")
     areas = (
@@ -94,6 +95,7 @@ def _insert(entries: pl.DataFrame, polygons: pl.DataFrame) -> pl.Series:
     is_member = (pl.col("within") == "") | pl.col("within").str.ends_with(pl.col("tail")).fill_null(
         True
     )
+    is_larger = pl.col("is_area") & (pl.col("drawn") < 0) & pl.col("head").is_null()
     return (
         entries.join(polygons, "polygon", "left", maintain_order="left")
         .join(tails, "polygon", "left", maintain_order="left")
@@ -101,9 +103,9 @@ def _insert(entries: pl.DataFrame, polygons: pl.DataFrame) -> pl.Series:
         .select(
             pl.when(pl.col("polygon") < 0)
             .then("within")
-            .when("own_row")
+            .when(is_own)
             .then(chain)
-            .when(is_member)
+            .when(is_member & ~is_larger)
             .then(pl.concat_str("head", chain, separator="|", ignore_nulls=True))
             .otherwise("within")
         )

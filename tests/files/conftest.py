@@ -1,12 +1,15 @@
 """A local stand-in for the GeoNames server."""
 
 import io
+import json
 import threading
 import zipfile
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import polars as pl
 import pytest
+
+from hiski_linker.files.gazetteers import read_gazetteers
 
 
 @pytest.fixture
@@ -44,3 +47,14 @@ def geonames(monkeypatch, tmp_path_factory, example):
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
         server.shutdown()
+
+
+@pytest.fixture
+def read(tmp_path):
+    """Read some text, or JSON data, as a gazetteer."""
+
+    def call(text, name="places.csv", **options):
+        (tmp_path / name).write_text(text if isinstance(text, str) else json.dumps(text), "utf-8")
+        return read_gazetteers(tmp_path / name, **options)[0]
+
+    return call

@@ -15,15 +15,6 @@ from hiski_linker.files.gazetteers import read_gazetteers
 from hiski_linker.files.parishes import read_parishes
 
 
-@pytest.fixture
-def read(tmp_path):
-    def call(text, name="places.csv", **options):
-        (tmp_path / name).write_text(text if isinstance(text, str) else json.dumps(text), "utf-8")
-        return read_gazetteers(tmp_path / name, **options)[0]
-
-    return call
-
-
 def rows(gazetteer, *columns):
     return gazetteer.entries.select(columns or ("name", "lat", "lon")).rows()
 
@@ -257,8 +248,9 @@ def test_points_are_within_the_polygons_that_hold_them_in_whatever_projection(re
 
 def test_a_polygon_nests_among_the_areas_that_its_points_have(read):
     areas = read(collection(feature(shapely.box(26, 59, 28, 62), id=1, name="Land")), "a.json")
-    text = "name,parish,county,lat,lon\nA,P,C,60,27\nB,Q,C,61,27\nD,Q,C,63,27\n"
-    assert within(areas, read(text)) == {
+    text = "name,parish,county,lat,lon,type\nA,P,C,60,27,\nB,Q,C,61,27,\nD,Q,C,63,27,\n"
+    assert within(areas, read(text + "C,,C,60.5,27,county\n")) == {
+        "C": "county:C",
         "A": "parish:P|area:#1|county:C",
         "B": "area:#1|county:C",
         "D": "parish:Q|county:C",

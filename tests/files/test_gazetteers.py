@@ -18,15 +18,6 @@ from hiski_linker.gazetteer.tables import PLAIN_ENTRIES
 EAST, NORTH = 500_000, 6_651_411.2
 
 
-@pytest.fixture
-def read(tmp_path):
-    def call(text, name="places.csv", **options):
-        (tmp_path / name).write_text(text if isinstance(text, str) else json.dumps(text), "utf-8")
-        return read_gazetteers(tmp_path / name, **options)[0]
-
-    return call
-
-
 def only_point(gazetteer):
     [(name, *point)] = gazetteer.entries.select("name", "lat", "lon").rows()
     return name, *(round(value, 4) for value in point)
