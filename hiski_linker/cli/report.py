@@ -14,8 +14,18 @@ commands = typer.Typer()
 @commands.command()
 def report(
     store: Store,
-    out: Annotated[Path, typer.Option("--out", "-o", metavar="OUT", help="An .html file.")],
+    out: Annotated[
+        Path,
+        typer.Option(
+            "--out", "-o", metavar="OUT", help="An .html file, or .svg, .pdf or .png for the map."
+        ),
+    ],
+    moves: Annotated[
+        bool, typer.Option("--moves", help="Map the commonest moves instead of the places.")
+    ] = False,
 ) -> None:
-    """Write one self-contained page on the results, to send to a colleague."""
-    hiski_linker.Project(store).report(out)
+    """Write one self-contained page on the results, or their map for a paper."""
+    from hiski_linker.project.report.page import write_report
+
+    write_report(hiski_linker.Project(store), out, moves=moves)
     typer.echo(f"Wrote {out}.", err=True)

@@ -1,5 +1,6 @@
 """`review`."""
 
+import re
 import webbrowser
 from typing import Annotated
 
@@ -7,11 +8,13 @@ import typer
 
 import hiski_linker
 from hiski_linker.cli.store_options import Author, Store
+from hiski_linker.errors import InputError
 from hiski_linker.extras import require
 
 commands = typer.Typer()
 
 OPENSTREETMAP = "https://tile.openstreetmap.org/{z}/{x}/{y}.png"
+USUAL_PORT = 8765
 
 
 @commands.command()
@@ -28,13 +31,18 @@ def review(
     browser: Annotated[bool, typer.Option(help="Open the page in your browser.")] = True,
 ) -> None:
     """Check and correct the links on a map, in a page that only this computer can reach."""
-    for module in ("flask", "waitress", "xstatic.pkg.leaflet"):
+    if tiles != "none" and not re.search(r"(?=.*\{z\})(?=.*\{x\})(?=.*\{-?y\})", tiles):
+        raise InputError(f"--tiles takes none, or an address like {OPENSTREETMAP}")
+    for module in ("flask", "waitress"):
         require(module, "review", "The review page")
-    from hiski_linker.review.server import serve
+    from hiski_linker.review.app import create_app
+    from hiski_linker.serving import serve
 
     def announce(url: str) -> None:
         typer.echo(f"Review at {url}\nDecisions are saved as you go. Ctrl-C stops.", err=True)
         if browser:
             webbrowser.open(url)
 
-    serve(hiski_linker.Project(store), port, author, None if tiles == "none" else tiles, announce)
+    project = hiski_linker.Project(store)
+    app = create_app(project, author, None if tiles == "none" else tiles)
+    serve(app, port, USUAL_PORT, announce, project.warm_up)

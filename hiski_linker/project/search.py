@@ -27,7 +27,7 @@ MOST_WORDS_REORDERED = 4
 MOST_NAMES = 2000
 
 
-def _plain(name: pl.Expr) -> pl.Expr:
+def plain_words(name: pl.Expr) -> pl.Expr:
     """Accents are left out too, since the keyboard at hand may lack them."""
     return words(name).str.normalize("NFD").str.replace_all(r"[\u0300-\u036f]", "")
 
@@ -48,7 +48,7 @@ class EntrySearch:
         numbered = self.entries.with_row_index("row")
         alternates = numbered.select("row", name="alt_names").explode("name").drop_nulls()
         names = pl.concat([numbered.select("row", "name"), alternates])
-        names = names.select("row", unspaced(_plain(pl.col("name"))))
+        names = names.select("row", unspaced(plain_words(pl.col("name"))))
         distinct = names.group_by("name").agg("row")
         return distinct.with_columns(letters=pl.col("name").str.len_chars()).sort("letters")
 
@@ -85,7 +85,7 @@ class EntrySearch:
 
     def _scores(self, text: str) -> pl.DataFrame:
         """The rows whose names are like `text`, with its words in any order."""
-        typed = pl.select(_plain(pl.lit(text))).item().split()
+        typed = pl.select(plain_words(pl.lit(text))).item().split()
         names = self._names["name"]
         similarity = np.zeros(len(names), np.float32)
         for order in {"".join(typed), "".join(reversed(typed))}:

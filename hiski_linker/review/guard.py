@@ -20,8 +20,6 @@ HEADERS = {
 
 
 def guard(app: Flask) -> None:
-    # A site can point its own name at this machine, but the browser still sends that name.
-    app.config["TRUSTED_HOSTS"] = ["127.0.0.1", "localhost"]
     app.before_request(_refuse_other_sites)
     app.after_request(_add_headers)
 

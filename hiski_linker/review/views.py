@@ -1,51 +1,136 @@
 """The library's answers as the JSON that the page draws."""
 
+import math
+from dataclasses import asdict
 from typing import Any
 
 import polars as pl
 
-from hiski_linker.adapters.villages.linkage import PARISHES
+from hiski_linker.linking.tables import GEO, PLACE
+from hiski_linker.linking.views import has_own_point
+from hiski_linker.project.audit import Precision
 from hiski_linker.project.decision_text import verdict_text
-from hiski_linker.project.doubts import parishes_by_doubt
+from hiski_linker.project.editor import Outcome
 from hiski_linker.project.explanation import Explanation
 from hiski_linker.project.explanation_text import WITNESSES_SHOWN, name_text, pooled
+from hiski_linker.project.naming import Row
+from hiski_linker.project.outlines import outline_of
 from hiski_linker.project.type_codes import with_types_in_words
+from hiski_linker.wording import percent
 
 Json = dict[str, Any]
 
-_PARISH = {name: kind for name, kind in PARISHES.items() if name != "state"}
-_OUTCOME = ("records", "^geo_.*$")
+# No more than this fit a map or a list. Those with most records are kept.
+MOST_NEARBY = 400
+# A candidate that is an area is drawn as one if it is at least this likely.
+WORTH_AN_OUTLINE = 0.05
+
+_SUMS = {"spelling": "Its name and kind", "geography": "Where it lies"}
+_LISTED = (*PLACE, *GEO, "name", "records", "witness", "rejections", "doubt")
 
 
-def villages(rows: pl.DataFrame) -> list[Json]:
-    names = pl.col("village", "parish", "region", "key").fill_null("")
-    return rows.select(names, *_OUTCOME, "witness").to_dicts()
+def places(rows: pl.DataFrame, *more: str) -> list[Json]:
+    return rows.select(*_LISTED, *more, has_point=_has_point()).to_dicts()
+
+
+def place(row: Row) -> Json:
+    """With all of its columns."""
+    answer = pl.DataFrame([row], GEO)
+    return row | {"has_point": answer.select(_has_point()).item()}
+
+
+def _has_point() -> pl.Expr:
+    return (has_own_point() & pl.col("geo_lat").is_not_null()).fill_null(False)
 
 
 def entries(rows: pl.DataFrame) -> list[Json]:
     return with_types_in_words(rows).to_dicts()
 
 
-def parishes(rows: pl.DataFrame) -> list[Json]:
-    names = pl.col("parish", "region").fill_null("")
-    return parishes_by_doubt(rows).select(names, *_OUTCOME, "doubt").to_dicts()
+def found_entries(rows: pl.DataFrame, typed: str) -> list[Json]:
+    shown = rows.select(
+        *("id", "name", "type", "lat", "lon", "population", "distance_km"),
+        pl.col("alt_names").list.join("|"),
+    )
+    return [_titled(entry, {"name": typed}) for entry in entries(shown)]
 
 
-def explanation(explained: Explanation) -> Json:
-    evidence = pl.col("spelling", "geography")
-    candidates = explained.candidates.with_columns(pl.when(evidence.is_finite()).then(evidence))
-    ranked, village = entries(candidates), explained.village
-    if village:
-        ranked = [e | {"title": name_text(e, village), "alt_names": None} for e in ranked]
-    return {
-        "village": village,
-        "parish": parishes_by_doubt(pl.DataFrame([explained.parish], _PARISH)).row(0, named=True),
-        "candidates": ranked,
-        "pooled": bool(village and pooled(ranked, village)),
-        "parish_villages": villages(explained.parish_villages),
-        "witnesses": villages(explained.witnesses.head(WITNESSES_SHOWN)),
-        "decisions": [
-            {**decision, "text": verdict_text(decision)}
-            for decision in explained.decisions.iter_rows(named=True)
-        ],
+def _titled(entry: Row, node: Row) -> Json:
+    return entry | {"title": name_text(entry, node), "alt_names": None}
+
+
+def decisions(rows: pl.DataFrame) -> list[Json]:
+    return [row | {"text": verdict_text(row)} for row in rows.to_dicts()]
+
+
+def action(made: pl.DataFrame) -> Json:
+    """The decisions of one step, as the first of them with their `count`."""
+    return decisions(made.head(1))[0] | {"count": made.height}
+
+
+def outcome(done: Outcome, nodes: pl.DataFrame) -> Json:
+    former = done.changes.select(*PLACE, "^old_geo_.*$")
+    changed = nodes.join(former, on=list(PLACE), nulls_equal=True, maintain_order="right")
+    lost = (pl.col("old_geo_status") == "linked") & ~_has_point()
+    changes = places(changed.with_columns(lost=lost), "old_geo_status", "old_geo_name", "lost")
+    return {"action": action(done.decisions), "changes": changes}
+
+
+def explanation(explained: Explanation, gazetteer: pl.DataFrame) -> Json:
+    node = place(explained.node)
+    ranked = [
+        _titled(entry, node) | {"evidence": _evidence(explained, entry)} | dict.fromkeys(_SUMS)
+        for entry in entries(explained.candidates)
+    ]
+    likely = [entry["id"] for entry in ranked if entry["probability"] >= WORTH_AN_OUTLINE]
+    kinds = dict.fromkeys(likely, "candidate") | {
+        row["geo_id"]: "holder" for row in explained.wider[:1]
     }
+    nearby = explained.children if node["children"] else explained.siblings
+    return {
+        "node": node,
+        "wider": [place(row) for row in explained.wider],
+        "candidates": ranked,
+        "pooled": pooled(ranked, node),
+        "nearby": places(nearby.head(MOST_NEARBY)),
+        "witnesses": places(explained.witnesses.head(WITNESSES_SHOWN)),
+        "decisions": decisions(explained.decisions),
+        "stamp": explained.stamp,
+        "areas": _areas(gazetteer, kinds | {node["geo_id"]: "candidate"}),
+    }
+
+
+def link_to_check(explained: Explanation, drawn: Row, gazetteer: pl.DataFrame) -> Json:
+    """A link of the audit as it was drawn, and nothing of what the model thinks of it."""
+    link = {name: drawn.get(name) for name in GEO} | {"geo_status": "linked"}
+    return explanation(explained, gazetteer) | {
+        "node": place(explained.node | link),
+        "candidates": [],
+        "audit": {name: drawn[name] for name in ("number", "verdict", "note", "author")},
+        "areas": _areas(gazetteer, {drawn["geo_id"]: "candidate"}),
+    }
+
+
+def audit_progress(found: Precision) -> str:
+    """The figure waits for the last check: a checker who watched it might stop when it suits."""
+    progress = f"{found.checked:,} of {found.sampled:,} checked"
+    if found.checked < found.sampled or not found.by_place:
+        return progress
+    low, value, high = (percent(getattr(found.by_place, end)) for end in ("low", "value", "high"))
+    return f"{progress}. {value} are right by place ({low} to {high})."
+
+
+def _evidence(explained: Explanation, entry: Row) -> list[Json]:
+    """A run of the first release kept only the two sums."""
+    sums = [(words, entry[name]) for name, words in _SUMS.items() if entry[name] is not None]
+    stated = explained.evidence(entry["rank"]) or sums
+    return [{"words": words, "log10": log10} for words, log10 in stated if math.isfinite(log10)]
+
+
+def _areas(gazetteer: pl.DataFrame, kinds: dict[str, str]) -> list[Json]:
+    outlines = {entry_id: outline_of(gazetteer, entry_id) for entry_id in kinds if entry_id}
+    return [
+        {"id": entry_id, "kind": kinds[entry_id], **asdict(outline)}
+        for entry_id, outline in outlines.items()
+        if outline
+    ]

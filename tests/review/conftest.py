@@ -1,30 +1,60 @@
-"""A browser, and stores to show in it."""
+"""One browser and one server for all the tests, and stores to show in them."""
+
+from contextlib import ExitStack
 
 import polars as pl
 import pytest
 
 import hiski_linker
 from fixtures.browser import headless
+from hiski_linker.review.app import create_app
+from tests.review.harness import Server, Tab
 from tests.store.conftest import any_store, link, linked_bytes, project, store  # noqa: F401
 
 MARKUP = "<img src=x onerror=document.title='run'></script></title>"
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser(chromium):
     with headless(chromium) as started:
         yield started
 
 
+@pytest.fixture(scope="package")
+def server():
+    with Server() as started:
+        yield started
+
+
 @pytest.fixture
-def page(browser):
-    """A fresh page. An error in its scripts fails the test."""
-    page = browser.new_page(viewport={"width": 1400, "height": 850})
+def new_page(browser):
+    """Pages that share no storage. An error in their scripts fails the test."""
     errors = []
-    page.on("pageerror", lambda error: errors.append(error))
-    yield page
-    page.close()
+    with ExitStack() as pages:
+
+        def call(**options):
+            page = browser.new_page(**{"viewport": {"width": 1400, "height": 850}, **options})
+            page.on("pageerror", lambda error: errors.append(error))
+            return pages.enter_context(page)
+
+        yield call
     assert errors == []
+
+
+@pytest.fixture
+def review(new_page, server):
+    """Serve a store, and open a tab on it."""
+
+    def call(where, *, tiles=None, author="archivist", at=server, **options):
+        at.app = create_app(hiski_linker.Project(where), author, tiles)
+        return Tab(new_page(**options), at.url).visit()
+
+    return call
+
+
+@pytest.fixture
+def tab(review, store):  # noqa: F811
+    return review(store)
 
 
 @pytest.fixture
@@ -33,8 +63,8 @@ def marked_up(tmp_path):
     names = [f"{name} {MARKUP}" for name in ("Alapää", "Kirvesniemi", "Tuomaala")]
     gazetteer = pl.DataFrame({"id": names, "name": names, "type": MARKUP, "lon": 25.0})
     gazetteer = gazetteer.with_columns(lat=pl.Series([61.0, 61.03, 61.06]))
-    records = pl.DataFrame({"village": names, "parish": MARKUP, "region": MARKUP})
-    path = tmp_path / "markup.db"
+    records, path = tmp_path / "markup.csv", tmp_path / "markup.db"
+    pl.DataFrame({"village": names, "parish": MARKUP, MARKUP: MARKUP}).write_csv(records)
     hiski_linker.link(records, gazetteer, store=path)
     hiski_linker.Project(path).decide(names[0], accept=names[0], note=MARKUP, author=MARKUP)
     return path, MARKUP

@@ -3,11 +3,15 @@
 import socket
 
 import pytest
+from werkzeug import Response
 
-from hiski_linker.review import server
+from hiski_linker.project.project import Project
 from hiski_linker.review.app import create_app
+from hiski_linker.serving import listen
+from tests.review.harness import Server, decided
 
-ABSENT = {"village": "Hauckala", "absent": True}
+PLACE = {"path": "Hauckala\nHaukivesi\nLounasmaa", "level": "village"}
+ABSENT = {**PLACE, "absent": True, "seen": 0}
 
 
 @pytest.fixture
@@ -29,7 +33,7 @@ def client(project):
     ],
 )
 def test_other_sites_are_refused(client, project, headers):
-    for path in ("/api/queue", "/download/villages.csv"):
+    for path in ("/api/queue", "/download/geocoded.csv"):
         assert client.get(path, headers=headers).status_code in (400, 403)
     assert client.post("/api/decide", json=ABSENT, headers=headers).status_code in (400, 403)
     assert project.decisions().is_empty()
@@ -37,14 +41,14 @@ def test_other_sites_are_refused(client, project, headers):
 
 def test_the_page_itself_is_served_and_cannot_be_framed(client):
     answer = client.post("/api/decide", json=ABSENT, headers={"Origin": "http://localhost"})
-    assert answer.json["explanation"]["village"]["geo_status"] == "manual"
+    assert answer.json["node"]["geo_status"] == "manual"
     assert "frame-ancestors 'none'" in answer.headers["Content-Security-Policy"]
     assert "Access-Control-Allow-Origin" not in answer.headers
 
 
 @pytest.mark.parametrize(
     "body",
-    [[], {}, {"village": 5, "absent": True}, {"village": "Hauckala", "lat": "61", "lon": 24}],
+    [[], {}, {**ABSENT, "path": 5}, {**PLACE, "absent": True}, {**PLACE, "seen": 0, "lat": "x"}],
 )
 def test_a_faulty_decision_gets_a_message(client, project, body):
     answer = client.post("/api/decide", json=body)
@@ -52,12 +56,11 @@ def test_a_faulty_decision_gets_a_message(client, project, body):
     assert project.decisions().is_empty()
 
 
-def test_it_listens_on_loopback_and_steps_aside_from_a_taken_port(store, run, monkeypatch):
+def test_it_listens_on_loopback_and_steps_aside_from_a_taken_port(store, run):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
         assert "is taken" in run("review", "--store", store, "--port", port).err
-        monkeypatch.setattr(server, "USUAL_PORT", port)
-        with server.listen(None) as listener:
+        with listen(None, port) as listener:
             assert listener.getsockname()[0] == "127.0.0.1"
             assert listener.getsockname()[1] != port
 
@@ -72,3 +75,31 @@ def test_a_view_may_cross_the_180th_meridian(client):
     assert "x014" in ids(170, 384)
     assert "x101" not in ids(170, 384)
     assert ids(170, 190) == set()
+
+
+def test_tiles_without_a_place_for_their_numbers_are_refused(store, run):
+    assert "--tiles takes none" in run("review", "--store", store, "--tiles", "None").err
+
+
+def test_a_failure_of_the_program_is_not_blamed_on_the_connection(tab, monkeypatch):
+    monkeypatch.setattr(Project, "explain", lambda *_: 1 / 0)
+    tab.press("j")
+    tab.says("#toast.error", "failed with ZeroDivisionError")
+
+
+def test_a_page_of_another_origin_can_neither_read_nor_write(tab, project):
+    attempts = """async ([url, sent]) => {
+        const body = JSON.stringify(sent);
+        const json = {"Content-Type": "application/json"};
+        const tries = await Promise.allSettled([
+            fetch(url + "api/queue"),
+            fetch(url + "api/decide", {method: "POST", body, headers: json}),
+            fetch(url + "api/decide", {method: "POST", body, mode: "no-cors"}),
+        ]);
+        return tries.map((attempt) => Boolean(attempt.value?.ok));
+    }"""
+    with Server(Response("<p>Another site", content_type="text/html")) as other:
+        tab.page.goto(other.url)
+        assert tab.page.evaluate(attempts, [tab.url, ABSENT]) == [False, False, False]
+    assert decided(project) == []
+    assert tab.visit().page.evaluate(attempts, [tab.url, ABSENT]) == [True, True, False]

@@ -12,7 +12,7 @@ export function element(selector, ...content) {
 }
 
 export function fill(node, ...content) {
-  node.replaceChildren(...content.flat().filter(Boolean));
+  node.replaceChildren(...content.flat(Infinity).filter(Boolean));
   return node;
 }
 
@@ -39,3 +39,6 @@ export function percent(probability) {
   if (probability > 0.99) return ">99%";
   return `${Math.round(100 * probability)}%`;
 }
+
+export const degrees = ({ lat, lon }) =>
+  `${Math.abs(lat).toFixed(4)}°${lat < 0 ? "S" : "N"} ${Math.abs(lon).toFixed(4)}°${lon < 0 ? "W" : "E"}`;

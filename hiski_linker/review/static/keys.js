@@ -1,52 +1,94 @@
-// The keyboard.
+// The keyboard, on any layout and with Caps Lock on or off.
 
 import { byId } from "./dom.js";
+import { tell } from "./messages.js";
+import { isBusy } from "./turns.js";
 
-export function bindKeys(act, submitSearch) {
+const MOVES = { arrowdown: 1, j: 1, arrowup: -1, k: -1 };
+
+// The character comes before the key's position: "/" is Shift+7 on Nordic keyboards, and on French
+// ones a digit needs Shift. Position serves where the character is no command, as in Cyrillic.
+function meaningOf({ key, code, shiftKey }, commands) {
+  const typed = key.toLowerCase();
+  if (typed in commands || typed in MOVES || /^[a-z]$/.test(typed)) return { name: typed };
+  if (/^[1-9]$/.test(typed)) return { digit: typed };
+  if (/^Digit[1-9]$/.test(code)) return { digit: code.at(-1), rejects: shiftKey };
+  return { name: /^Key/.test(code) && /\p{L}/u.test(key) ? code.at(-1).toLowerCase() : typed };
+}
+
+// A number presses its card's button, but only if the card can be seen. Otherwise it shows it.
+function pressNumbered(digit, kind) {
+  const list = byId("found").hidden ? byId("evidence") : byId("found");
+  const card = list.querySelector(`[data-number="${digit}"]`);
+  const target = card?.querySelector(`button.${kind}`);
+  if (!target || target.disabled) return;
+  const folded = card.closest("details:not([open])");
+  const { top, bottom } = card.querySelector(".rank").getBoundingClientRect();
+  const frame = byId("panel-scroll").getBoundingClientRect();
+  const isSeen = top >= Math.max(frame.top, 0) && bottom <= Math.min(frame.bottom, innerHeight);
+  if (isSeen && !folded) return target.click();
+  if (folded) folded.open = true;
+  card.scrollIntoView({ block: "nearest" });
+  tell(`Number ${digit} was out of sight. Press it again if this is the one.`);
+}
+
+export function bindKeys(act) {
   const help = byId("keys");
   byId("show-keys").onclick = () => help.showModal();
   byId("hide-keys").onclick = () => help.close();
 
-  const moves = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1 };
+  let isRejecting = false;
+  const press = (id) => () => byId(id).checkVisibility() && byId(id).click();
   const commands = {
-    n: act.absent,
-    p: act.togglePlacing,
-    u: act.undo,
-    h: act.toggleParish,
+    a: press("confirm"),
+    n: press("absent"),
+    p: press("place"),
+    s: press("same"),
+    u: press("undo"),
+    y: press("redo"),
+    r: () => (isRejecting = true),
+    h: act.goWider,
+    l: act.goBack,
+    o: act.toggleSources,
     c: () => byId("note").focus(),
+    f: () => byId("find").select(),
     "/": () => byId("search").select(),
+    "+": press("zoom-in"),
+    "-": press("zoom-out"),
     "?": () => help.showModal(),
-    Escape: act.cancel,
+    escape: act.cancel,
   };
 
-  function inField({ key, target, isComposing }) {
-    if (isComposing || (key !== "Escape" && key !== "Enter")) return;
+  function inField(event) {
+    const { key, target } = event;
+    const submits = key === "Enter" && !event.shiftKey;
+    if (event.isComposing || (key !== "Escape" && !submits)) return;
+    event.preventDefault();
     target.blur();
-    if (target.id === "search") (key === "Enter" ? submitSearch : act.cancel)();
+    target.dispatchEvent(new Event(submits ? "enter" : "leave"));
   }
 
-  // The character comes before the key's position: "/" is Shift+7 on Nordic keyboards, and on
-  // French ones every digit needs Shift.
-  function commandFor({ key, code, shiftKey }) {
-    if (key in commands) return commands[key];
-    if (/^[1-9]$/.test(key)) return () => withEntry(key, act.accept);
-    if (shiftKey && /^Digit[1-9]$/.test(code)) return () => withEntry(code.at(-1), act.reject);
-    return commands[key.toLowerCase()];
-  }
-
-  function withEntry(digit, decide) {
-    const entry = act.numbered(Number(digit));
-    if (entry) decide(entry);
+  function onKey(event) {
+    if (event.repeat && event.key === "Enter") return event.preventDefault();
+    const withAltGr = event.getModifierState("AltGraph");
+    if (document.querySelector("dialog[open]") || ["Shift", "CapsLock"].includes(event.key)) return;
+    if (event.metaKey || (!withAltGr && (event.ctrlKey || event.altKey))) return;
+    if (event.target.matches("input, textarea")) return inField(event);
+    // A filter keeps its arrows. A letter would choose the option that starts with it.
+    if (event.target.matches("select") && event.key.startsWith("Arrow")) return;
+    const { name, digit, rejects } = meaningOf(event, commands);
+    const kind = rejects || isRejecting ? "reject" : "accept";
+    isRejecting = false;
+    if (digit || name in commands || name in MOVES) event.preventDefault();
+    // A key held down may run along the queue at the page's own pace, but never decide again.
+    if (name in MOVES && !(event.repeat && isBusy()))
+      act.step(MOVES[name], { replace: event.repeat });
+    else if (digit && !event.repeat) pressNumbered(digit, kind);
+    else if (name in commands && !event.repeat) commands[name]();
   }
 
   document.addEventListener("keydown", (event) => {
-    if (help.open || event.ctrlKey || event.metaKey || event.altKey) return;
-    if (event.target.matches("input, select")) return inField(event);
-    const move = moves[event.key];
-    const command = move ? () => act.step(move) : commandFor(event);
-    if (!command) return;
-    event.preventDefault();
-    // A key held down may run along the queue at the page's own pace, but never decide again.
-    if (!event.repeat || (move && document.body.ariaBusy === "false")) command();
+    onKey(event);
+    byId("rejecting").hidden = !isRejecting;
   });
 }

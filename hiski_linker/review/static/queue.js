@@ -1,93 +1,85 @@
 // The list on the left. Decisions update its rows but not their order, so nothing jumps.
 
 import { STATUSES, button, byId, counted, element, fill, joined, number, percent } from "./dom.js";
-import { get, idOf, nameOf, parishOf } from "./server.js";
+import { recall } from "./memory.js";
+import { idOf, nameOf, widerOf } from "./places.js";
+import { get } from "./server.js";
 
 const PAGE = 200;
 const SURE_ENOUGH = 0.9;
+export const CHECKS = { right: "Right", wrong: "Wrong", unsure: "Cannot tell" };
 
 export class Queue {
+  filters = {};
   #rows = [];
   #items = new Map();
   #position = -1;
-  #limit = PAGE;
-  #loads = 0;
   #open;
 
-  constructor(open, changed) {
+  constructor(open) {
     this.#open = open;
-    for (const filter of [byId("status-filter"), byId("parish-filter")]) {
-      filter.onchange = changed;
-      // Once the mouse has chosen, the keys are for deciding again.
-      filter.onpointerdown = () =>
-        filter.addEventListener("change", () => filter.blur(), { once: true });
-    }
   }
 
-  offerParishes(parishes) {
-    const title = (row) => [row.parish || "(no parish)", row.region].filter(Boolean).join(", ");
-    const options = parishes.map((row) => new Option(title(row), JSON.stringify(parishOf(row))));
-    const collator = new Intl.Collator();
-    byId("parish-filter").append(...options.sort((a, b) => collator.compare(a.text, b.text)));
+  get isAudit() {
+    return this.filters.show === "audit";
   }
 
-  get #parish() {
-    return JSON.parse(byId("parish-filter").value || "{}");
+  // The place to begin with.
+  get first() {
+    return this.#rows.find((row) => !this.#isDone(row)) ?? this.#rows[0];
   }
 
-  async load() {
-    this.#limit = PAGE;
-    this.#rows = [];
+  get undone() {
+    return this.#rows.filter((row) => !this.#isDone(row)).length;
+  }
+
+  #isDone(row) {
+    return this.isAudit ? Boolean(row.check) : row.geo_status === "manual" && !row.wasDecided;
+  }
+
+  async load(filters) {
+    const { rows } = await get("queue", { ...filters, limit: PAGE });
+    [this.filters, this.#rows, this.#position] = [filters, [], -1];
     this.#items.clear();
-    this.#position = -1;
-    fill(byId("queue"));
-    await this.more();
-    if (!this.#rows.length)
-      fill(byId("queue"), element("li.empty", "Nothing here. Try another filter."));
-    return this.#rows[0];
+    fill(byId("queue"), !rows.length && element("li.empty", "No place fits these filters."));
+    this.#append(rows, PAGE);
   }
 
   async more() {
-    const load = ++this.#loads;
-    const rows = await this.#fetch();
-    if (load !== this.#loads) return;
-    for (const row of rows.filter((row) => !this.#items.has(idOf(row)))) {
-      const item = element("li", this.#entry(row));
-      this.#items.set(idOf(row), { item, position: this.#rows.push(row) - 1 });
-      byId("queue").append(item);
-    }
-    byId("more").hidden = rows.length < this.#limit;
-    this.#limit += PAGE;
+    const limit = this.#rows.length + PAGE;
+    this.#append((await get("queue", { ...this.filters, limit })).rows, limit);
   }
 
-  async #fetch() {
-    const status = byId("status-filter").value;
-    if (status !== "parishes") {
-      return (await get("queue", { ...this.#parish, status, limit: this.#limit })).villages;
+  #append(rows, limit) {
+    for (const row of rows.filter((row) => !this.has(row))) {
+      const item = element("li", this.#entry(row));
+      const position = this.#rows.push({ ...row, wasDecided: row.geo_status === "manual" }) - 1;
+      this.#items.set(idOf(row), { item, position });
+      byId("queue").append(item);
     }
-    const chosen = byId("parish-filter").value;
-    const { parishes } = await get("project");
-    return parishes.filter((row) => !chosen || idOf(row) === chosen).slice(0, this.#limit);
+    byId("more").hidden = rows.length < limit;
   }
 
   async count() {
-    const counts = await get("counts", this.#parish);
+    const { filters } = this;
+    const { project, listed, links, audit } = await get("counts", filters);
+    if (filters !== this.filters) return;
     const total = ([status, name]) =>
       element(
         `span.${status}`,
         element("i.dot"),
-        element("b", number(counts[status])),
+        element("b", number(project[status])),
         name.toLowerCase(),
       );
     fill(byId("counts"), Object.entries(STATUSES).map(total));
+    fill(byId("listed"), audit ?? `${counted(listed, "place")}, most worth checking first`);
+    fill(byId("accept-all"), `Accept ${counted(links, "link")}…`).hidden = !links || this.isAudit;
   }
 
   update(rows) {
-    for (const row of rows) {
-      const listed = this.#items.get(idOf(row));
-      if (!listed) continue;
-      this.#rows[listed.position] = row;
-      fill(listed.item, this.#entry(row));
+    for (const row of rows.filter((row) => this.has(row))) {
+      const { item, position } = this.#items.get(idOf(row));
+      fill(item, this.#entry(Object.assign(this.#rows[position], row), item.ariaCurrent));
     }
   }
 
@@ -96,13 +88,18 @@ export class Queue {
   }
 
   // A place that is not listed leaves the position alone, so the queue goes on where it was.
+  // The list is one stop for Tab.
   mark(place) {
-    byId("queue").querySelector("[aria-current]")?.removeAttribute("aria-current");
-    const listed = this.#items.get(idOf(place));
-    if (!listed) return;
-    this.#position = listed.position;
-    listed.item.setAttribute("aria-current", "true");
-    listed.item.scrollIntoView({ block: "nearest" });
+    const before = byId("queue").querySelector("[aria-current]");
+    if (before) [before.ariaCurrent, before.firstChild.tabIndex] = [null, -1];
+    if (!place || !this.has(place)) return;
+    const { item, position } = this.#items.get(idOf(place));
+    [this.#position, item.ariaCurrent, item.firstChild.tabIndex] = [position, "true", 0];
+    item.scrollIntoView({ block: "nearest" });
+  }
+
+  markEnd() {
+    this.#position = this.#rows.length;
   }
 
   async neighbour(step) {
@@ -110,24 +107,36 @@ export class Queue {
     return this.#rows[this.#position + step];
   }
 
-  #entry(row) {
-    const isVillage = Boolean(row.village);
-    const chance =
-      row.geo_status !== "linked"
-        ? STATUSES[row.geo_status]
-        : "village" in row
-          ? percent(row.geo_probability)
-          : "Placed";
-    const isUnsure =
-      row.geo_status === "linked" && (row.doubt || (row.geo_probability ?? 1) < SURE_ENOUGH);
-    const within = isVillage ? row.parish : row.region;
-    return button(
-      isUnsure ? ".unsure" : `.${row.geo_status}`,
-      () => this.#open(row),
-      element("i.dot", { title: STATUSES[row.geo_status] }),
-      element("span.name", nameOf(row), row.key && element("span.quiet", ` [${row.key}]`)),
-      element("span.chance", chance),
-      element("span.where", joined(within, counted(row.records, "record"), row.doubt)),
-    );
+  async nextUndone() {
+    for (let step = 1; ; step++) {
+      const row = await this.neighbour(step);
+      if (!row || !this.#isDone(row)) return row;
+    }
   }
+
+  #entry(row, isCurrent) {
+    const [kind, said] = this.isAudit ? checkOf(row) : answerOf(row);
+    const remarks = [
+      row.rejections && `${row.rejections} rejected`,
+      recall(`note ${idOf(row)}`) && "unsaved note",
+      !this.isAudit && row.doubt,
+    ];
+    const entry = button(
+      `.${kind}`,
+      () => this.#open(row),
+      element("i.dot"),
+      element("span.name", nameOf(row)),
+      element("span.chance", said),
+      element("span.where", joined(widerOf(row), counted(row.records, "record"), ...remarks)),
+    );
+    return Object.assign(entry, { tabIndex: isCurrent ? 0 : -1 });
+  }
+}
+
+const checkOf = (row) => (row.check ? ["manual", CHECKS[row.check]] : ["not_found", "To check"]);
+
+function answerOf(row) {
+  if (row.geo_status !== "linked") return [row.geo_status, STATUSES[row.geo_status]];
+  const isUnsure = row.doubt || (row.geo_probability ?? 1) < SURE_ENOUGH;
+  return [isUnsure ? "unsure" : "linked", percent(row.geo_probability) || "Linked"];
 }

@@ -1,37 +1,32 @@
-// Talking to the server, and how places are named to it.
+// Talking to the server. A refusal is thrown with all that the server said of it.
 
 async function call(path, options) {
   let response;
   try {
-    response = await fetch(`/api/${path}`, options);
+    response = await fetch(path, options);
   } catch {
     throw new Error(
       "The review server does not answer. Start hiski-linker review again, then retry.",
     );
   }
-  const answer = await response.json();
-  if (!response.ok)
-    throw Object.assign(new Error(answer.error), { isFinal: response.status < 500 });
-  return answer;
+  if (response.ok) return response;
+  const said = await response.json().catch(() => ({}));
+  const message = said.error ?? `The server refused: ${response.status} ${response.statusText}.`;
+  throw Object.assign(new Error(message), said);
 }
 
-export const get = (path, query = {}) => call(`${path}?${new URLSearchParams(query)}`);
+export async function get(path, query = {}) {
+  return (await call(`/api/${path}?${new URLSearchParams(query)}`)).json();
+}
 
-export const post = (path, body) =>
-  call(path, {
-    method: "POST",
-    headers: { "Content-Type": "application/json" },
-    body: JSON.stringify(body),
-  });
+export async function post(path, sent) {
+  const [headers, body] = [{ "Content-Type": "application/json" }, JSON.stringify(sent)];
+  return (await call(`/api/${path}`, { method: "POST", headers, body })).json();
+}
 
-// A blank level is sent as "", since one left out would match any name.
-export const parishOf = (row) => ({ parish: row.parish ?? "", region: row.region ?? "" });
-export const villageOf = (row) => ({
-  village: row.village ?? "",
-  key: row.key ?? "",
-  ...parishOf(row),
-});
-export const placeOf = (row) =>
-  "village" in row && row.level !== "parish" ? villageOf(row) : parishOf(row);
-export const idOf = (row) => JSON.stringify(placeOf(row));
-export const nameOf = (row) => row.village || row.parish || row.region || "(no name)";
+// Fetched first, because a plain link would save a refusal as the file.
+export async function download(name) {
+  const href = URL.createObjectURL(await (await call(`/download/${name}`)).blob());
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  URL.revokeObjectURL(href);
+}

@@ -1,0 +1,105 @@
+"""The requests that write. Each is refused if it rests on something that has changed since."""
+
+import hashlib
+from contextlib import suppress
+
+import polars as pl
+from flask import Flask, request
+
+from hiski_linker.errors import InputError
+from hiski_linker.linking.tables import PLACE
+from hiski_linker.project.editor import Editor, Outcome
+from hiski_linker.project.naming import Place
+from hiski_linker.project.project import Project
+from hiski_linker.review import asking, views
+from hiski_linker.review.asking import Sent, body, field
+from hiski_linker.review.views import Json
+
+
+def add_changes(app: Flask, project: Project, usual_author: str | None) -> None:
+    def editor(sent: Sent) -> Editor:
+        return project.editor((field(sent, "author", str) or "").strip() or usual_author)
+
+    def told(outcome: Outcome) -> Json:
+        answer = views.outcome(outcome, project.nodes())
+        with suppress(InputError):  # a decision outlives its place in the records
+            answer["node"] = views.place(project.explain(Place.of(answer["action"])).node)
+        return answer
+
+    @app.post("/api/decide")
+    def decide() -> Json:
+        sent = body()
+        same_as = field(sent, "same_as", dict)
+        outcome = editor(sent).decide(
+            asking.place(sent),
+            point=asking.point(sent),
+            same_as=None if same_as is None else asking.place(same_as),
+            seen=field(sent, "seen", int, required=True),
+            **{name: field(sent, name, str) for name in ("accept", "reject", "name", "note")},
+            **{name: field(sent, name, bool) for name in ("absent", "confirm", "anyway")},
+        )
+        return told(outcome)
+
+    @app.get("/api/links")
+    def links() -> Json:
+        rows = _links(project, request.args)
+        return {
+            "links": rows.height,
+            "records": rows["own_records"].sum(),
+            "expected_false": (1 - rows["geo_probability"]).sum(),
+            "digest": _digest(rows),
+        }
+
+    @app.post("/api/accept-all")
+    def accept_all() -> Json:
+        sent = body()
+        rows = _links(project, field(sent, "filters", dict, required=True))
+        if _digest(rows) != sent.get("digest"):
+            raise InputError("The list changed meanwhile, so nothing was accepted. Look again.")
+        return told(editor(sent).confirm_all(rows, note=field(sent, "note", str)))
+
+    @app.get("/api/<any(undo, redo):how>")
+    def reversible(how: str) -> Json:
+        mine = editor(request.args)
+        made = mine.undoable() if how == "undo" else mine.redoable()
+        return {"action": views.action(made) if made.height else None}
+
+    @app.post("/api/<any(undo, redo):how>")
+    def reverse(how: str) -> Json:
+        sent = body()
+        number = field(sent, "decision_id", int, required=True)
+        if how == "redo":
+            return told(editor(sent).redo(number))
+        return told(editor(sent).undo(number, whole=not sent.get("alone")))
+
+    @app.post("/api/note")
+    def note() -> Json:
+        sent = body()
+        number = field(sent, "decision_id", int, required=True)
+        return told(editor(sent).edit_note(number, field(sent, "note", str)))
+
+    @app.post("/api/check")
+    def check() -> Json:
+        sent = body()
+        number = field(sent, "number", int, required=True)
+        drawn = project.audit.sample().filter(number=number, path=asking.place(sent).path)
+        if drawn.is_empty():
+            raise InputError("A new sample has been drawn, so this was not saved. Reload the page.")
+        if drawn["verdict"].item() not in (None, sent.get("seen")):
+            who, verdict = drawn.select("author", "verdict").row(0)
+            raise InputError(
+                f"{who} has meanwhile marked this link {verdict}, so yours was not saved. "
+                "Choose again to overrule."
+            )
+        verdict, note = (field(sent, name, str) for name in ("verdict", "note"))
+        project.audit.check(number, verdict, note=note, author=editor(sent).author)
+        return {}
+
+
+def _links(project: Project, sent: Sent) -> pl.DataFrame:
+    return project.queue(**asking.filters(sent)).filter(geo_status="linked")
+
+
+def _digest(links: pl.DataFrame) -> str:
+    named = links.select(*PLACE, "geo_id").sort(pl.all())
+    return hashlib.sha256(named.write_csv().encode()).hexdigest()

@@ -1,0 +1,89 @@
+"""What the page asks of the project. Nothing here writes."""
+
+import polars as pl
+from flask import Flask, request
+
+from hiski_linker.errors import InputError
+from hiski_linker.linking.paths import node_of
+from hiski_linker.linking.tables import LEVELS
+from hiski_linker.project.project import Project
+from hiski_linker.project.typed_point import typed_point
+from hiski_linker.review import asking, views
+from hiski_linker.review.files import downloads
+from hiski_linker.review.views import Json
+
+# As many gazetteer points as a map can draw without lag.
+POINTS_IN_VIEW = 2500
+# So many of the project's points frame it well enough.
+POINTS_OF_GROUND = 200
+
+
+def add_questions(app: Flask, project: Project, about: Json) -> None:
+    @app.get("/api/project")
+    def overview() -> Json:
+        nodes = project.nodes()
+        levels = nodes.select(pl.coalesce("level", "geo_level")).to_series().unique()
+        points = nodes.select(lat="geo_lat", lon="geo_lon").drop_nulls()
+        return about | {
+            "levels": [level for level in LEVELS if level in levels],
+            "ground": points.gather_every(1 + points.height // POINTS_OF_GROUND).to_dicts(),
+            "sample": project.audit.sample().height,
+            "downloads": downloads(project),
+        }
+
+    @app.get("/api/queue")
+    def queue() -> Json:
+        filters = asking.filters(request.args)
+        rows = project.queue(limit=request.args.get("limit", type=int), **filters)
+        if not filters.get("audit"):
+            return {"rows": views.places(rows)}
+        checks = _sample(project).select("node_id", check="verdict").unique("node_id")
+        rows = rows.join(checks, "node_id", "left", maintain_order="left")
+        return {"rows": views.places(rows, "check")}
+
+    @app.get("/api/counts")
+    def counts() -> Json:
+        filters = asking.filters(request.args)
+        rows = project.queue(**filters)
+        return {
+            "project": project.counts(),
+            "listed": rows.height,
+            "links": rows.filter(geo_status="linked").height,
+            "audit": views.audit_progress(project.audit.precision())
+            if filters.get("audit")
+            else None,
+        }
+
+    @app.get("/api/place")
+    def place() -> Json:
+        explained = project.explain(asking.place(request.args))
+        entries = project.entry_search().entries
+        if request.args.get("show") == "audit":
+            for drawn in _sample(project).filter(node_id=explained.node["node_id"]).to_dicts():
+                return views.link_to_check(explained, drawn, entries)
+        return views.explanation(explained, entries)
+
+    @app.get("/api/search")
+    def search() -> Json:
+        text, problem = request.args["text"], None
+        try:
+            if point := typed_point(text):
+                return {"point": {"lat": point[0], "lon": point[1]}}
+        except InputError as error:
+            problem = str(error)
+        found = project.search(text, asking.point(request.args))
+        if problem and text.strip() not in found["id"]:
+            return {"problem": problem}
+        return {"entries": views.found_entries(found, text)}
+
+    @app.get("/api/entries")
+    def entries() -> Json:
+        sides = ("south", "west", "north", "east")
+        south, west, north, east = (asking.number(request.args, side) for side in sides)
+        found = project.entry_search().in_view(south, west, north, east, POINTS_IN_VIEW)
+        return {"entries": views.entries(found)}
+
+
+def _sample(project: Project) -> pl.DataFrame:
+    sample = project.audit.sample()
+    return sample.with_columns(node_of(sample, project.nodes()))

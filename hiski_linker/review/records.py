@@ -1,0 +1,119 @@
+"""The records behind a project, read from the user's own files. The store holds none of them."""
+
+import shlex
+from pathlib import Path
+from threading import Lock
+
+import polars as pl
+
+from hiski_linker.errors import InputError
+from hiski_linker.files.records import is_named
+from hiski_linker.files.sources import split_part
+from hiski_linker.files.table import ROW
+from hiski_linker.linking.paths import node_of
+from hiski_linker.linking.tables import GEO
+from hiski_linker.project.decision_text import verdict_text
+from hiski_linker.project.naming import Place
+from hiski_linker.project.project import Project
+from hiski_linker.review.views import Json
+from hiski_linker.runs.inputs import Inputs
+from hiski_linker.runs.result import staged_records
+from hiski_linker.runs.sources import read_again
+
+# Enough to see the hand, the years and the company that a name keeps.
+ROWS_SHOWN = 50
+DECIDED = ("geo_decision", "geo_note", "geo_author")
+
+
+class Records:
+    """The files are read once, and again when they or the run have changed."""
+
+    def __init__(self, project: Project) -> None:
+        self._project, self._lock = project, Lock()
+        self._read: tuple[object, Inputs, pl.Series] | None = None
+
+    def rows_of(self, place: Place) -> list[Json]:
+        """For each file, the first rows that name the place or one in it."""
+        inputs, ends = self._current()
+        inside = self._project.queue(within=place, status="all")["node_id"]
+        names_it = ends.is_in(inside.implode()).fill_null(False)
+        found = []
+        for file in inputs.files:
+            table = file.table
+            wanted = pl.any_horizontal(names_it.gather(own.index) for own in file.sets.values())
+            if total := pl.select(wanted.sum()).item():
+                columns = [
+                    name for name in table.columns if name not in (*table.hidden, *file.renewed)
+                ]
+                rows = table.rows.filter(pl.select(wanted).to_series()).head(ROWS_SHOWN)
+                cells = rows.select(ROW, *columns).collect().rows()
+                found.append(
+                    {
+                        "name": Path(table.name).name,
+                        "headers": ["Row", *(table.headers.get(name, name) for name in columns)],
+                        "rows": [
+                            ["" if cell is None else str(cell) for cell in row] for row in cells
+                        ],
+                        "total": total,
+                    }
+                )
+        return found
+
+    def write(self, path: Path) -> None:
+        """The records as `link` would write them now, with each place's decisions."""
+        inputs, _ = self._current()
+        nodes = self._project.nodes()
+        geo = answers_of(inputs.places, nodes)
+        unknown = geo["node_id"].is_null() & is_named(inputs.places)
+        if unknown.any():
+            raise InputError(
+                f"The records have changed since they were linked: {unknown.sum():,} of their "
+                f"places are new. {self._remedy()}"
+            )
+        geo = geo.join(self._decided(nodes), "node_id", "left", maintain_order="left")
+        with staged_records(inputs.files, geo.select(*GEO, *DECIDED), path):
+            pass
+
+    def _decided(self, nodes: pl.DataFrame) -> pl.DataFrame:
+        """The decisions on a place, and their notes and authors, each joined into one text."""
+        made = self._project.decisions()
+        texts = pl.Series(
+            [verdict_text(row) for row in made.iter_rows(named=True)], dtype=pl.String
+        )
+        made = made.select(node_of(made, nodes), texts.alias("decision"), "note", "author")
+        joined = pl.all().drop_nulls().unique(maintain_order=True).str.join("; ").replace("", None)
+        return made.group_by("node_id").agg(joined.name.prefix("geo_"))
+
+    def _current(self) -> tuple[Inputs, pl.Series]:
+        """The records, and the node at which each of their places ends."""
+        paths = [split_part(path)[0] for path in self._paths()]
+        for path in paths:
+            if not path.is_file():
+                raise InputError(f"The records are no longer at {path}. {self._remedy()}")
+        version = self._project.run().run_id, [path.stat().st_mtime_ns for path in paths]
+        with self._lock:
+            if self._read is None or self._read[0] != version:
+                inputs = read_again(self._project._store)
+                ends = answers_of(inputs.places, self._project.nodes())["node_id"]
+                self._read = version, inputs, ends
+            return self._read[1:]
+
+    def _paths(self) -> list[str]:
+        return [path for path in self._project.remembered().options.get("records") or [] if path]
+
+    def _remedy(self) -> str:
+        names = shlex.join(Path(path).name for path in self._paths())
+        return (
+            f"In their folder, run: hiski-linker link {names} -o geocoded.csv "
+            f"--store {shlex.quote(self._project.name)}"
+        )
+
+
+def answers_of(places: pl.DataFrame, nodes: pl.DataFrame) -> pl.DataFrame:
+    """The geo_ columns and `node_id` of each of the records' places."""
+    levels = ("farm", "village", "parish", "region")
+    parts = pl.col("place").str.split(",").list.eval(pl.element().str.strip_chars())
+    names = pl.concat_list(parts.fill_null([]), *levels).list.drop_nulls()
+    level = pl.coalesce(pl.when(pl.col(name).is_not_null()).then(pl.lit(name)) for name in levels)
+    asked = places.select("key", path=names.list.join("\n"), level=level)
+    return nodes.select(pl.col(*GEO, "node_id").gather(node_of(asked, nodes)))

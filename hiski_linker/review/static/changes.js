@@ -1,0 +1,179 @@
+// Everything that writes to the store. Each says what it did, and what else that changed.
+
+import { STATUSES, button, byId, counted, element, number } from "./dom.js";
+import { remember } from "./memory.js";
+import { ask, complain, tell } from "./messages.js";
+import { decisionText } from "./panel/decisions.js";
+import { idOf, nameOf, placeOf, widerOf } from "./places.js";
+import { CHECKS } from "./queue.js";
+import { get, post } from "./server.js";
+
+// More changes than this are counted, and listed on request.
+const CHANGES_NAMED = 3;
+
+export class Changes {
+  #view;
+  #act;
+  #told = null; // the action that the last message was about
+
+  constructor(view, act) {
+    [this.#view, this.#act] = [view, act];
+  }
+
+  #post(path, sent) {
+    return post(path, { ...sent, author: byId("author").value });
+  }
+
+  async decide(verdict, { goOn } = {}) {
+    const view = this.#view;
+    if (!view.shown) return;
+    const { node, stamp } = view.shown;
+    const sent = { ...placeOf(node), ...verdict, note: byId("note").value, seen: stamp };
+    const outcome = await this.#insist(sent);
+    if (!outcome) return;
+    view.keepNote("", node);
+    this.#announce("Saved", outcome, "undo");
+    view.queue.update([outcome.node]);
+    const losesOthers = outcome.changes.some((row) => row.lost);
+    if (goOn && view.queue.has(node) && !losesOthers) await view.goOn();
+    else await view.open(node);
+  }
+
+  // The server refuses a decision over one not yet seen, and an implausible point, until told again.
+  async #insist(sent) {
+    try {
+      return await this.#post("decide", sent);
+    } catch (error) {
+      if (!error.stale && !error.implausible) throw error;
+      const again = await (error.stale ? this.#overrule(error, sent) : this.#vouch(error, sent));
+      return again && this.#insist({ ...sent, ...again });
+    }
+  }
+
+  async #overrule({ stale }, sent) {
+    await this.#view.open(sent);
+    const now = stale.decisions.map((made) => element("div.decision", decisionText(made)));
+    const choice = await ask(`${nameOf(sent)} changed while you had it open`, now, [
+      "Keep that",
+      "Save mine over it",
+    ]);
+    return choice !== "Keep that" && { seen: stale.stamp };
+  }
+
+  async #vouch({ message }, { lat, lon }) {
+    const choices = [
+      "Go back",
+      Math.abs(lon) <= 90 && "Swap latitude and longitude",
+      "It is there",
+    ];
+    const choice = await ask(
+      "Is this point right?",
+      element("p", message),
+      choices.filter(Boolean),
+    );
+    if (choice === choices[1]) this.#act.propose({ lat: lon, lon: lat });
+    return choice === choices[2] && { anyway: true };
+  }
+
+  async acceptAll() {
+    const { filters } = this.#view.queue;
+    const { links, records, expected_false: wrong, digest } = await get("links", filters);
+    const note = element("input", { placeholder: "Note for all of them", ariaLabel: "Note" });
+    const said = [
+      `They stand for ${counted(records, "record")}. By the model's own estimate, `,
+      wrong < 0.5
+        ? "probably none is false."
+        : `about ${number(Math.round(wrong))} of them are false.`,
+      " Later runs will keep them. One undo takes them all back.",
+    ];
+    const title = `Accept all ${counted(links, "link")} of this list?`;
+    if ((await ask(title, [element("p", said), note], ["Cancel", "Accept them"])) === "Cancel")
+      return;
+    const outcome = await this.#post("accept-all", { filters, digest, note: note.value });
+    this.#announce("Saved", outcome, "undo");
+    await this.#view.refresh();
+  }
+
+  // With no number, the author's own last action. One that is not in sight is first shown.
+  async reverse(how, number, { alone } = {}) {
+    const view = this.#view;
+    if (!number) {
+      const { action } = await get(how, { author: byId("author").value });
+      if (!action) return tell(`You have nothing to ${how}.`);
+      const isOpen = action.count === 1 && view.shown && idOf(action) === idOf(view.shown.node);
+      if (!isOpen && (this.#told !== action.decision_id || byId("toast").hidden)) {
+        if (action.count === 1) await view.open(action).catch(() => {}); // the records may have lost it
+        return this.#announce(
+          `Your last ${how === "undo" ? "decision" : "undo"}`,
+          { action, changes: [] },
+          how,
+        );
+      }
+      number = action.decision_id;
+    }
+    const outcome = await this.#post(how, { decision_id: number, alone });
+    this.#announce(how === "undo" ? "Undone" : "Redone", outcome, how === "undo" ? "redo" : "undo");
+    if (outcome.action.count > 1) await view.refresh();
+    else if (outcome.node) await view.open(outcome.node);
+  }
+
+  async saveNote(made, note) {
+    await this.#post("note", { decision_id: made.decision_id, note });
+    remember(`edit ${made.decision_id}`, null);
+    await this.#view.open(this.#view.shown.node);
+  }
+
+  async check(verdict) {
+    const view = this.#view;
+    const { node, audit } = view.shown;
+    const sent = { ...placeOf(node), number: audit.number, verdict, seen: audit.verdict };
+    await this.#post("check", { ...sent, note: byId("note").value }).catch(async (error) => {
+      if (error.isRefusal) await view.open(node);
+      throw error;
+    });
+    view.keepNote("", node);
+    view.queue.update([{ ...node, check: verdict }]);
+    view.queue.count().catch(complain);
+    const again = button("", () => this.#act.open(node), "Look again");
+    tell(element("span", "Checked. ", element("b", nameOf(node)), `: ${CHECKS[verdict]}.`), again);
+    await view.goOn();
+  }
+
+  #announce(word, { action, changes }, reversal) {
+    this.#told = action.decision_id;
+    const what =
+      action.count > 1
+        ? `${counted(action.count, "decision")} made in one step.`
+        : [element("b", nameOf(action)), ` ${action.text}.`];
+    const label =
+      reversal === "undo" ? ["Undo ", element("kbd", "U")] : ["Redo ", element("kbd", "Y")];
+    tell(
+      element("span", `${word}: `, what, this.#effects(changes)),
+      button("", () => this.#act.reverse(reversal, action.decision_id), label),
+    );
+    this.#view.queue.update(changes);
+    this.#view.queue.count().catch(complain);
+  }
+
+  #effects(changes) {
+    if (!changes.length) return null;
+    const answer = (status, name) =>
+      name && status !== "not_found" ? name : STATUSES[status].toLowerCase();
+    const line = (row) =>
+      element(
+        "li",
+        button(".link", () => this.#act.open(row), nameOf(row)),
+        widerOf(row) && `, ${widerOf(row)}`,
+        `: ${answer(row.old_geo_status, row.old_geo_name)} → ${answer(row.geo_status, row.geo_name)}`,
+      );
+    const lost = changes.filter((row) => row.lost).length;
+    const summary = `That also changed ${counted(changes.length, "other place")}${lost ? `, and unlinked ${number(lost)}` : ""}.`;
+    const open = changes.length <= CHANGES_NAMED;
+    return element(
+      "details",
+      { open },
+      element("summary", summary),
+      element("ul", changes.map(line)),
+    );
+  }
+}
