@@ -7,14 +7,15 @@ import numpy as np
 import polars as pl
 from scipy.spatial import KDTree
 
-from hiski_linker.adapters.villages.link import link_places
-from hiski_linker.adapters.villages.linkage import Settings
 from hiski_linker.errors import InputError
 from hiski_linker.experiments import plots
 from hiski_linker.experiments.outcome import Outcome
 from hiski_linker.experiments.register import Register
 from hiski_linker.experiments.statistics import chosen_methods, compare, median_km, percent
 from hiski_linker.files.sources import Source
+from hiski_linker.linking import views
+from hiski_linker.linking.link import link_places
+from hiski_linker.linking.tables import Settings
 from hiski_linker.progress import Progress, silent
 from hiski_linker.solver.arrays import Floats, group_argmax, group_max, points_at
 from hiski_linker.solver.geometry import great_circle_km, to_space
@@ -77,7 +78,9 @@ def run(
 
 
 def _place(register: Register, method: str) -> Floats:
-    found = link_places(register.places, register.entries, Settings(method))[1].parishes
+    found = views.parishes(
+        link_places(register.places, register.gazetteer, Settings(method))[1].nodes
+    )
     largest = found.sort("villages", maintain_order=True).unique("parish", keep="last")
     wanted = register.parishes.select(parish=pl.col("name"))
     placed = wanted.join(largest, on="parish", how="left", maintain_order="left")

@@ -1,17 +1,19 @@
 """The data of section 4.2: villages, their parishes' recorded points, and their candidates."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import polars as pl
 
-from hiski_linker.adapters.villages.clique import nearest_entries
-from hiski_linker.adapters.villages.linkage import PLACES, USUAL_EDITS
 from hiski_linker.errors import InputError
 from hiski_linker.files.duplicates import merge_gazetteers
 from hiski_linker.files.gazetteers import read_gazetteers
 from hiski_linker.files.parishes import read_parishes
 from hiski_linker.files.records import read_records
 from hiski_linker.files.sources import Source
+from hiski_linker.gazetteer.prepared import Prepared, prepare
+from hiski_linker.linking.baselines import nearest_entries
+from hiski_linker.linking.tables import PLACES, USUAL_EDITS
 from hiski_linker.names.normalise import identity
 from hiski_linker.solver.arrays import Floats, Ints
 
@@ -48,6 +50,10 @@ class Register:
             places["name"].rle_id().to_numpy().astype(int),
             merge_gazetteers(read_gazetteers(gazetteer)).sort("id"),
         )
+
+    @cached_property
+    def gazetteer(self) -> Prepared:
+        return prepare(self.entries)
 
     @property
     def recorded(self) -> Floats:

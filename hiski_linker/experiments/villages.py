@@ -6,14 +6,14 @@ from functools import partial
 
 import numpy as np
 
-from hiski_linker.adapters.villages.clique import PAPER_KERNEL, ROUNDS, solve_clique
-from hiski_linker.adapters.villages.link import link_places
 from hiski_linker.errors import InputError
 from hiski_linker.experiments import plots
 from hiski_linker.experiments.outcome import Outcome
 from hiski_linker.experiments.register import Register
 from hiski_linker.experiments.statistics import chosen_methods, compare, percent, pooled
 from hiski_linker.files.sources import Source
+from hiski_linker.linking.baselines import PAPER_KERNEL, ROUNDS, solve_clique
+from hiski_linker.linking.link import link_places
 from hiski_linker.progress import Progress, silent
 from hiski_linker.solver.arrays import Bools, Floats, Ints, group_argmax, offsets_of, pairs_within
 from hiski_linker.solver.fitting import Tally
@@ -120,7 +120,7 @@ def _test(
     for method in methods:
         if method == "joint":
             # It may answer "not in the gazetteer", which the paper's measure has no room for.
-            geo, _ = link_places(register.places[villages.row], register.entries)
+            geo, _ = link_places(register.places[villages.row], register.gazetteer)
             answers[method] = [villages.nearest(geo.select("geo_lat", "geo_lon").to_numpy())]
         else:
             clique = villages.parish, villages.owner, villages.points, start, method, kernel

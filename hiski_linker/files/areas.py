@@ -11,7 +11,7 @@ from hiski_linker.files.gazetteer_columns import Columns, are_words
 from hiski_linker.files.headers import header_key
 from hiski_linker.gazetteer.codes import coded_within
 from hiski_linker.gazetteer.countries import countries
-from hiski_linker.gazetteer.entry_types import prior_weights
+from hiski_linker.gazetteer.entry_types import entry_type
 from hiski_linker.names.normalise import identity, words
 
 # The types of the entries that are each kind of area. Not PCLH, nor ADM1H and its like: the codes
@@ -126,7 +126,7 @@ def _with_parents(columns: Columns, entries: pl.DataFrame, areas: pl.DataFrame) 
             within=as_area.gather(pl.col("parent")).fill_null(pl.col("within"))
         )
     # A village with farms under it is still a village.
-    settled = _by_value(entries["type"], lambda kind: prior_weights(kind)[0] == 1, pl.Boolean)
+    settled = _by_value(entries["type"], lambda kind: entry_type(kind).place == 1, pl.Boolean)
     is_parent = row.is_in(pl.col("parent").implode()) & ~settled.fill_null(False)
     return rows.select(
         within=pl.when(is_parent).then(as_area).otherwise("within"), is_area=is_area | is_parent

@@ -9,7 +9,7 @@ from scipy.spatial import KDTree
 
 from hiski_linker.files.entries import made_up_id, number_repeats
 from hiski_linker.files.outlines import with_outlined_areas
-from hiski_linker.gazetteer.entry_types import prior_weights
+from hiski_linker.gazetteer.entry_types import entry_type
 from hiski_linker.gazetteer.named import NamedGazetteer
 from hiski_linker.names.normalise import identity
 from hiski_linker.solver.arrays import Floats
@@ -104,7 +104,7 @@ def _namesakes(first: pl.DataFrame, second: pl.DataFrame) -> pl.DataFrame:
 
 
 def _names(entries: pl.DataFrame) -> pl.DataFrame:
-    kinds = {kind: prior_weights(kind)[0] for kind in entries["type"].fill_null("").unique()}
+    kinds = {kind: entry_type(kind).place for kind in entries["type"].fill_null("").unique()}
     weight = pl.col("type").fill_null("").replace_strict(kinds, return_dtype=pl.Float64)
     names = pl.concat_list("name", "alt_names")
     return (

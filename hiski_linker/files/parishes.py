@@ -2,7 +2,6 @@
 
 import polars as pl
 
-from hiski_linker.adapters.villages.linkage import LISTED_PARISHES, NEIGHBOURS, POINT
 from hiski_linker.errors import InputError
 from hiski_linker.files import headers
 from hiski_linker.files.coordinates import find_points
@@ -14,6 +13,8 @@ from hiski_linker.files.place_files import open_places
 from hiski_linker.files.sources import Source, is_path, split_part
 from hiski_linker.files.table import Table
 from hiski_linker.files.tables import read_table
+from hiski_linker.gazetteer.tables import POINT
+from hiski_linker.linking.tables import LISTED_PARISHES, NEIGHBOURS
 from hiski_linker.names.normalise import identity, plain_code
 
 _NAME = ("name", *headers.PARISH, *headers.NAME)

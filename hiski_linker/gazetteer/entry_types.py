@@ -1,33 +1,51 @@
-"""How likely each type of gazetteer entry is to be a village or a farm, before any learning."""
+"""What an entry's type says of it, before any learning."""
 
 import re
+from typing import NamedTuple
 
-# (as a village, as a farm), against 1 for the likeliest. The codes are those of GeoNames and of
-# the National Land Survey of Finland. The first pattern that matches the whole type counts.
-_CLASSES = (
-    (r"s\.(frm|frms|frmq|hse|hsec|est|hmsd|rnch|cstl)|frm|hse|3030105|1999905", 0.08, 1.0),
-    (r".*\b(farm|farmstead|house|manor|estate|dwelling|talo|tila|gård)s?\b.*", 0.08, 1.0),
-    (r"(p\.)?ppl[xlfhqw]|3020105|3999999", 0.5, 0.2),
-    (r"p|p\..*|ppl.*|30101(05|10)", 1.0, 0.05),
-    (r".*\b(hamlet|suburb\w*|neighbou?rhood|locality|quarter)\b.*", 0.5, 0.2),
-    (r".*\b(village|town|city|settlement|populated|inhabited|kylä|by)\b.*", 1.0, 0.05),
-    (r"a|a\..*|adm.*|(s\.)?ch|4010125|4030105|.*\b(municipality|parish|church)\b.*", 0.2, 0.02),
-    (r"(t\.)?isls?|1010110|1010105|.*\b(island|isle|islet|saari)s?\b.*", 0.05, 0.03),
-    (r"[sl]|[sl]\..*", 0.03, 0.2),
-    (r"[hrtuv]|[hrtuv]\..*|[1-9]\d{6}", 0.005, 0.005),
+
+class EntryType(NamedTuple):
+    place: float  # how likely it is to be named as a place, against 1 for a village
+    farm: float  # and as a farm, against 1 for a house
+    people: int = 0  # taken for its population, where it has none
+    is_district: bool = False
+
+
+_HOUSE = EntryType(0.08, 1.0)
+_PART = EntryType(0.5, 0.2)
+_VILLAGE = EntryType(1.0, 0.05)
+_NATURE = EntryType(0.005, 0.005)
+
+# The codes are those of GeoNames and of the National Land Survey of Finland. The first pattern
+# that matches the whole type counts.
+_TYPES = (
+    (r"s\.(frm|frms|frmq|hse|hsec|est|hmsd|rnch|cstl)|frm|hse|3030105|1999905", _HOUSE),
+    (r".*\b(farm|farmstead|house|manor|estate|dwelling|talo|tila|gård)s?\b.*", _HOUSE),
+    (r"(p\.)?ppl[xlfhqw]|3020105|3999999", _PART),
+    (r"(p\.)?ppl[ac]|.*\b(city|capital)\b.*", _VILLAGE._replace(people=50_000)),
+    (r"(p\.)?ppla\d|3010105|.*\b(town|stadt?|kaupunki)\b.*", _VILLAGE._replace(people=5000)),
+    (r"p|p\..*|ppl.*|3010110", _VILLAGE),
+    (r".*\b(hamlet|suburb\w*|neighbou?rhood|locality|quarter)\b.*", _PART),
+    (r".*\b(village|settlement|populated|inhabited|kylä|by)\b.*", _VILLAGE),
+    (
+        r"a|a\..*|adm.*|l\.rgn[eh]?|4010125"
+        r"|.*\b(municipality|parish|county|district|province|region|state|country)\b.*",
+        EntryType(0.2, 0.02, is_district=True),
+    ),
+    (r"(s\.)?ch|4030105|.*\bchurch\b.*", EntryType(0.2, 0.02)),
+    (r"(t\.)?isls?|1010110|1010105|.*\b(island|isle|islet|saari)s?\b.*", EntryType(0.05, 0.03)),
+    (r"[sl]|[sl]\..*", EntryType(0.03, 0.2)),
+    (r"[hrtuv]|[hrtuv]\..*|[1-9]\d{6}", _NATURE),
     (
         r".*\b(lake|pond|river|stream|bay|sea|water|rapids|hill|mountain|elevation|rock|cape"
         r"|marsh|bog|forest|wood|field|meadow|road|järvi|lampi|joki|mäki|suo)s?\b.*",
-        0.005,
-        0.005,
+        _NATURE,
     ),
 )
-_UNKNOWN = (0.5, 0.2)
 
 
-def prior_weights(entry_type: str) -> tuple[float, float]:
-    """The weight of an entry of this type as a village, and as a farm."""
-    for pattern, village, farm in _CLASSES:
-        if re.fullmatch(pattern, entry_type.strip().lower()):
-            return village, farm
-    return _UNKNOWN
+def entry_type(name: str) -> EntryType:
+    for pattern, known in _TYPES:
+        if re.fullmatch(pattern, name.strip().lower()):
+            return known
+    return _PART

@@ -1,145 +1,106 @@
-"""The tree's tables from the village model, until the tree model takes its place."""
-# mypy: ignore-errors
+"""Link places to a gazetteer by any method."""
 
-from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import polars as pl
 
-from hiski_linker.adapters.villages import link as old
-from hiski_linker.adapters.villages import linkage as flat
-from hiski_linker.linking.paths import node_of
-from hiski_linker.linking.tables import CANDIDATES, GEO, NODES, SEPARATOR, TIES, Linkage, Settings
-from hiski_linker.linking.views import level_names
-from hiski_linker.names.normalise import identity
-from hiski_linker.progress import silent
+from hiski_linker.errors import InputError
+from hiski_linker.gazetteer.prepared import Prepared
+from hiski_linker.linking import baselines, ranking
+from hiski_linker.linking.answers import answer
+from hiski_linker.linking.decisions import match_decisions
+from hiski_linker.linking.findings import read_findings
+from hiski_linker.linking.model import Model, from_json
+from hiski_linker.linking.neighbours import add_neighbours
+from hiski_linker.linking.nodes import build_nodes, find_ends
+from hiski_linker.linking.rows import geo_of_places, with_borrowed_answers, with_same_places
+from hiski_linker.linking.search import is_known
+from hiski_linker.linking.snapshots import snapshots
+from hiski_linker.linking.solving import Job, learnt
+from hiski_linker.linking.tables import NODES, Linkage, Settings
+from hiski_linker.linking.ties import labelled, ties_between_nodes
+from hiski_linker.linking.tree import tree_rows
+from hiski_linker.linking.visits import parted_visits, with_visits_apart
+from hiski_linker.names.phrases import learn_joining_words
+from hiski_linker.progress import Progress, silent
 
-_WIDEST_FIRST = ("region", "parish", "village", "farm")
+MOST_VILLAGES = 50_000
 
 
 def link_places(
-    places,
-    gazetteer,
-    settings=Settings(),  # noqa: B008
+    places: pl.DataFrame,
+    gazetteer: Prepared,
+    settings: Settings = Settings(),  # noqa: B008 (it is frozen)
     *,
-    ties=None,
-    listed=None,
-    neighbours=None,
-    decisions=None,
-    model=None,
-    progress=silent,
-):
-    if "place" in places:
-        parts = pl.col("place").str.split(",")
-        places = places.with_columns(
-            pl.coalesce(
-                level, parts.list.get(i, null_on_oob=True).str.strip_chars().replace("", None)
-            )
-            for i, level in enumerate(("village", "parish", "region"))
+    ties: pl.DataFrame | None = None,
+    listed: pl.DataFrame | None = None,
+    neighbours: pl.DataFrame | None = None,
+    decisions: pl.DataFrame | None = None,
+    model: dict[str, Any] | None = None,
+    progress: Progress = silent,
+) -> tuple[pl.DataFrame, Linkage]:
+    """The GEO columns and `node_id` for each row of `places`, and all that was found."""
+    run = partial(_link, gazetteer, settings, ties, listed, neighbours, model, progress)
+    apart = with_visits_apart(places)
+    if apart is not None and settings.method == "joint":
+        places = parted_visits(places, run(apart, None)[0])
+    return run(places, decisions)
+
+
+def answers_of(places: pl.DataFrame, nodes: pl.DataFrame) -> pl.DataFrame:
+    """What `link_places` gives each place, from the nodes of an earlier run."""
+    return geo_of_places(nodes, find_ends(places, nodes), places)
+
+
+def _link(
+    gazetteer: Prepared,
+    settings: Settings,
+    ties: pl.DataFrame | None,
+    listed: pl.DataFrame | None,
+    neighbours: pl.DataFrame | None,
+    model: dict[str, Any] | None,
+    progress: Progress,
+    places: pl.DataFrame,
+    decisions: pl.DataFrame | None,
+) -> tuple[pl.DataFrame, Linkage]:
+    progress("Searching the gazetteer", 0, 0)
+    nodes, ends = build_nodes(places, listed, gazetteer)
+    decided = match_decisions(decisions, nodes, gazetteer)
+    joined = with_same_places(nodes, decided)
+    tied = ties_between_nodes(ties, places, ends)
+    rows, pairs, unknown = add_neighbours(tree_rows(joined), joined, neighbours, listed, gazetteer)
+    if settings.method == "joint":
+        _check_sizes(nodes, MOST_VILLAGES, "Check the parish column.")
+        job = Job.of(rows, from_json(model) if model else _prior(nodes, gazetteer))
+        given = {"ties": labelled(tied), "neighbours": pairs, "learns": not model}
+        outcome = job.fit(job.task(gazetteer, decided, settings.max_edits, **given), progress)
+        found, model = read_findings(outcome), model or learnt(outcome)
+        state = snapshots(outcome, len(nodes))
+    else:
+        _check_sizes(nodes, baselines.MOST_VILLAGES, "Use --method joint.")
+        job, model, state = Job.of(rows, Model()), {}, pl.lit(None).alias("state")
+        found = baselines.link_by_clique(job.tree, job.names, gazetteer, decided, settings)
+    answers = answer(found, gazetteer, decided, settings.threshold)
+    candidates = ranking.candidates(found, answers, gazetteer, len(nodes))
+    answers = with_borrowed_answers(answers, found.tree, joined, decided)
+    nodes = nodes.hstack(answers).with_columns(state).select(*NODES).cast(pl.Schema(NODES))
+    linkage = Linkage(nodes, candidates, model, settings, tied, unknown)
+    return geo_of_places(nodes, ends, places), linkage
+
+
+def _prior(nodes: pl.DataFrame, gazetteer: Prepared) -> Model:
+    words = learn_joining_words(nodes["name"], partial(is_known, gazetteer.names))
+    return replace(Model(), joining_words=tuple(words))
+
+
+def _check_sizes(nodes: pl.DataFrame, limit: int, remedy: str) -> None:
+    sizes = nodes.group_by(node_id="parent_id").len().filter(pl.col("len") > limit)
+    large = nodes.join(sizes, "node_id").sort("node_id")
+    if limit == MOST_VILLAGES:
+        large = large.filter(level="parish")
+    for name, count in large.select("name", "len").head(1).rows():
+        raise InputError(
+            f"The parish {name!r} has {count:,} villages, and the limit is {limit:,}. {remedy}"
         )
-    nodes, ends = _tree(places)
-    nodes, candidates, geo, found = _solved(
-        nodes, places, ends, gazetteer, settings, decisions, model, listed, neighbours, progress
-    )
-    no_ties = pl.DataFrame(schema=TIES)
-    return geo, Linkage(nodes, candidates, found.model, settings, no_ties, found.unknown_neighbours)
-
-
-def solve_again(linkage, gazetteer, decisions, changed: Sequence[int]):
-    nodes = linkage.nodes
-    names = level_names(nodes).with_columns(home=pl.coalesce("parish_node", "region_node", -1))
-    near = names["home"].is_in(names["home"].gather(list(changed)).implode())
-    places = names.hstack(nodes.select(records="own_records", lat="known_lat", lon="known_lon"))
-    places = places.filter(near, pl.col("records") > 0)
-    if places.is_empty():
-        return nodes.clear(), pl.DataFrame(schema=CANDIDATES)
-    listed = nodes.filter(near, pl.col("listed_as").is_not_null()).select(
-        "name",
-        id=pl.lit(None, pl.String),
-        region=pl.lit(None, pl.String),
-        lat="recorded_lat",
-        lon="recorded_lon",
-        alt_names=pl.lit([], pl.List(pl.String)),
-    )
-    solved, candidates, _, _ = _solved(
-        *(nodes, places, places["node_id"], gazetteer, linkage.settings, decisions),
-        *(linkage.model or None, listed if listed.height else None, None, silent),
-    )
-    return solved.filter(near), candidates
-
-
-def _tree(places):
-    rows, ids, ends = [], {}, []
-    plain = places.select(identity(pl.col(name)) for name in (*_WIDEST_FIRST, "key"))
-    for place, same in zip(places.to_dicts(), plain.to_dicts(), strict=True):
-        parent, path = None, []
-        levels = [level for level in _WIDEST_FIRST if same[level]]
-        for level in levels:
-            path.insert(0, " ".join(place[level].split()))
-            keyed = level in ("village", "farm") or level == levels[-1]
-            known = (parent, level, same[level], same["key"] if keyed else "")
-            if known not in ids:
-                ids[known] = len(rows)
-                rows.append(
-                    {"node_id": len(rows), "parent_id": parent, "name": path[0], "level": level}
-                    | {"path": SEPARATOR.join(path), "key": place["key"] if keyed else None}
-                    | {"records": 0, "own_records": 0}
-                )
-            parent = ids[known]
-            rows[parent]["records"] += place["records"]
-        if parent is not None:
-            rows[parent]["own_records"] += place["records"]
-            if place["lat"] is not None:
-                rows[parent] |= {"known_lat": place["lat"], "known_lon": place["lon"]}
-        ends.append(parent)
-    return pl.DataFrame(rows, NODES), pl.Series("node_id", ends, pl.Int64)
-
-
-def _solved(nodes, places, ends, gazetteer, settings, decided, model, listed, neighbours, progress):
-    names = level_names(nodes).hstack(nodes.select("level"))
-    if not names["village"].count() and names["farm"].count():
-        as_villages = {"village": "farm", "farm": pl.lit(None, pl.String)}
-        places = places.with_columns(**as_villages)
-        names = names.with_columns(pl.col("level").replace("farm", "village"), **as_villages)
-    if decided is not None:
-        decided = decided.drop("level", "key").with_columns(node_of(decided, nodes))
-        decided = decided.join(names, on="node_id", maintain_order="left")
-        decided = decided.filter(pl.col("verdict") != "same").select(*flat.DECISIONS)
-    geo, found = old.link_places(
-        places.select(*flat.PLACES),
-        gazetteer.entries.select(*flat.ENTRIES),
-        flat.Settings(**vars(settings)),
-        listed=listed,
-        neighbours=neighbours,
-        decisions=decided,
-        model=model,
-        progress=progress,
-    )
-    by_hand = (pl.col("geo_status") == "manual") & (pl.col("geo_radius_km") == 1)
-    sure = pl.when(by_hand).then(1.0).otherwise("geo_probability").alias("geo_probability")
-    geo = geo.with_columns(sure, geo_within=pl.lit(None, pl.String), node_id=ends)
-
-    def with_ids(rows, levels, *keys):
-        def plain(frame):
-            return frame.with_columns(identity(pl.col(key)) for key in keys)
-
-        own = plain(names.filter(pl.col("level").is_in(levels))).select("node_id", *keys)
-        return plain(rows).join(own, on=keys).drop("key", "records", "state", strict=False)
-
-    only = not names["village"].count()
-    villages = with_ids(found.villages, ["parish" if only else "village"], *flat.NAMES)
-    parishes = with_ids(found.parishes, ["parish"], "region", "parish").with_columns(
-        centre_radius_km="geo_radius_km",
-        geo_radius_km="extent_km",
-        geo_probability=pl.when(pl.col("geo_status") != "manual")
-        .then("geo_probability")
-        .when(geo_radius_km=1)
-        .then(1.0),
-    )
-    nodes = nodes.with_columns(geo_status=pl.lit("not_found"))
-    for rows in (geo, parishes, villages.with_columns(sure).drop("known_lat", "known_lon")):
-        rows = rows.select(name for name in NODES if name in rows).unique("node_id")
-        nodes = nodes.update(rows, on="node_id", include_nulls=True)
-    candidates = found.candidates.join(villages.select("village_id", "node_id"), on="village_id")
-    candidates = candidates.with_columns(within=None, evidence=None).select(*CANDIDATES)
-    candidates = candidates.cast(CANDIDATES).sort("node_id", "rank")
-    return nodes.sort("node_id"), candidates, geo.select(*GEO, "node_id"), found

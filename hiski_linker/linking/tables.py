@@ -9,6 +9,7 @@ from hiski_linker.gazetteer.tables import POINT
 
 MAX_NAME_LETTERS = 200  # the longest real place names have under 100
 USUAL_EDITS = 2  # how far a search of the whole gazetteer looks, unless told
+SURE = 0.95  # a link this likely is taken without a look
 
 LEVELS = ("farm", "village", "parish", "region", "country")
 SEPARATOR = "\n"  # between the names of a path, none of which holds one

@@ -5,7 +5,7 @@ from itertools import accumulate
 import numpy as np
 import polars as pl
 
-from hiski_linker.names.index import Forms, distinct
+from hiski_linker.names.index import ALL, Forms, distinct
 from hiski_linker.names.smoothing import Level
 from hiski_linker.names.sounds import LETTER_BITS, short_letters
 from hiski_linker.solver.arrays import Floats, expand, group_max, group_sum
@@ -20,23 +20,26 @@ REPEAT_DISCOUNT = 4.0  # one place is often listed a few times, with its hall an
 # Letters count as this many words, and two for each of the file's: most lost names are new ones.
 LETTERS_WEIGHT, LETTERS_PER_USE = 10_000, 2.0
 UNSEEN_USES = 3.0  # a word may be this much commoner than the gazetteer happens to show
-MOST_TAUGHT = 60_000  # gazetteer names; more would cost time and teach little
 
 
 class Background:
-    """P0 of each written text, learnt from the other written names and from the gazetteer's."""
+    """P0 of each written form, learnt from the other written names and from the gazetteer's."""
 
-    def __init__(self, written: Forms, modern: Forms) -> None:
-        table = pl.DataFrame({"word": written.words.str.split(" ")}).with_row_index("form")
+    def __init__(
+        self, written: Forms, words: pl.Series, taught: pl.Series, alone: bool = False
+    ) -> None:
+        """`words` are each written form's, and `taught` those of some of the gazetteer's names.
+
+        Names that are each `alone` teach nothing of one another.
+        """
+        table = pl.DataFrame({"word": words.str.split(" ")}).with_row_index("form")
         table = table.explode("word")
         self._written, self._form = written, table["form"].to_numpy()
         vocabulary, self._word = distinct(table["word"])
-        self._real = written.is_kind("whole", "phrase")[self._form]
+        self._real = written.is_kind(self._form, "whole", "phrase")
         used = np.bincount(self._word[self._real], minlength=len(vocabulary)) > 0
-        names = np.flatnonzero(modern.is_kind("whole", "phrase"))
-        taught = modern.words.gather(names[:: 1 + len(names) // MOST_TAUGHT])
         taught = taught.str.split(" ").explode()
-        known = pl.concat([vocabulary.filter(used), taught]).unique()
+        known = pl.concat([vocabulary.filter(used & (not alone)), taught]).unique()
         spelt = np.exp(log_word_probability(vocabulary, known).clip(-600))
         # Letters alone make short words far commoner than the gazetteer shows them to be.
         counts = taught.value_counts()
@@ -56,10 +59,13 @@ class Background:
         log_word = np.log((letters * self._spelt + others) / (letters + uses.sum()) * FURTHER_WORD)
         log_form = group_sum(self._form, log_word[self._word], len(written.text))
         # A translation need not look like the file's language, and is no rarer for that.
-        as_written = np.where(written.is_kind("whole", "phrase"), log_form, -np.inf)
+        as_written = np.where(written.is_kind(ALL, "whole", "phrase"), log_form, -np.inf)
         original = group_max(written.owner, as_written, len(lost))[written.owner]
-        log_form = np.where(written.is_kind("translated"), np.maximum(log_form, original), log_form)
-        return group_max(written.text, log_form - np.log(FURTHER_WORD), len(written.texts))
+        log_form = np.where(
+            written.is_kind(ALL, "translated"), np.maximum(log_form, original), log_form
+        )
+        by_text = group_max(written.text, log_form - np.log(FURTHER_WORD), len(written.texts))
+        return by_text[written.text]
 
 
 def log_word_probability(asked: pl.Series, known: pl.Series) -> Floats:

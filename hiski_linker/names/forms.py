@@ -7,6 +7,7 @@ as in "last:hall".
 import polars as pl
 
 from hiski_linker.names.normalise import unspaced
+from hiski_linker.names.vocabulary import SHORT_WORDS
 
 KINDS = ("whole", "phrase", "reordered", "translated", "first", "last", "ending")
 """One word; several; the last word first; in Finnish; less its first words, last words, ending."""
@@ -14,10 +15,10 @@ KINDS = ("whole", "phrase", "reordered", "translated", "first", "last", "ending"
 SHORTEST_CORE = 3  # what is left of a name must still be able to name a place
 MOST_DROPPED_WORDS = 3  # "in the Marsh"
 
-# Generic elements that Finnish and Swedish names take and lose without a space.
+# Generic elements that names take and lose without a space.
 _ENDING = (
     "n?(kylä|kulma|perä|pää|maa|ranta|joki|järvi|lahti|salmi|koski|niemi|saari|mäki|vaara"
-    "|byn?|böle|gård)$"
+    "|byn?|böle|gård|shire)$"
 )
 _SWEDISH_FIRST = {
     r"^stora? ?": "iso",
@@ -29,8 +30,14 @@ _SWEDISH_LAST = {" ?byn?$": "kylä", "(träsk|sjö)$": "järvi", "(lax|laks)$": 
 
 
 def forms(names: pl.DataFrame, written: bool) -> pl.DataFrame:
-    """The forms of each row's `words`, with its other columns. Records' names are `written`."""
-    name = pl.col("words")
+    """The forms of each row's `words`, with its other columns. Records' names are `written`.
+
+    `most_dropped` limits the words that a row may lose at either end.
+    """
+    name = short = pl.col("words")
+    for long, word in SHORT_WORDS.items():
+        short = short.str.replace(rf"\b(?:{long}) ", f"{word} ")
+    names = names.with_columns(short)
     is_phrase = name.str.contains(" ", literal=True)
     phrases, single = names.filter(is_phrase), names.filter(~is_phrase)
     stem = name.str.replace(_ENDING, "")
@@ -39,7 +46,7 @@ def forms(names: pl.DataFrame, written: bool) -> pl.DataFrame:
     ]
     parts = name.str.split(" ")
     for count in range(1, MOST_DROPPED_WORDS + 1):
-        longer = phrases.filter(parts.list.len() > count)
+        longer = phrases.filter(parts.list.len() > count, pl.col("most_dropped") >= count)
         kept = parts.list.len() - count
         for kind, core, affix in (
             ("first", parts.list.tail(kept), parts.list.head(count)),

@@ -2,36 +2,34 @@
 
 import polars as pl
 
-from hiski_linker.names.normalise import identity, words
+from hiski_linker.names.normalise import identity
+from hiski_linker.names.vocabulary import LEADING_WORDS, UNKNOWN_WORDS, any_of
 
 _DITTO = (
     r"^(ib(id(em)?|m)?|idem|d[:.]? ?o|dit+o|sam+a|samm?a (by|kylä)|s:m?ma|ebenda|desgl)\W*$|^id\.$"
 )
-_UNKNOWN = r"^[\W_]*(unknown|not known|n/a|tuntematon|ei tiedossa|okänd|unbekannt)?[\W_]*$"
+_UNKNOWN = rf"^[\W_]*{any_of(UNKNOWN_WORDS)}?[\W_]*$"
+# A code, a date, or a word that is left over from a sentence.
+_NO_NAME = (
+    rf"^\P{{L}}*$|^\W*{any_of(LEADING_WORDS)}\W*$"
+    r"|^\W*(\p{L}{1,6}\W+)?(\d\d?\W+)?\p{L}{3,9}\W+(\d\d?\W+)?1\d{3}\W*$"
+)
+_MONTH = (
+    r"\b(jan|feb|fév|m[aä]r|apr|avr|ma[yij]|jui?[nl]|aug|aoû|sep|o[ck]t|nov|d[eé][cz]|abt|bef|aft)"
+)
 _CHURCH_VILLAGE = (
     r"^(kir(k|ck)on ?[kc]ylä|kirk(ko)? ?kylä|k ?kylä|kk|(kyrc?ki?[oe]?|kirc?ko) ?b(y|yn|yen|ij))$"
 )
-_BETWEEN_NAMES = r"[()\[\],;/=]|\b(eli|eller|alias|als|seu|sive|vel|or|ent|nyk|l)\.? "
 
 
-def readings(names: pl.Series) -> pl.DataFrame:
-    """The names that each cell offers: `name` (its position) and `words`, in the cell's order.
-
-    "Torittu (eli Äijänen)" offers two. A period, a ditto mark and "unknown" offer none.
-    """
-    cell = identity(pl.col("cell").str.replace(r"(?s)\\K.*", ""))
-    parts = cell.str.replace_all(_BETWEEN_NAMES, "|").str.split("|")
-    return (
-        pl.DataFrame({"cell": names})
-        .select(pl.int_range(pl.len()).alias("name"), parts.alias("part"))
-        .explode("part")
-        .filter(
-            pl.col("part").str.contains(r"\p{L}"),
-            ~names_nothing(pl.col("part")),
-        )
-        .select("name", words=words(pl.col("part")))
-        .unique(maintain_order=True)
-    )
+def parts(cell: pl.Expr) -> pl.Expr:
+    """The parts of "Of, Niemi, , 16300, Finland" that may name a place: Niemi and Finland."""
+    part = pl.element()
+    text = identity(part)
+    is_year = text.str.contains(r"\p{L}.*\d{4}") & ~text.str.contains(_MONTH)  # Niemi 1750
+    no_name = names_nothing(part) | text.str.contains(_NO_NAME) & ~is_year
+    split = cell.str.extract_all(r"(?:\([^()]*\)|[^,])+").list.eval(part.str.strip_chars())
+    return split.list.filter(~no_name)
 
 
 def names_nothing(cell: pl.Expr) -> pl.Expr:

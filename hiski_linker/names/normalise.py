@@ -9,7 +9,7 @@ def identity(name: pl.Expr) -> pl.Expr:
         name.fill_null("")
         .str.normalize("NFKC")
         .str.to_lowercase()
-        .str.replace_all(r"\p{Cf}", "")
+        .str.replace_all(r"[\p{Cf}\x00]", "")
         .str.replace_all(r"\s+", " ")
         .str.strip_chars()
     )

@@ -33,13 +33,13 @@ def near_names(queries: pl.Series, names: pl.Series, max_edits: int) -> tuple[In
         index = _QueryIndex(asked, max_edits)
 
         def search(owners: Ints) -> Ints:
-            query, column = index.join(*_deletions(letters, owners, max_edits))
+            query, column = index.join(*deletions(letters, owners, max_edits))
             edits = _edits(texts, query, names.gather(owners), column, max_edits)
             near = edits <= max_edits
             return np.stack([query[near] << 32 | owners[column[near]], edits[near]])
 
         shortest, longest = asked.lengths.min() - max_edits, asked.lengths.max() + max_edits
-        found += run_all(search, _batches(letters, max_edits, shortest, longest))
+        found += run_all(search, batches(letters, max_edits, shortest, longest))
     pairs, edits = np.concatenate(found, axis=1)
     order = np.argsort(pairs)
     return pairs[order] >> 32, pairs[order] & 0xFFFFFFFF, edits[order].astype(np.int8)
@@ -50,8 +50,8 @@ class _QueryIndex:
 
     def __init__(self, queries: Letters, max_edits: int) -> None:
         parts = []
-        for owners in _batches(queries, max_edits):
-            patterns, grid = _deletions(queries, owners, max_edits)
+        for owners in batches(queries, max_edits):
+            patterns, grid = deletions(queries, owners, max_edits)
             parts.append((grid.ravel(), np.tile(owners, len(grid)), patterns.repeat(len(owners))))
         hashes, owner, pattern = map(np.concatenate, zip(*parts, strict=True))
         order = np.argsort(hashes)
@@ -78,20 +78,18 @@ class _QueryIndex:
         return pairs >> 32, pairs & 0xFFFFFFFF
 
 
-def _batches(
-    names: Letters, max_edits: int, shortest: int = 0, longest: int = PREFIX
-) -> list[Ints]:
+def batches(names: Letters, max_edits: int, shortest: int = 0, longest: int = PREFIX) -> list[Ints]:
     """The names of these lengths, in groups that have equally many letters hashed."""
     lengths = np.minimum(names.lengths, PREFIX)
-    batches: list[Ints] = []
+    found: list[Ints] = []
     for length in range(np.clip(shortest, 0, PREFIX), min(longest, PREFIX) + 1):
         members = np.flatnonzero(lengths == length)
         size = min(BATCH_HASHES // len(_patterns(length, max_edits)), BATCH_NAMES * length**2 + 1)
-        batches += [members[start : start + size] for start in range(0, len(members), size)]
-    return batches
+        found += [members[start : start + size] for start in range(0, len(members), size)]
+    return found
 
 
-def _deletions(names: Letters, owners: Ints, max_edits: int) -> tuple[Ints, Ints]:
+def deletions(names: Letters, owners: Ints, max_edits: int) -> tuple[Ints, Ints]:
     """One batch's deletion patterns, and its (patterns, names) hashes."""
     length = min(int(names.lengths[owners[0]]), PREFIX)
     patterns = _patterns(length, max_edits)

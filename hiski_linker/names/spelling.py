@@ -13,6 +13,7 @@ from hiski_linker.names import alignment as step
 from hiski_linker.names.habits import EXAMPLES
 from hiski_linker.names.sounds import short_letters
 from hiski_linker.names.steps import StepModel
+from hiski_linker.names.texts import Texts
 from hiski_linker.solver.arrays import Floats, Ints, group_sum
 from hiski_linker.solver.numbering import number
 
@@ -41,7 +42,7 @@ class _Batch:
 class Pairs:
     """A growing list of (written, modern) names, each aligned once and scored many times."""
 
-    def __init__(self, written: pl.Series, modern: pl.Series, known_steps: Ints) -> None:
+    def __init__(self, written: pl.Series, modern: pl.Series | Texts, known_steps: Ints) -> None:
         self._written, self._modern = written, modern
         self.written = self.modern = np.empty(0, np.int64)
         self.same = np.empty(0, bool)

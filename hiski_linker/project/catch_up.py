@@ -93,7 +93,7 @@ def _refuse_circles(stored: StoredRun) -> None:
 
 def _solver(db: sa.Connection, stored: StoredRun, stale: list[int]) -> Callable[[], Solved]:
     """With all that it needs read, so that it can be called after the transaction."""
-    from hiski_linker.linking.link import solve_again
+    from hiski_linker.linking.again import solve_again
 
     linkage = stored.linkage(db)
     if not stale:

@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from hiski_linker.adapters.villages.model import check_model
+from hiski_linker.linking.model import check_model
 from hiski_linker.errors import InputError
 from hiski_linker.files.features import parse_json
 from hiski_linker.files.parishes import apply_codes, read_neighbours, read_parishes

@@ -24,11 +24,15 @@ def from_space(space: Floats) -> Floats:
 
 
 def _arc_km(differences: Sequence[Floats]) -> Floats:
+    half_chord = np.minimum(_straight(differences) * (0.5 / EARTH_RADIUS_KM), 1)
+    return np.arcsin(half_chord) * (2 * EARTH_RADIUS_KM)
+
+
+def _straight(differences: Sequence[Floats]) -> Floats:
     total = np.square(differences[0])
     for difference in differences[1:]:
         total += np.square(difference)
-    half_chord = np.minimum(np.sqrt(total) * (0.5 / EARTH_RADIUS_KM), 1)
-    return np.arcsin(half_chord) * (2 * EARTH_RADIUS_KM)
+    return np.sqrt(total)
 
 
 def _blocks(differences: Sequence[Floats]) -> Floats:
@@ -47,6 +51,9 @@ class Metric:
 
 great_circle_km = Metric(to_space, _arc_km)
 """Between points of latitude and longitude, in kilometres."""
+
+straight = Metric(np.asarray, _straight)
+"""Between points of a space, such as those from `to_space`."""
 
 manhattan = Metric(np.asarray, _blocks)
 """Between points of a plane, in the plane's own unit."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hiski_linker.solver.arrays import Bools, Ints
+from hiski_linker.solver.arrays import Bools, Floats, Ints, group_sum
 
 FEW_KEYS = 5000  # up to about here, NumPy's own way is as quick
 _MIXER = np.uint64(0x9E3779B97F4A7C15)  # Fibonacci hashing: 2⁶⁴ over the golden ratio
@@ -42,3 +42,9 @@ def combine(*columns: Ints | Bools) -> Ints:
     for column in columns:
         keys = keys * (int(column.max(initial=0)) + 1) + column
     return number(keys)[1]
+
+
+def sum_alike(values: Floats, keys: Ints) -> Floats:
+    """For each value, the sum of all that have its key."""
+    distinct, position = number(keys)
+    return group_sum(position, values, len(distinct))[position]

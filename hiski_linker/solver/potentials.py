@@ -6,13 +6,13 @@ edges of about one width: a row for each narrow candidate, and a column for each
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from hiski_linker.solver.arrays import Floats, Ints, expand
-from hiski_linker.solver.problem import Edges, Problem
+from hiski_linker.solver.problem import Edges, Ends, Problem
 
 BLOCK_PAIRS = 1 << 17  # a few arrays of this size fit the processor's cache
 WIDTH_STEP = 8  # wider ends are padded to a multiple of this, so that blocks are few
@@ -61,15 +61,29 @@ def blocks(problem: Problem, edges: Edges) -> Iterator[Block]:
     order = live[np.argsort(kind[live] * len(sizes) + wide[live], kind="stable")]
     chunk = np.cumsum((sizes[narrow] * width)[order]) // BLOCK_PAIRS
     cuts = np.flatnonzero(np.diff(kind[order]) | np.diff(chunk)) + 1
-    potentials = _Potentials(problem, edges)
+    potentials = cache(lambda: _Potentials(problem, edges))
     for chosen in np.split(order, cuts) if len(order) else ():
         items, wide_of_edge = np.unique(wide[chosen], return_inverse=True)
         columns = np.arange(width[chosen[0]])
         padded = np.where(columns < sizes[items, None], offsets[items, None] + columns, offsets[-1])
         edge_of_row, rows = expand(offsets[narrow[chosen]], sizes[narrow[chosen]])
-        potential = potentials.between(rows, padded, wide_of_edge[edge_of_row], chosen[edge_of_row])
-        flipped = bool(source_is_wide[chosen[0]])
+        flipped, wide_of_row = bool(source_is_wide[chosen[0]]), wide_of_edge[edge_of_row]
+        if edges.potential:
+            potential = edges.potential(_ends(problem, rows, padded, wide_of_row, flipped))
+        else:
+            potential = potentials().between(rows, padded, wide_of_row, chosen[edge_of_row])
         yield Block(chosen, flipped, padded, wide_of_edge, rows, edge_of_row, potential)
+
+
+def _ends(problem: Problem, rows: Ints, wide: Ints, wide_of_row: Ints, flipped: bool) -> Ends:
+    def of_narrow(values: Floats) -> Floats:
+        return values[rows, None]
+
+    def of_wide(values: Floats) -> Floats:
+        return values.take(wide, mode="clip")[wide_of_row]
+
+    distance = problem.metric.length([of_wide(axis) - of_narrow(axis) for axis in problem.axes])
+    return Ends(distance, *((of_wide, of_narrow) if flipped else (of_narrow, of_wide)))  # type: ignore[arg-type]
 
 
 class _Potentials:

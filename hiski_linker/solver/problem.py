@@ -5,12 +5,13 @@ neighbours each round (`Network`). Each is a `Layout`, and imports its rounds on
 SciPy, which a command that only measures distances can spare.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hiski_linker.solver.arrays import Bools, Floats, Ints, group_argmax, offsets_of, points_at
 from hiski_linker.solver.geometry import Metric, great_circle_km
@@ -55,6 +56,17 @@ class Edges:
     # (edges,) The power of the source's evidence on the target: n sources that repeat one
     # another get 1/n each. The reply leaves out the whole evidence, and so the repeats too.
     share: Floats | None = None
+    # In a `Problem`, any other potential in place of the above, for "none of these" too.
+    potential: Callable[["Ends"], Floats] | None = None
+
+
+@dataclass(frozen=True)
+class Ends:
+    """Many pairs of candidates. `source` and `target` pick values so that all three broadcast."""
+
+    distance: Floats
+    source: Callable[[NDArray[Any]], NDArray[Any]]  # of (candidates,) values
+    target: Callable[[NDArray[Any]], NDArray[Any]]
 
 
 Round = tuple[Candidates, Floats, float]
@@ -86,7 +98,7 @@ class Problem:
     @cached_property
     def axes(self) -> Floats:
         """(axes, candidates) the points as the metric embeds them, with 0 for "none"."""
-        return np.nan_to_num(self.metric.embed(self.candidates.points)).T
+        return np.nan_to_num(self.metric.embed(self.candidates.points)).T.astype("f", order="C")
 
     def rounds(self, rule: "Rule", start: Floats | None) -> Iterator[Round]:
         from hiski_linker.solver.listed import listed_rounds

@@ -3,8 +3,10 @@
 import polars as pl
 import pytest
 
-from hiski_linker.adapters.villages.linkage import ENTRIES, LISTED_PARISHES
-from hiski_linker.adapters.villages.parish_list import match_parishes
+from hiski_linker.gazetteer.prepared import prepare
+from hiski_linker.gazetteer.tables import PLAIN_ENTRIES
+from hiski_linker.linking.parish_list import match_parishes
+from hiski_linker.linking.tables import LISTED_PARISHES
 
 LISTED = pl.DataFrame(
     [
@@ -23,17 +25,17 @@ GAZETTEER = pl.DataFrame(
     [
         ("a", "Harjavesi", 62.01, 25.0, None, ["Åsvatten", "Pikkuharja"]),
         ("b", "Harjavesi", 66.0, 25.0, None, ["Fjärran"]),
-        ("c", "Pikkuharja", 62.1, 25.0, None, None),
-        ("d", "Alastukki", 60.0, 22.0, None, None),
+        ("c", "Pikkuharja", 62.1, 25.0, None, []),
+        ("d", "Alastukki", 60.0, 22.0, None, []),
     ],
-    ENTRIES,
+    PLAIN_ENTRIES,
     orient="row",
 )
 
 
 def matched(*rows):
     written = pl.DataFrame(rows, {"region": pl.String, "parish": pl.String}, orient="row")
-    return match_parishes(written, LISTED, GAZETTEER)
+    return match_parishes(written, LISTED, prepare(GAZETTEER))
 
 
 @pytest.mark.parametrize(

@@ -1,1 +1,0 @@
-"""Each adapter states one job as a problem for the solver, and reads its solution."""

@@ -1,1 +1,0 @@
-"""Villages, with their farms, parishes and regions, linked to a gazetteer."""

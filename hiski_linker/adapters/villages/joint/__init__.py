@@ -1,1 +1,0 @@
-"""The default method. Start at `run`; `fit` has its rounds, and `graph` its geography."""

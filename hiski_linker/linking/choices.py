@@ -1,0 +1,110 @@
+"""From beliefs in entries to one choice for each node, with the entries that are one place pooled."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hiski_linker.gazetteer.areas import ENTRY
+from hiski_linker.gazetteer.prepared import Prepared
+from hiski_linker.gazetteer.prominence import HAMLET
+from hiski_linker.gazetteer.sites import apart_km
+from hiski_linker.linking.decisions import SAME_PLACE_KM
+from hiski_linker.linking.options import Options
+from hiski_linker.solver.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    expand,
+    group_argmax,
+    group_max,
+    group_rank,
+    group_sum,
+    offsets_of,
+)
+
+COVERAGE = 0.9
+ENTRY_RADIUS_KM = 1.0  # a village is not a point
+PEOPLE_PER_KM2 = 3000.0  # and a city is as wide as its people would fill
+MOST_POOLED = 12  # candidates of a node that are compared with one another
+# A town is the twin of the area that it names, unless the area is both wide and far larger.
+TWIN_KM, TWIN_SIZES = 50.0, 10.0
+
+
+@dataclass(frozen=True)
+class Choices:
+    # For each node.
+    option: Ints  # or -1
+    probability: Floats  # with its twins'
+    rival: Floats  # that of the likeliest other place
+    # For each option.
+    is_pooled: Bools
+
+
+def own_radius_km(options: Options, gazetteer: Prepared) -> Floats:
+    people = gazetteer.size[options.entry] * HAMLET * (options.entry >= 0)
+    town_km = np.sqrt(people / PEOPLE_PER_KM2 / np.pi).clip(ENTRY_RADIUS_KM)
+    return np.where(options.rank > ENTRY, options.radius_km, town_km)
+
+
+def choose(options: Options, belief: Floats, gazetteer: Prepared, prefers: Ints) -> Choices:
+    """Of twins, a node `prefers` the area (1), the town (-1), or the likelier (0).
+
+    Options are in order of id, so that of equals the lowest id wins.
+    """
+    nodes = len(prefers)
+    live = np.flatnonzero((belief > 0) & (group_rank(options.node, belief) < MOST_POOLED))
+    kept, mass = options.take(live), belief[live]
+    node, offsets = kept.node, offsets_of(kept.node, nodes)
+    one, other = expand(offsets[node], np.diff(offsets)[node])
+    same = _are_one_place(kept, one, other, gazetteer)
+    pooled = group_sum(one, mass[other] * same, len(live))
+    centre = group_argmax(node, pooled + 1e-6 * mass, nodes)
+    in_pool = np.zeros(len(live), bool)
+    in_pool[other[same & (one == centre[node[one]])]] = True
+    is_preferred = np.where(kept.rank > ENTRY, 1, -1) == prefers[node]
+    is_preferred &= mass > 1e-3 * pooled
+    best = group_argmax(
+        node, np.where(in_pool, mass.astype(np.float32) + 2.0 * is_preferred, -1), nodes
+    )
+    apart = group_sum(one, mass[other] * same * ~in_pool[other], len(live)) * ~in_pool
+    is_pooled = np.zeros(len(belief), bool)
+    is_pooled[live[in_pool]] = True
+    return Choices(
+        np.append(live, -1)[best],
+        np.minimum(np.append(pooled, 0)[centre], 1),
+        group_max(node, apart, nodes).clip(0),
+        is_pooled,
+    )
+
+
+def _are_one_place(options: Options, one: Ints, other: Ints, gazetteer: Prepared) -> Bools:
+    radius_km, size = own_radius_km(options, gazetteer), gazetteer.size[options.entry]
+    distance_km = apart_km(options.space[one], options.space[other])
+    is_area = options.rank > ENTRY
+    swap = (radius_km + 1e5 * is_area)[one] > (radius_km + 1e5 * is_area)[other]
+    small, large = np.where(swap, other, one), np.where(swap, one, other)
+    is_twin = (radius_km[large] <= TWIN_KM) | (size[large] <= TWIN_SIZES * size[small])
+    return np.where(
+        is_area[large],
+        is_twin & (distance_km <= radius_km[large]),
+        distance_km <= np.maximum(radius_km[large], SAME_PLACE_KM),
+    )
+
+
+def covering_km(owner: Ints, reach_km: Floats, mass: Floats, beyond_km: Floats) -> Floats:
+    """For each owner, the least reach that holds nine tenths of its mass.
+
+    What `mass` leaves over lies at `beyond_km`, or is left out of account where that is NaN.
+    """
+    owners = len(beyond_km)
+    known = np.flatnonzero(~np.isnan(beyond_km))
+    rest = np.maximum(1 - group_sum(owner, mass, owners), 0)[known]
+    owner, mass = np.append(owner, known), np.append(mass, rest)
+    reach_km = np.append(reach_km, beyond_km[known])
+    offsets = offsets_of(owner, owners)
+    order = np.argsort(offsets[owner] + group_rank(owner, -reach_km))
+    owner, reach_km, mass = owner[order], reach_km[order], mass[order]
+    before = np.cumsum(mass) - mass
+    needed = before - before[offsets[owner]] < COVERAGE * group_sum(owner, mass, owners)[owner]
+    radius_km = group_max(owner[needed], reach_km[needed], owners)
+    return np.where(np.isinf(radius_km), np.nan, radius_km)

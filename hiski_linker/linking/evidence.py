@@ -1,0 +1,54 @@
+"""What a factor is given, and what it gives back."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from hiski_linker.linking.given import Given
+from hiski_linker.linking.matching import Matches, Scores
+from hiski_linker.linking.model import Model
+from hiski_linker.linking.options import Options
+from hiski_linker.linking.task import State
+from hiski_linker.solver.arrays import Floats, Ints, group_sum
+
+
+@dataclass(frozen=True)
+class Evidence:
+    state: State
+    scores: Scores
+    given: Given
+    options: Options
+    odds: Floats  # of each option, from its spelling alone
+    matches: Matches
+    # For each match.
+    option: Ints
+    part: Floats  # of its option's odds
+    match_class: Ints
+    strongest: Ints  # each option's likeliest match, or -1 for one that only a person named
+
+    def over_matches(self, values: Floats) -> Floats:
+        """For each option, the mean of a factor over its matches."""
+        mean = group_sum(self.option, self.part * values, len(self.odds))
+        return np.where(self.strongest >= 0, mean, 1)
+
+    def of_strongest(self, values: Ints, otherwise: int) -> Ints:
+        return np.append(values, otherwise)[self.strongest]
+
+    def by_match(self, belief: Floats) -> Floats:
+        """Each option's belief, divided among its matches."""
+        return belief[self.option] * self.part
+
+
+@dataclass(frozen=True)
+class Weight:
+    """What one factor says of each option, and how it learns from the beliefs that follow."""
+
+    odds: Floats
+    learn: Callable[[Model, "Beliefs"], Model] | None = None
+
+
+@dataclass(frozen=True)
+class Beliefs:
+    option: Floats  # as people decided
+    kind: Floats  # (nodes, 4): that each is named, a position, missing or beyond the gazetteer

@@ -1,0 +1,65 @@
+"""The file's own field: where a place with no parent is likely to lie, given the file's others."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hiski_linker.gazetteer.areas import DISTRICT
+from hiski_linker.linking.smoothing import smoothed
+from hiski_linker.linking.task import State
+from hiski_linker.linking.weights import FAR, Weights, unseen
+from hiski_linker.solver.arrays import Floats, Ints, group_sum
+
+# Bells around the links, from "the very same place" up. A last share lies anywhere.
+SCALES_KM = (1.0, 6.0, 20.0, 60.0, 200.0, 600.0)
+COARSE_KM = 60.0  # finer bells matter only to settlements with no parent, and cost most
+LEAST_BELIEF = 0.05
+NEW_GROUND = 1.0  # as how many links the whole gazetteer counts
+
+
+@dataclass(frozen=True)
+class Field:
+    weights: Weights
+    space: Floats
+    mass: Floats
+    root: Ints
+
+    @classmethod
+    def of(cls, state: State) -> "Field":
+        links, others = state.links, state.task.others
+        heard = (links.belief > LEAST_BELIEF) & (links.rank <= DISTRICT) & (not state.task.alone)
+        links = links.take(heard & state.tree.is_settlement[links.node])
+        root = np.append(state.tree.root[links.node], others.root)
+        belief = np.append(links.belief, others.belief)
+        # The many villages of one parish are not many votes for its part of the world.
+        mass = belief / np.sqrt(np.maximum(group_sum(root, belief, 0)[root], 1))
+        return cls(state.weights, np.vstack([links.space, others.space]), mass, root)
+
+    def parts(self, space: Floats, root: Ints, least_km: Floats) -> Floats:
+        """(points, bells + 1): the chance of an entry of weight 1 there, by each part of the field.
+
+        A point does not hear its own root's links, nor bells narrower than its `least_km`.
+        """
+        anywhere = 1 / self.weights.total[FAR]
+        found = np.full((len(space), len(SCALES_KM) + 1), anywhere)
+        if not len(self.mass):
+            return found
+        own = group_sum(self.root, self.mass, root.max(initial=0) + 1)[root]
+        heard = np.maximum(self.mass.sum() - own, 0) + NEW_GROUND
+        for column, scale_km in reversed(list(enumerate(SCALES_KM))):
+            found[:, column], rows = found[:, column + 1], np.flatnonzero(least_km <= scale_km)
+            groups = self.root, root[rows]
+            near = smoothed(self.space, self.mass, space[rows], scale_km, self._density, groups)
+            found[rows, column] = (near + NEW_GROUND * anywhere) / heard[rows]
+        return found
+
+    def _density(self, centres: Floats, scales_km: Floats) -> Floats:
+        density = self.weights.gazetteer.density
+        return density.at(self.weights.by_class[FAR], centres, scales_km) + unseen(scales_km)
+
+    def around(self, space: Floats, scale_km: float, by_class: Floats, unlisted: float) -> Floats:
+        """Σ over the links of the chance that a place near each is an entry of weight 1 there."""
+        density = self.weights.gazetteer.density
+        return smoothed(
+            self.space, self.mass, space, scale_km, lambda *at: density.at(by_class, *at) + unlisted
+        )

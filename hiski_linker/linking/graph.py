@@ -1,0 +1,146 @@
+"""The tree as one problem for the general solver.
+
+Each node is an item. A leaf's candidates are its options and "missing". Those of a node that holds
+others are its placements, with samples in place of each position. A node that may be a position has
+a second item for its own name, which witnesses to that position as a child would. With the edges
+listed from the leaves up, one round of belief propagation is exact; ties and neighbours add loops.
+"""
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from hiski_linker.gazetteer.density import closeness
+from hiski_linker.linking import loops
+from hiski_linker.linking.candidates import Candidates as States
+from hiski_linker.linking.candidates import lay_out
+from hiski_linker.linking.field import Field
+from hiski_linker.linking.placements import NO_PARENT, POSITION, Placements, Spread
+from hiski_linker.linking.positions import Modes, Samples, shape_class
+from hiski_linker.linking.task import State
+from hiski_linker.linking.weighing import Weighed
+from hiski_linker.linking.weights import FAR
+from hiski_linker.solver import Candidates, Edges, Problem, solve
+from hiski_linker.solver.arrays import Floats, Ints, group_sum
+from hiski_linker.solver.geometry import straight
+from hiski_linker.solver.problem import Ends
+
+RULED_OUT = -1e6  # a log prior that no count of children outweighs
+LOOPY_ROUNDS = 3  # evidence from further off than this is faint
+
+
+@dataclass(frozen=True)
+class Solved:
+    option: Floats  # the belief in each, as people decided
+    lost: Floats  # for each node: that it is missing, or beyond the gazetteer
+    placements: Placements  # with their beliefs as `mass`
+    samples: Samples
+    sample_belief: Floats
+    field: Floats  # (options, parts): see `Field.parts`
+
+
+def solve_tree(state: State, weighed: Weighed, modes: Modes, field: Field) -> Solved:
+    laid = lay_out(state, weighed, modes, field)
+    states, tree, nodes = laid.candidates, state.tree, len(state.tree)
+    columns = _Columns(states, laid.spread, laid.spread_row)
+    own_names = np.append(np.array(state.model.own_names)[shape_class(tree)], 0)
+    is_position = columns.of_rows(laid.states.kind == POSITION)
+    found = {
+        "own": is_position * own_names[np.minimum(states.item, nodes)].astype("f"),
+        "settlement": 1 - columns.of_rows(laid.spread.miss),
+        "wider": None,
+    }
+
+    def edges(kind: str, source: Ints, target: Ints, share: Floats) -> Edges:
+        potential = partial(columns.potential, found[kind], _has(states, source))
+        return Edges(source, target, closeness, share=share, potential=potential)
+
+    own = laid.named_positions
+    all_edges = [edges("own", nodes + np.arange(len(own)), own, weighed.own_share[own])]
+    parent = np.where(tree.parent < 0, laid.items - 1, tree.parent)
+    for depth in range(int(tree.depth.max(initial=0)), -1, -1):
+        for kind, which in (("settlement", tree.is_settlement), ("wider", ~tree.is_settlement)):
+            source = np.flatnonzero((tree.depth == depth) & which & ~tree.is_fixed)
+            all_edges.append(edges(kind, source, parent[source], weighed.share[source]))
+    loopy = [*loops.tie_edges(state, states), *loops.neighbour_edges(state, laid)]
+    log_prior = np.where(states.prior > 0, np.log(states.prior + 1e-300), RULED_OUT)
+    problem = Problem(
+        Candidates(laid.items, states.item, states.space, log_prior),
+        tuple(each for each in (*all_edges, *loopy) if len(each.source)),
+        straight,
+    )
+    belief = solve(problem, max_rounds=LOOPY_ROUNDS if loopy else 1).belief
+    of_option, of_state = states.option >= 0, laid.spread_row >= 0
+    by_state = group_sum(laid.spread_row[of_state], belief[of_state], len(laid.states.node))
+    mass = group_sum(laid.placement_of_state, by_state, len(laid.placements.node))
+    return Solved(
+        group_sum(states.option[of_option], belief[of_option], len(weighed.odds)),
+        group_sum(states.item, belief * states.is_lost, laid.items)[:nodes],
+        replace(laid.placements, mass=mass),
+        laid.samples,
+        by_state[len(by_state) - len(laid.samples.mode) :],
+        laid.field,
+    )
+
+
+def _has(states: States, items: Ints) -> tuple[bool, bool]:
+    """Whether these items have any candidate that is an area, or that goes with one placement."""
+    among = np.isin(states.item, items)
+    return bool((states.is_area & among).any()), bool(((states.origin != NO_PARENT) & among).any())
+
+
+class _Columns:
+    """Each candidate's values as a child and as a parent, in single precision."""
+
+    def __init__(self, states: States, spread: Spread, row: Ints) -> None:
+        self.states, self._row = states, row
+        self.near, self.far, self.in_field, self.lost = (
+            values.astype("f")
+            for values in (states.near, states.far, states.in_field, states.is_lost)
+        )
+        self.per_km = self.of_rows(1 / spread.scale_km)
+        self.bell, self.wider_bell, self.member, self.outside, self.covered = map(
+            self.of_rows,
+            (spread.bell, spread.wider_bell, spread.member, spread.outside, spread.covered),
+        )
+        self.is_far = self.of_rows(spread.channel == FAR) > 0
+        self.first, self.end = (
+            np.append(a, -1)[row].astype("i") for a in (spread.first_area, spread.end_area)
+        )
+        self.area = states.area.astype("i")
+        self.any_wide = bool(
+            ((spread.channel == FAR) & np.isfinite(spread.bell) & (spread.bell > 0)).any()
+        )
+        self.any_members = bool(spread.member.any())
+
+    def of_rows(self, values: Floats) -> Floats:
+        return np.append(values, 0).astype("f")[self._row]
+
+    def potential(self, found: Floats | None, has: tuple[bool, bool], ends: Ends) -> Floats:
+        """P(the child's candidate | the parent's). See `placements.Spread`."""
+        child, parent = ends.source, ends.target
+        chance = closeness(ends.distance * parent(self.per_km))
+        chance *= parent(self.wider_bell if found is None else self.bell)
+        if self.any_members:
+            area = child(self.area)
+            chance += parent(self.member) * (
+                (area >= parent(self.first)) & (area < parent(self.end))
+            )
+        if self.any_wide:
+            chance *= np.where(parent(self.is_far), child(self.far), child(self.near))
+        else:
+            chance *= child(self.near)
+        chance += parent(self.outside) * child(self.in_field)
+        if has[0]:  # an area that outweighs its parent is as unlikely as one that is a speck in it
+            chance = np.where(
+                child(self.states.is_area) & (chance > 1), 1 / (chance + 1e-30), chance
+            )
+        lost = child(self.lost)
+        if has[1]:
+            origin = child(self.states.origin)
+            lost = lost * ((origin == NO_PARENT) | (origin == parent(self.states.passes_on)))
+        if found is None:
+            return chance + lost
+        share = parent(found)
+        return share * chance + lost * (1 - share * parent(self.covered))

@@ -1,0 +1,124 @@
+"""What the links teach of names: spelling, and which words come and go."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from hiski_linker.linking.affixes import (
+    MODERN_FORMS,
+    WRITTEN_FORMS,
+    affix_priors,
+    affix_weights,
+    modern_weights,
+)
+from hiski_linker.linking.exposure import DRAWS
+from hiski_linker.linking.matching import Matcher, Matches
+from hiski_linker.linking.model import Model
+from hiski_linker.linking.task import State
+from hiski_linker.names.index import ALL, Forms
+from hiski_linker.solver.arrays import Floats, Ints, group_sum
+from hiski_linker.solver.numbering import number
+
+# As how many observations each prior counts.
+PRIOR_LINKS = 2.0  # for each weight
+PRIOR_PAIRS = 1.0  # for words that stand for each other
+MOST_PAIR_WEIGHT = 20.0  # a pair of words never counts for more than a whole name
+
+
+@dataclass(frozen=True)
+class Lessons:
+    matches: Matches
+    belief: Floats  # of each match
+    certain: Floats  # the part of it that a person decided
+
+
+def learn_names(model: Model, state: State, lessons: Lessons) -> Model:
+    matcher, pair = state.task.matcher, lessons.matches.pair
+    counts = [
+        group_sum(pair, x, len(matcher.pairs.same)) for x in (lessons.belief, lessons.certain)
+    ]
+    for count in counts:  # an abbreviation is no habit of spelling
+        count[list(matcher.abbreviations)] = 0
+    return replace(
+        model,
+        spelling=matcher.pairs.fit(*counts),
+        written_forms=_written_forms(state, lessons),
+        modern_forms=_modern_forms(model, state, lessons),
+        affix_pairs=_affix_pairs(matcher, lessons),
+    )
+
+
+def _written_forms(state: State, lessons: Lessons) -> dict[str, float]:
+    """Weigh each way of shortening a written name by its links, against its names that are lost."""
+    forms = state.written.forms
+    belief = lessons.belief * state.tree.is_settlement[forms.owner[lessons.matches.written]]
+    seen = group_sum(lessons.matches.written, belief, len(forms.owner))
+    lost, whole = state.lost[forms.owner] * state.written.share, forms.is_kind(ALL, "whole")
+    odds = (seen[whole].sum() + PRIOR_LINKS) / (lost[whole].sum() + PRIOR_LINKS)
+    return _by_affix(forms, forms.affix, WRITTEN_FORMS, seen, lost * odds) | {
+        "whole": 1.0,
+        "phrase": 1.0,
+    }
+
+
+def _modern_forms(model: Model, state: State, lessons: Lessons) -> dict[str, float]:
+    """Weigh each form by its links, against how often the land around their parents offers it."""
+    gazetteer, tree, usage = state.task.gazetteer, state.tree, MODERN_FORMS | model.modern_forms
+    names, (drawn_for, entry) = gazetteer.names, state.draws
+    node = state.written.forms.owner[lessons.matches.written]
+    belief = lessons.belief * (np.isin(tree.parent[node], drawn_for) & tree.is_settlement[node])
+    links = group_sum(tree.parent[node] + 1, belief, len(tree) + 1)[1:]
+    which, offered = names.forms.of_owners(entry)
+    rows, row = number(np.append(offered, lessons.matches.modern))
+    seen = group_sum(row[len(offered) :], belief, len(rows))
+    expected = group_sum(row[: len(offered)], links[drawn_for[which]] / DRAWS, len(rows))
+    expected *= modern_weights(gazetteer, rows, model)
+    expected *= (seen.sum() + 1e-9) / (expected.sum() + 1e-9)
+    is_alternate = names.alternate[names.forms.name[rows]].astype(int)
+    now, prior = (np.array([1, u["alternate"]]) for u in (usage, MODERN_FORMS))
+    chances = group_sum(is_alternate, expected, 2) / now
+    new = (group_sum(is_alternate, seen, 2) + PRIOR_LINKS) / (chances + PRIOR_LINKS / prior)
+    expected *= (new / now)[is_alternate] / affix_weights(names.forms, rows, usage)
+    learnt = _by_affix(names.forms, names.forms.affix[rows], MODERN_FORMS, seen, expected)
+    # Only the ratios are learnt, and a plain name is the measure of the others.
+    plain = learnt.get("whole", 1.0)
+    return {name: weight / plain for name, weight in learnt.items()} | {
+        "alternate": float(new[1] / new[0])
+    }
+
+
+def _affix_pairs(matcher: Matcher, lessons: Lessons) -> dict[str, float]:
+    """Find the written words that stand for a gazetteer's, as Magna does for Great."""
+    rows, written, modern = matcher.swapped_words(lessons.matches)
+    pairs = pl.DataFrame({"written": written, "modern": modern, "seen": lessons.belief[rows]})
+    pairs = pairs.group_by("written", "modern", maintain_order=True).agg(pl.sum("seen").round(6))
+    seen = pl.col("seen")
+    expected = seen.sum().over("written") * seen.sum().over("modern") / (seen.sum() + 1)
+    weight = ((seen - 1 + PRIOR_PAIRS) / (expected + PRIOR_PAIRS)).clip(
+        upper_bound=MOST_PAIR_WEIGHT
+    )
+    learnt = pairs.select(pl.format("{}={}", "written", "modern"), weight=weight.round(4))
+    return dict(learnt.filter(pl.col("weight") > 1).rows())
+
+
+def _by_affix(
+    forms: Forms, affix: Ints, prior: dict[str, float], seen: Floats, chances: Floats
+) -> dict[str, float]:
+    """A weight for each kind of form, and for each affix that has had its chance to differ."""
+    affixes, position = number(affix)
+    labels = forms.affixes.gather(affixes)
+    seen, chances = (group_sum(position, x, len(affixes)) for x in (seen, chances))
+    kinds, kind = np.unique(
+        labels.str.split(":").list.first().to_numpy().astype(str), return_inverse=True
+    )
+    usual = np.array([prior[name] for name in kinds])
+    ordinary = affix_priors(labels, prior) == usual[kind]
+    by_kind = group_sum(kind, seen * ordinary, len(kinds)) + PRIOR_LINKS
+    by_kind /= group_sum(kind, chances * ordinary, len(kinds)) + PRIOR_LINKS / usual
+    learnt = dict(zip(kinds.tolist(), by_kind.tolist(), strict=True))
+    expected = affix_priors(labels, prior | learnt)
+    own = (seen + PRIOR_LINKS) / (chances + PRIOR_LINKS / expected)
+    # One link, or less than one expected, says nothing and would only swell the saved model.
+    tried = (chances * expected > 1) | (seen > 1.5)
+    return dict(zip(labels.filter(tried), own[tried].tolist(), strict=True)) | learnt

@@ -1,0 +1,70 @@
+"""The edges that cross the tree: ties between rows, and parishes that border each other."""
+
+from functools import partial
+
+import numpy as np
+
+from hiski_linker.gazetteer.density import closeness
+from hiski_linker.linking import ties
+from hiski_linker.linking.candidates import Candidates, Layout
+from hiski_linker.linking.task import State
+from hiski_linker.linking.weights import NEAR
+from hiski_linker.solver import Edges
+from hiski_linker.solver.arrays import Floats
+from hiski_linker.solver.problem import Ends
+
+MOST_PAIRS = 4000  # of candidates: two names that common say little of each other, at great cost
+FAINTEST_BELL = 0.01
+FURTHER = 0.5  # the power of a tie across other rows, which partly repeats the ties through them
+NEIGHBOUR_SCALES, WRONG_NEIGHBOUR = 3.0, 0.003  # neighbours' distance, and the floor under its f
+NEIGHBOUR_WEIGHT = 2.0  # on each end: f is about a quarter at a neighbour's usual distance
+
+
+def tie_edges(state: State, candidates: Candidates) -> list[Edges]:
+    labels = list(ties.by_label(state)) if state.number else []
+    if not labels:
+        return []
+    sizes = np.bincount(candidates.item)
+    tied = np.isin(candidates.item, np.append(state.task.ties.one, state.task.ties.other))
+    is_point = tied & ~np.isnan(candidates.space[:, 0]) & (candidates.radius_km <= ties.WIDEST_KM)
+    root = np.zeros((len(ties.SCALES_KM), len(tied)), np.float32)
+    root[:, is_point] = ties.chance_of_nearness(state, candidates.space[is_point]).T ** -0.5
+
+    def potential(shares: Floats, power: float, ends: Ends) -> Floats:
+        odds = np.full(ends.distance.shape, shares[-1], np.float32)
+        for share, scale_km, values in zip(shares, ties.SCALES_KM, root, strict=False):
+            if share > FAINTEST_BELL:
+                bell = closeness(ends.distance / float(scale_km))
+                odds += float(share) * bell * ends.source(values) * ends.target(values)
+        return np.where(ends.source(is_point) & ends.target(is_point), odds**power, np.float32(1))
+
+    edges = []
+    for pairs, shares in labels:
+        power = FURTHER if str(pairs.label[0]).startswith("order, further") else 1.0
+        pairs = pairs.take(sizes[pairs.one] * sizes[pairs.other] <= MOST_PAIRS)
+        edges.append(
+            Edges(pairs.one, pairs.other, closeness, potential=partial(potential, shares, power))
+        )
+    return edges
+
+
+def neighbour_edges(state: State, laid: Layout) -> list[Edges]:
+    pairs, candidates = state.task.neighbours, laid.candidates
+    if not len(pairs):
+        return []
+    usual_km = state.model.parish.scale_km
+    scale_km = np.append(laid.spread.scale_km, usual_km)[candidates.state]
+    # A parish's edges share one reward for not lying just anywhere. If each had it whole, a ring
+    # of parishes with no evidence would agree on some place.
+    edges = np.bincount(pairs.ravel(), minlength=laid.items)[candidates.item]
+    density = np.append(1 / np.maximum(laid.spread.bell, 1e-9), 10)[candidates.state]
+    against_chance = np.maximum(state.weights.total[NEAR] / density / NEIGHBOUR_SCALES**2, 1)
+    return [
+        Edges(
+            pairs[:, 0],
+            pairs[:, 1],
+            lambda scales: closeness(scales) + WRONG_NEIGHBOUR,
+            reach=np.sqrt(scale_km * NEIGHBOUR_SCALES),
+            weight=NEIGHBOUR_WEIGHT * against_chance ** (1 / (edges + 1)),
+        )
+    ]

@@ -1,0 +1,148 @@
+"""How strongly its spelling says that a written name is a gazetteer entry, and no lost place."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from hiski_linker.gazetteer.prepared import Prepared
+from hiski_linker.linking.affixes import (
+    WRITTEN_FORMS,
+    affix_weights,
+    is_generic,
+    left_out,
+    modern_weights,
+)
+from hiski_linker.linking.model import SPELLING_CLASSES, SURPRISES, Model
+from hiski_linker.linking.written import Written
+from hiski_linker.names.index import ALL, SHORTENED
+from hiski_linker.names.spelling import Pairs
+from hiski_linker.solver.arrays import Bools, Floats, Ints, Rows, group_sum
+from hiski_linker.solver.numbering import number
+
+NAMESAKE_SHARE = 0.7  # of lost places, the share that bear a name which the gazetteer has elsewhere
+NAMESAKE_DISCOUNT = 0.6  # a name that occurs once will seldom occur again
+LEAST_LOG = -600.0  # keeps the longest names' probabilities above zero
+
+
+@dataclass(frozen=True)
+class Matches(Rows):
+    written: Ints  # rows of the written forms
+    modern: Ints  # rows of the gazetteer's forms
+    pair: Ints  # their texts' number in `Pairs`
+
+    def merged(self, *others: "Matches") -> "Matches":
+        """All of them, each once."""
+        matches = self.plus(*others)
+        keys, position = number(matches.written << 32 | matches.modern)
+        example = np.empty(len(keys), np.int64)
+        example[position] = np.arange(len(position))
+        return matches.take(example)
+
+
+NO_MATCHES = Matches(*np.empty((3, 0), np.int64))
+
+
+class Matcher:
+    """Remembers the alignment of every pair of texts that has been met. It only ever grows."""
+
+    def __init__(self, written: Written, gazetteer: Prepared, model: Model) -> None:
+        self.written, self.gazetteer, self.modern = written, gazetteer, gazetteer.names.forms
+        self.pairs = Pairs(written.texts, self.modern.texts, model.spelling.steps)
+        self.abbreviations: dict[int, float] = {}  # the least log P(written | modern) of some pairs
+
+    def matches(self, written: Ints, modern: Ints) -> Matches:
+        # Kivijärvi and Kiviniemi share a stem, and are not one name.
+        own = self.written.forms
+        kept = ~(own.is_kind(written, "ending") & self.modern.is_kind(modern, "ending"))
+        written, modern = written[kept], modern[kept]
+        return Matches(written, modern, self.pairs.add(own.text[written], self.modern.text[modern]))
+
+    def log_probability(self, model: Model) -> Floats:
+        """log P(written | modern) of each pair."""
+        found, short = self.pairs.log_probability(model.spelling), list(self.abbreviations)
+        found[short] = np.maximum(found[short], list(self.abbreviations.values()))
+        return found
+
+    def lost_words(self, matches: Matches) -> tuple[Bools, Bools]:
+        """Whether the written and the modern name each lost more than a generic word."""
+        sides = (self.written.forms, matches.written), (self.modern, matches.modern)
+        written, modern = (f.is_kind(rows, *SHORTENED) & ~is_generic(f, rows) for f, rows in sides)
+        return written, modern
+
+    def swapped_words(self, matches: Matches) -> tuple[Ints, pl.Series, pl.Series]:
+        """The matches where both names left words out, and those words."""
+        both = self.written.shortened[matches.written]
+        rows = np.flatnonzero(both & self.modern.is_kind(matches.modern, *SHORTENED))
+        written = left_out(self.written.forms, matches.written[rows])
+        return rows, written, left_out(self.modern, matches.modern[rows])
+
+
+@dataclass(frozen=True)
+class Commonness(Rows):
+    """For each pair: the share of the places around the file's that bear its modern text."""
+
+    frequency: Floats
+    bearers: Floats
+
+
+@dataclass(frozen=True)
+class Scores:
+    """A matcher's pairs under one model.
+
+    A lost place has a novel name, or one that the gazetteer has elsewhere: together, P0.
+    """
+
+    matcher: Matcher
+    model: Model
+    log_probability: Floats  # of each pair
+    form: Floats  # the weight of each written form
+    log_lost: Floats  # log P0 of each written form
+    namesakes: Floats  # how much of that is owed to namesakes, for each form
+    of_one_bearer: Floats  # for each pair: what one of its bearers adds to P0
+
+    @classmethod
+    def of(cls, matcher: Matcher, model: Model, log_novel: Floats, common: Commonness) -> "Scores":
+        forms, pairs = matcher.written.forms, matcher.pairs
+        log_probability = matcher.log_probability(model)
+        form = affix_weights(forms, ALL, WRITTEN_FORMS | model.written_forms)
+        known = slice(len(common.frequency))  # pairs that came later are few, and far-fetched
+        each = np.zeros(len(log_probability))
+        each[known] = NAMESAKE_SHARE * np.exp(log_probability[known]) * common.frequency
+        each[known] /= np.maximum(common.bearers, 1)
+        others = np.pad(common.bearers - NAMESAKE_DISCOUNT, (0, len(each) - known.stop)).clip(0)
+        by_text = group_sum(pairs.written, each * others, len(forms.texts))
+        ratio = form * by_text[forms.text] * np.exp(-log_novel.clip(LEAST_LOG))
+        by_name = group_sum(forms.name, ratio, 0)[forms.name]
+        as_lost = 1 - NAMESAKE_SHARE + by_name
+        return cls(
+            *(matcher, model, log_probability, form * matcher.written.share),
+            *(log_novel + np.log(as_lost), by_name / as_lost, each * np.minimum(others, 1)),
+        )
+
+    def of_texts(self, written: Ints, pair: Ints) -> Floats:
+        """P(written | modern) / P0, before the modern form's weight."""
+        log_ratio = self.log_probability[pair] - self.log_lost[written]
+        return np.exp(log_ratio.clip(-100, 100)) * self.form[written]
+
+    def odds(self, matches: Matches) -> tuple[Floats, Ints]:
+        """P(written | entry) / P0, as far as it is trusted; and each match's class."""
+        matcher, model = self.matcher, self.model
+        odds = self.of_texts(matches.written, matches.pair)
+        odds *= modern_weights(matcher.gazetteer, matches.modern, model)
+        if model.affix_pairs:
+            rows, written, modern = matcher.swapped_words(matches)
+            swap = written + "=" + modern
+            odds[rows] *= swap.replace_strict(model.affix_pairs, default=1.0).to_numpy()
+        surprise = 1 + np.searchsorted(SURPRISES, -self.log_probability[matches.pair])
+        classes = sum(lost * SPELLING_CLASSES for lost in matcher.lost_words(matches))
+        classes += surprise * ~matcher.pairs.same[matches.pair]
+        return odds * np.array(model.trust)[classes], np.asarray(classes)
+
+    def if_hidden(self, hidden: Matches) -> Floats:
+        """How each written form's odds would grow, were the entries of these matches not there."""
+        name = self.matcher.written.forms.name
+        less = self.of_one_bearer[hidden.pair] * self.form[hidden.written]
+        less *= np.exp(-self.log_lost[hidden.written].clip(LEAST_LOG))
+        less = group_sum(name[hidden.written], less, name.max(initial=0) + 1)[name]
+        return 1 / np.maximum(1 - np.minimum(less, self.namesakes), 1e-12)

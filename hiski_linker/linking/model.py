@@ -1,0 +1,139 @@
+"""Everything that is learnt from a file, and its form as JSON."""
+
+from dataclasses import asdict, dataclass, field, fields, replace
+from typing import Any
+
+import numpy as np
+
+from hiski_linker.errors import InputError
+from hiski_linker.names.spelling import Spelling
+
+FORMAT, FIRST_FORMAT = "hiski-linker model 2", "hiski-linker model 1"
+
+# Matches are classed by whether none, one or both names lost a word, and then by spelling: the
+# same, or rewritten with a surprise, −log P(written | modern), between two of these.
+SURPRISES = (4.5, 8.0, 11.5, 16.0)
+SPELLING_CLASSES = len(SURPRISES) + 2
+_REWRITTEN_DOUBT = (0.02, 0.02, 0.05, 0.08, 0.1)
+
+Shares = tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class Shape:
+    """How the positions of one level vary: the scale is log-normal, the miss rate logit-normal."""
+
+    scale_km: float
+    scale_deviation: float
+    miss_odds: float
+    miss_deviation: float
+
+
+@dataclass(frozen=True)
+class Model:
+    """The defaults are the prior. A weight that is not listed has its prior value."""
+
+    spelling: Spelling = field(default_factory=Spelling)
+    joining_words: tuple[str, ...] = ()  # beyond the usual ones
+    # For each class of match: a factor on its odds, and its share of look-alikes.
+    trust: Shares = (1.0, 0.8, 0.7, 0.4, 0.2, 0.1) * 3
+    doubt: Shares = (0.005, *_REWRITTEN_DOUBT) + (0.02, *_REWRITTEN_DOUBT) * 2
+    types: dict[str, float] = field(default_factory=dict)
+    modern_forms: dict[str, float] = field(default_factory=dict)
+    written_forms: dict[str, float] = field(default_factory=dict)
+    affix_pairs: dict[str, float] = field(default_factory=dict)  # words that stand for each other
+
+    parish: Shape = Shape(6.0, 0.7, 0.4, 0.8)
+    region: Shape = Shape(25.0, 0.8, 0.4, 0.8)
+    part: Shape = Shape(15.0, 1.1, 0.3, 0.8)  # of a cell
+    # By the same three: nine tenths of the children lie within this many scales, and how often
+    # the position is named after an entry.
+    reaches: Shares = (2.28, 2.28, 2.28)
+    own_names: Shares = (0.6, 0.3, 0.3)
+    farm_scale_km: float = 1.2
+    # By what a parent is (see `placements.SPREADS`): the share of its children that the gazetteer
+    # lacks, and the share of the others that lie anywhere in the file's field.
+    missing: Shares = (0.3, 0.5, 0.2, 0.2)
+    outsiders: Shares = (0.01, 0.001, 0.01)
+    members: float = 0.8  # of an area's children; the rest lie in a bell around it
+    # The power of an entry's size in its weight: near a parent, and in a wide area or the field.
+    prominence: Shares = (0.3, 0.75)
+    field_shares: Shares = (0.05, 0.05, 0.1, 0.25, 0.25, 0.2, 0.1)  # see `factors.field`
+    # An entry's weight by territory (rows), when it is free, taken in this parish, or in another.
+    standing: tuple[Shares, ...] = tuple(
+        (territory, 0.3 * territory, 0.15 * territory) for territory in (0.4, 0.8, 1.0, 1.2, 1.4)
+    )
+    kinds: dict[str, Shares] = field(default_factory=dict)  # see `factors.kinds`
+    ties: dict[str, Shares] = field(default_factory=dict)  # see `factors.ties`
+
+
+_CHANCES = ("doubt", "own_names", "missing", "outsiders", "members", "field_shares")
+_WIDTHS = {"kinds": 8, "ties": 6}
+
+
+def to_json(model: Model, spellings: list[dict[str, Any]]) -> dict[str, Any]:
+    data = asdict(model)
+    # Steps are text because they exceed the integers that every JSON reader keeps exact.
+    steps = zip(model.spelling.steps.tolist(), model.spelling.counts.tolist(), strict=True)
+    data["spelling"] = {
+        "unchanged": model.spelling.unchanged,
+        "steps": {f"{step:x}": round(count, 3) for step, count in steps},
+    }
+    return {"format": FORMAT, "spellings": spellings, **data}
+
+
+def from_json(data: Any) -> Model:
+    try:
+        if data["format"] == FIRST_FORMAT:
+            data = _from_first_format(data)
+        elif data["format"] != FORMAT:
+            raise ValueError(f"its format is {data['format']!r}")
+        return Model(**{f.name: _checked(f.name, data[f.name]) for f in fields(Model)})
+    except (AttributeError, KeyError, OverflowError, TypeError, ValueError) as error:
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+        raise InputError(
+            f"This is not a model that hiski-linker saved ({cause}). Make one with --save-model."
+        ) from error
+
+
+def check_model(data: Any) -> None:
+    """Raise InputError unless `data` is a saved model."""
+    from_json(data)
+
+
+def _from_first_format(data: dict[str, Any]) -> dict[str, Any]:
+    """What it did not learn has its prior value. Its regions had no miss rate of their own."""
+    prior = replace(Model(), reaches=(data["reach"], *Model.reaches[1:]))
+    region = data["region"] | {
+        name: data["parish"][name] for name in ("miss_odds", "miss_deviation")
+    }
+    return asdict(prior) | data | {"region": region}
+
+
+def _checked(name: str, value: Any) -> Any:
+    prior = getattr(Model(), name)
+    if name == "spelling":
+        counts = np.array(list(value["steps"].values()), float)
+        if not (counts >= 0).all():
+            raise ValueError("a count is negative")
+        keys = np.array([int(step, 16) for step in value["steps"]], np.int64)
+        return Spelling(_numbers(value["unchanged"], (), below=1), keys, counts)
+    if name == "joining_words":
+        return tuple(word.lower() for word in value)
+    if isinstance(prior, Shape):
+        return Shape(*(_numbers(value[f.name], ()) for f in fields(Shape)))
+    if isinstance(prior, dict):
+        shape = (_WIDTHS[name],) if name in _WIDTHS else ()
+        return {key: _numbers(numbers, shape) for key, numbers in value.items()}
+    return _numbers(value, np.shape(prior), below=1 if name in _CHANCES else np.inf)
+
+
+def _numbers(value: Any, shape: tuple[int, ...], below: float = np.inf) -> Any:
+    """Positive numbers, as a float or as tuples of that shape."""
+    if shape:
+        if len(value) != shape[0]:
+            raise ValueError(f"a list has {len(value)} values in place of {shape[0]}")
+        return tuple(_numbers(part, shape[1:], below) for part in value)
+    if not 0 < value < below:
+        raise ValueError(f"{value} is out of range")
+    return float(value)

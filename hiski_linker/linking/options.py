@@ -1,0 +1,45 @@
+"""The entries that each node may be."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hiski_linker.solver.arrays import Floats, Ints, Rows
+
+
+@dataclass(frozen=True)
+class Options(Rows):
+    """Sorted by node, and then by entry."""
+
+    node: Ints
+    entry: Ints  # -1 for a point that a person gave
+    space: Floats
+    rank: Ints  # see `areas.RANKS`
+    radius_km: Floats  # of an area, and 0 for any other entry
+    weight: Floats  # (options, 3): see `weights`
+
+    @property
+    def keys(self) -> Ints:
+        return self.node << 32 | self.entry + 1
+
+
+@dataclass(frozen=True)
+class Links(Rows):
+    """What a solve believed of the options, sorted as they are."""
+
+    node: Ints
+    entry: Ints
+    space: Floats
+    rank: Ints
+    belief: Floats
+    sound: Ints  # of the name that matched
+
+    def belief_in(self, options: Options) -> Floats:
+        """NaN for an option that is new."""
+        keys = np.append(self.node << 32 | self.entry + 1, 1 << 62)
+        row = np.searchsorted(keys, options.keys)
+        return np.where(keys[row] == options.keys, np.append(self.belief, 0)[row], np.nan)
+
+
+_NONE = np.empty(0, np.int64)
+NO_LINKS = Links(_NONE, _NONE, np.empty((0, 3)), _NONE, np.empty(0), _NONE)

@@ -1,0 +1,54 @@
+"""Sums of bells around many points, taken by cells so that the cost is bounded by the land."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from hiski_linker.gazetteer.density import SUMMED_SCALES, closeness
+from hiski_linker.gazetteer.sites import Sites, apart_km, cell_centres, cell_keys
+from hiski_linker.solver.arrays import Floats, Ints, expand, group_sum, offsets_of
+from hiski_linker.solver.numbering import number
+
+CELL_SCALES = 0.7
+
+
+def smoothed(
+    sources: Floats,
+    mass: Floats,
+    targets: Floats,
+    scale_km: float,
+    normaliser: Callable[[Floats, Floats], Floats] | None = None,
+    groups: tuple[Ints, Ints] | None = None,
+) -> Floats:
+    """Σ mass · f at each target, each bell divided by `normaliser` of its centre and scale.
+
+    With the `groups` of the sources and of the targets, a target does not hear its own group.
+    """
+    if not len(sources) or not len(targets):
+        return np.zeros(len(targets))
+    size_km = CELL_SCALES * scale_km
+    (keys, cell), (asked, at) = (number(cell_keys(space, size_km)) for space in (sources, targets))
+    centres, points = cell_centres(keys, size_km), cell_centres(asked, size_km)
+    if normaliser:
+        mass = mass / normaliser(centres, np.full(len(keys), scale_km))[cell]
+
+    def bell(target: Ints, source: Ints) -> Floats:
+        scales = apart_km(points[target], centres[source]) / scale_km
+        return closeness(scales) * (scales < SUMMED_SCALES - 0.1)
+
+    reach_km = np.full(len(asked), SUMMED_SCALES * scale_km * 1.02)
+    target, source = Sites.of(centres, scale_km).around(points, reach_km)
+    heard = bell(target, source) * group_sum(cell, mass, len(keys))[source]
+    total = group_sum(target, heard, len(asked))[at]
+    if groups is None:
+        return total
+    (own, of_source), (wanted, of_target) = (
+        number(groups[0] << 32 | cell),
+        number(groups[1] << 32 | at),
+    )
+    offsets = offsets_of(own >> 32, int(groups[1].max()) + 1)
+    target, source = expand(offsets[wanted >> 32], np.diff(offsets)[wanted >> 32])
+    heard = bell(wanted[target] & 0xFFFFFFFF, own[source] & 0xFFFFFFFF)
+    heard *= group_sum(of_source, mass, len(own))[source]
+    rest = total - group_sum(target, heard, len(wanted))[of_target]
+    return rest * (rest > 1e-9 * total)

@@ -1,0 +1,70 @@
+"""Solve the rows of a tree by any method, and put the answers in tables."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+from threadpoolctl import threadpool_limits
+
+from hiski_linker.gazetteer.prepared import Prepared
+from hiski_linker.linking.decisions import Decided
+from hiski_linker.linking.fit import Outcome, fit
+from hiski_linker.linking.matching import Matcher
+from hiski_linker.linking.model import Model, to_json
+from hiski_linker.linking.neighbours import NO_NEIGHBOURS
+from hiski_linker.linking.placements import THE_FILE
+from hiski_linker.linking.task import Task, Ties
+from hiski_linker.linking.tree import Tree, grow_tree
+from hiski_linker.linking.written import Written
+from hiski_linker.names.changes import commonest_changes
+from hiski_linker.names.vocabulary import JOINING_WORDS
+from hiski_linker.progress import Progress, silent
+
+SHOWN_BELIEF = 0.9  # links this sure illustrate the spellings learnt
+_NONE = np.empty(0, np.int64)
+NO_TIES = Ties(_NONE.astype(str), _NONE, _NONE)
+
+
+@dataclass(frozen=True)
+class Job:
+    """A tree with its names, ready for a task."""
+
+    tree: Tree
+    names: pl.DataFrame
+    model: Model
+
+    @classmethod
+    def of(cls, rows: pl.DataFrame, model: Model) -> "Job":
+        return cls(*grow_tree(rows, (*JOINING_WORDS, *model.joining_words)), model)
+
+    def task(
+        self, gazetteer: Prepared, decided: Decided, max_edits: int | None, **more: Any
+    ) -> Task:
+        written = Written.of(self.names, len(self.tree), gazetteer.names.mostly_latin)
+        usual = {
+            "ties": NO_TIES,
+            "neighbours": NO_NEIGHBOURS,
+            "learns": False,
+            "fixed": THE_FILE.take(_NONE),
+        }
+        matcher = Matcher(written, gazetteer, self.model)
+        return Task(gazetteer, matcher, decided, max_edits=max_edits, **usual | more)
+
+    def fit(self, task: Task, progress: Progress = silent) -> Outcome:
+        # Our matrices are small: more threads only spin, and would make sums depend on their count.
+        with threadpool_limits(1, "blas"):
+            return fit(task, self.tree, self.model, progress)
+
+
+def learnt(outcome: Outcome) -> dict[str, Any]:
+    """The model as JSON data, with the commonest spellings for people to read."""
+    evidence, matcher = outcome.weighed.evidence, outcome.state.task.matcher
+    sure = evidence.strongest[(outcome.solved.option > SHOWN_BELIEF) & (evidence.strongest >= 0)]
+    matches, pairs = evidence.matches.take(sure), matcher.pairs
+    pair = np.unique(matches.pair[~matcher.written.forms.is_kind(matches.written, "translated")])
+    pair = pair[~pairs.same[pair] & ~np.isin(pair, list(matcher.abbreviations))]
+    modern = matcher.modern.texts.gather(pairs.modern[pair])
+    return to_json(
+        outcome.state.model, commonest_changes(modern, matcher.written.texts[pairs.written[pair]])
+    )

@@ -1,0 +1,198 @@
+"""The tree that is solved: the nodes, and the wider places that their phrases add, as arrays."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from hiski_linker.linking.tables import LEVELS
+from hiski_linker.names.forms import MOST_DROPPED_WORDS
+from hiski_linker.names.marks import is_church_village, names_nothing
+from hiski_linker.names.normalise import unspaced, words
+from hiski_linker.names.phrases import MOST_WIDER, read_phrases
+from hiski_linker.names.vocabulary import AREA_WORDS, BUILDING_WORDS, TOWN_WORDS, any_of
+from hiski_linker.solver.arrays import Bools, Floats, Ints, Rows, group_sum
+
+FARM, VILLAGE, PARISH, REGION, COUNTRY, FREE = range(len(LEVELS) + 1)
+"""A node's level. FREE is that of a part of a cell, which nobody gave one."""
+
+ROW = {
+    "parent": pl.Int64,
+    "name": pl.String,
+    "level": pl.Int64,
+    **dict.fromkeys(("first_year", "last_year", "recorded_lat", "recorded_lon"), pl.Float64),
+    "listed_as": pl.String,
+    "is_fixed": pl.Boolean,
+    "is_open": pl.Boolean,
+}
+
+
+@dataclass(frozen=True)
+class Tree(Rows):
+    """The first rows are those of the table of nodes."""
+
+    parent: Ints  # -1 for a root
+    level: Ints
+    bracketed: Bools  # its parent's name was in brackets, and may as well be its own
+    says_area: Ints  # 1 if its words call it an area, and -1 if a town
+    years: Floats  # (nodes, 2) of its first and last record, or NaN
+    recorded: Floats  # (nodes, 2) its point in the table of parishes, or NaN
+    is_fixed: Bools  # it lies outside what is being solved, and keeps its placements
+    is_open: Bools  # it may have a position though it has no children
+
+    def __len__(self) -> int:
+        return len(self.parent)
+
+    @cached_property
+    def children(self) -> Ints:
+        return np.bincount(self.parent + 1, minlength=len(self) + 1)[1:]
+
+    @cached_property
+    def holds(self) -> Bools:
+        """Whether other places lie in it."""
+        return (self.children > 0) | self.is_open
+
+    @cached_property
+    def holds_farms(self) -> Bools:
+        farms = group_sum(self.parent + 1, self.level == FARM, len(self) + 1)[1:]
+        return (farms == self.children) & (farms > 0) | (self.level == VILLAGE)
+
+    @cached_property
+    def is_settlement(self) -> Bools:
+        """Whether it is missing as often as its parent's miss rate says. Wider places differ."""
+        return ~self.holds | (self.level <= VILLAGE)
+
+    @cached_property
+    def may_have_position(self) -> Bools:
+        """One child shows a position only with the help of a parish's name or point."""
+        enough = (self.children > 1) | (self.level == PARISH) | ~np.isnan(self.recorded[:, 0])
+        return ~self.is_settlement & enough & ~self.is_fixed
+
+    @cached_property
+    def ancestors(self) -> list[Ints]:
+        """Each node itself, its parent, its grandparent and so on, with -1 past the root."""
+        found, parent = [np.arange(len(self))], np.append(self.parent, -1)
+        while (above := parent[found[-1]]).max(initial=-1) >= 0:
+            found.append(above)
+        return found
+
+    @cached_property
+    def depth(self) -> Ints:
+        return np.sum([above >= 0 for above in self.ancestors], axis=0) - 1
+
+    @cached_property
+    def root(self) -> Ints:
+        return np.array(self.ancestors)[self.depth, np.arange(len(self))]
+
+    def of_parent(self, values: Floats, at_root: float) -> Floats:
+        return np.append(values, at_root)[self.parent]
+
+    def with_twins(self, node: Ints, child: Ints, twin_of_child: Ints) -> "Tree":
+        """Add a nameless second place for each `node`, and move some of its children there."""
+        parent = self.parent.copy()
+        parent[child] = len(self) + twin_of_child
+        twins = self.take(node)
+        return replace(self, parent=parent).plus(replace(twins, recorded=twins.recorded * np.nan))
+
+
+def tree_rows(nodes: pl.DataFrame) -> pl.DataFrame:
+    """ROW for each node. Another spelling of a node has no name and no children here."""
+    is_main = pl.col("same_as").is_null()
+    levels = {level: number for number, level in enumerate(LEVELS)}
+    return nodes.select(
+        *("first_year", "last_year"),
+        pl.when(is_main).then(pl.col("name", "listed_as", "recorded_lat", "recorded_lon")),
+        parent=pl.when(is_main).then(
+            pl.coalesce(pl.col("same_as").gather("parent_id"), "parent_id")
+        ),
+        level=pl.col("level").replace_strict(levels, default=FREE, return_dtype=pl.Int64),
+        is_fixed=False,
+        is_open=False,
+    ).select(pl.col(name).cast(kind) for name, kind in ROW.items())
+
+
+def grow_tree(rows: pl.DataFrame, joining_words: tuple[str, ...]) -> tuple[Tree, pl.DataFrame]:
+    """The tree, and the names to look for: owner, words, most_dropped, share and dotted."""
+    rows = rows.with_columns(node=pl.int_range(pl.len()))
+    rows = _with_wider_places(rows.hstack(read_phrases(rows["name"], joining_words)))
+    name = words(pl.col("name"))
+    says = [name.str.contains(rf"\b{any_of(w)}\b") for w in (AREA_WORDS, TOWN_WORDS)]
+    several = name.str.contains(" ", literal=True)
+    is_building = name.str.contains(rf"^\d+\w? |\b{any_of(BUILDING_WORDS)}$|(stra(ss|ß)e|gatan)\b")
+    is_building &= (pl.col("level") == FREE) & pl.col("parent").is_not_null()
+    is_building &= ~pl.col("node").is_in(pl.col("parent").drop_nulls().implode())
+    rows = rows.with_columns(
+        parent=pl.col("parent").fill_null(-1),
+        level=pl.when(is_building).then(FARM).otherwise("level"),
+        says_area=((says[0].cast(int) - says[1].cast(int)) * several).fill_null(0),
+    )
+    tree = Tree(
+        *(rows[column].to_numpy() for column in ("parent", "level", "bracketed", "says_area")),
+        rows.select("first_year", "last_year").to_numpy(),
+        rows.select("recorded_lat", "recorded_lon").to_numpy(),
+        *(rows[column].to_numpy() for column in ("is_fixed", "is_open")),
+    )
+    return tree, _readings(rows)
+
+
+def _with_wider_places(rows: pl.DataFrame) -> pl.DataFrame:
+    """ "Wing near Uppingham" hangs from a node for Uppingham, which like phrases share."""
+    own = pl.col("names").list.first()
+    above = unspaced(words(own.gather("parent")))
+    wider = pl.when(pl.col("level").is_in([PARISH, REGION])).then([]).otherwise("wider")
+    rows = rows.with_columns(wider=wider)
+    # "Wing (Rutland)" in Rutland adds nothing.
+    repeats = unspaced(words(pl.col("wider").list.last())).eq_missing(above).fill_null(False)
+    rows = rows.with_columns(
+        pl.col("wider").list.head((pl.col("wider").list.len().cast(int) - repeats).clip(0))
+    ).with_columns(pl.col("bracketed") & (pl.col("wider").list.len() > 0))
+    for step in range(MOST_WIDER):
+        name = pl.col("wider").list.get(-1 - step, null_on_oob=True)
+        asking = rows.select("node", "parent", "first_year", "last_year", name=name)
+        asking = asking.drop_nulls("name").with_columns(
+            new=pl.struct("parent", words(pl.col("name"))).rank("dense").cast(int) - 1 + len(rows)
+        )
+        added = (
+            asking.sort("name")
+            .group_by(node="new")
+            .agg(pl.first("parent", "name"), pl.min("first_year"), pl.max("last_year"))
+        )
+        added = added.sort("node").with_columns(
+            level=pl.lit(FREE, pl.Int64),
+            names=pl.concat_list("name"),
+            **dict.fromkeys(("bracketed", "is_fixed", "is_open"), pl.lit(False)),
+        )
+        rows = rows.update(asking.select("node", parent="new"), on="node")
+        rows = pl.concat([rows, added], how="diagonal").sort("node")
+    return rows
+
+
+def _readings(rows: pl.DataFrame) -> pl.DataFrame:
+    listed = rows.select("node", text=pl.col("listed_as").str.replace(r"\(.*", "")).drop_nulls()
+    own = pl.concat([rows.select("node", text="names").explode("text"), listed])
+    whole = rows.select("node", text="whole").explode("text")
+    names = (
+        pl.concat(
+            part.with_columns(most_dropped=dropped)
+            for part, dropped in ((own, MOST_DROPPED_WORDS), (whole, 0))
+        )
+        .filter(pl.col("text").str.contains(r"\p{L}"), ~names_nothing(pl.col("text")))
+        .select(
+            "most_dropped",
+            owner="node",
+            words=words(pl.col("text")),
+            dotted=pl.col("text").str.contains(r"\p{L}[.:](\p{L}|$)"),
+        )
+    )
+    # A church village goes by its parish's name.
+    is_church = is_church_village(pl.col("words"))
+    churches = names.filter(is_church).select("owner", above=pl.lit(rows["parent"]).gather("owner"))
+    churches = churches.join(names.rename({"owner": "above"}), on="above").select(names.columns)
+    names = pl.concat([names.filter(~is_church), churches.sort("owner", "words")])
+    rivals = (pl.col("most_dropped") > 0).sum().over("owner").clip(1)
+    return (
+        names.unique(["owner", "words"], keep="first", maintain_order=True)
+        .sort("owner", maintain_order=True)
+        .with_columns(share=1 / rivals)
+    )

@@ -1,0 +1,118 @@
+"""One step's candidates, with each piece of evidence on them that needs no solving."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hiski_linker.gazetteer.areas import ENTRY
+from hiski_linker.linking import factors
+from hiski_linker.linking.evidence import Evidence, Weight
+from hiski_linker.linking.given import Given
+from hiski_linker.linking.matching import Matches, Scores
+from hiski_linker.linking.options import Options
+from hiski_linker.linking.search import is_sought_anywhere
+from hiski_linker.linking.task import State
+from hiski_linker.linking.tree import FARM as FARM_LEVEL
+from hiski_linker.linking.weights import FAR, FARM, NEAR
+from hiski_linker.solver.arrays import Bools, Floats, Ints, group_argmax, group_max, group_sum
+from hiski_linker.solver.geometry import to_space
+from hiski_linker.solver.numbering import number, sum_alike
+
+LEAST_ODDS = 0.02  # a match below this could not be likely even at its parent's centre
+NO_ODDS = 1e-200
+DECIDED = 1e80  # times the odds of a node's likeliest option
+OWN_NAME_ODDS = 0.02  # times the gazetteer's weight
+DOUBT = 0.1  # a spelling with odds below this share of the gazetteer's weight names no entry
+FAINT_OVERLAP = 0.05  # below this, a name hardly repeats others however little else it says
+
+
+@dataclass(frozen=True)
+class Weighed:
+    evidence: Evidence
+    weights: dict[str, Weight]  # by factor
+    odds: Floats  # their product: each option's odds against a lost place, geography aside
+    prior: Floats  # the same, but as people decided
+    is_accepted: Bools
+    share: Floats  # for each node: 1/n for each of n siblings that repeat one another
+    own_share: Floats  # and the same for its own name, as a witness to its position
+
+    @property
+    def options(self) -> Options:
+        return self.evidence.options
+
+    @property
+    def given(self) -> Given:
+        return self.evidence.given
+
+
+def weigh(state: State, scores: Scores, live: Matches, has_searched: bool) -> Weighed:
+    evidence, is_pinned = _evidence(state, scores, live)
+    options, decided = evidence.options, state.task.decided
+    weights = factors.weigh(evidence)
+    odds = np.prod([weight.odds for weight in weights.values()], axis=0)
+    odds = odds * ~decided.rejects(options, state.task.gazetteer) + NO_ODDS
+    settled = np.isin(options.node, decided.settled["node"].to_numpy())
+    settled &= ~evidence.given.is_decided[options.node]
+    most = DECIDED * (1 + group_max(options.node, odds, len(state.tree))[options.node])
+    is_absent = settled & ~np.isin(options.node, options.node[is_pinned])
+    prior = np.select([is_pinned & settled, is_absent], [most, odds / most], odds)
+    heard = state.written.is_named & (is_sought_anywhere(state.tree) | has_searched)
+    heard[decided.settled["node"].to_numpy()] = True
+    shares = _shares(state, options, np.where(settled, prior, evidence.odds), heard)
+    return Weighed(evidence, weights, odds, prior, is_pinned, *shares)
+
+
+def _evidence(state: State, scores: Scores, live: Matches) -> tuple[Evidence, Bools]:
+    """Sum the matches into options, and add those that people gave."""
+    tree, gazetteer, matcher = state.tree, state.task.gazetteer, scores.matcher
+    pins = state.task.decided.settled.drop_nulls("lat")
+    node, entry = matcher.written.forms.owner[live.written], matcher.modern.owner[live.modern]
+    fame = np.maximum(state.weights.by_class[FAR, gazetteer.entry_class[entry]], 1)
+    likely = scores.of_texts(live.written, live.pair) * fame > LEAST_ODDS
+    kept = likely | np.isin(node, pins["node"].to_numpy())
+    matches, pinned = live.take(kept), pins["node"].to_numpy() << 32 | pins["entry"].to_numpy() + 1
+    keys, option = number(np.append(node[kept] << 32 | entry[kept] + 1, pinned))
+    option, pin = option[: kept.sum()], option[kept.sum() :]
+    node, entry = keys >> 32, (keys & 0xFFFFFFFF) - 1
+    space, weight = gazetteer.space(entry), state.weights.of_entries(entry)
+    is_entry = entry >= 0
+    space[pin] = np.where(
+        is_entry[pin, None], space[pin], to_space(pins.select("lat", "lon").to_numpy())
+    )
+    weight[~is_entry] = 1
+    is_farm = tree.level[node] == FARM_LEVEL
+    weight[is_farm] = weight[is_farm, FARM, None]
+    rank = np.where(is_entry, gazetteer.within.rank[entry], ENTRY)
+    options = Options(
+        node, entry, space, rank, gazetteer.within.radius_km[entry] * is_entry, weight
+    )
+    parts, classes = scores.odds(matches)
+    odds = group_sum(option, parts, len(keys)) + NO_ODDS
+    evidence = Evidence(
+        *(state, scores, Given.of(state), options, odds),
+        *(matches, option, parts / odds[option], classes, group_argmax(option, parts, len(keys))),
+    )
+    return evidence, np.isin(np.arange(len(keys)), pin)
+
+
+def _shares(state: State, options: Options, odds: Floats, heard: Bools) -> tuple[Floats, Floats]:
+    """Names that sound the same, or point at the same entries, are one witness between them."""
+    tree, nodes, total = state.tree, len(state.tree), state.weights.total[NEAR]
+    odds = odds * options.weight[:, NEAR]
+    named = group_sum(options.node, odds, nodes)
+    # A parish's name often is no entry's, so its absence says nothing of the gazetteer.
+    has_own = tree.may_have_position & (named > OWN_NAME_ODDS * total) & heard
+    speaks = np.append(heard & tree.is_settlement, has_own)
+    about = np.append(tree.parent, np.arange(nodes)) + 1
+    witness = options.node + nodes * ~tree.is_settlement[options.node]
+    pointing = odds / (named + DOUBT * total)[options.node] * speaks[witness]
+    loud = pointing > 1e-3
+    witness, pointing = witness[loud], pointing[loud]
+    # Points that people gave are no entries, and each is its own.
+    target: Ints = np.where(options.entry >= 0, options.entry, 0xFFFFFFFF - options.node)[loud]
+    together = sum_alike(pointing, about[witness] << 32 | target)
+    others = group_sum(witness, pointing * (together - pointing), 2 * nodes)
+    alone = np.maximum(group_sum(witness, pointing * pointing, 2 * nodes), FAINT_OVERLAP)
+    same_sound = sum_alike(1.0 * speaks, about << 32 | np.tile(state.written.node_sound, 2))
+    share = speaks / np.maximum(1 + others / alone, same_sound)
+    return np.where(tree.is_settlement & (heard | ~tree.holds), share[:nodes], 1), share[nodes:]

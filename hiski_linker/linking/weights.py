@@ -1,0 +1,79 @@
+"""How likely a record is to name each entry, wherever it lies: by its type and its prominence."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hiski_linker.gazetteer.areas import COUNTRY, ENTRY
+from hiski_linker.gazetteer.prepared import Prepared
+from hiski_linker.linking.model import Model
+from hiski_linker.solver.arrays import Floats, Ints
+from hiski_linker.solver.numbering import number
+
+NEAR, FAR, FARM = range(3)
+"""Weights differ near a parent, in a wide area or the file's field, and for farms."""
+
+RADIUS_SCALES = 2.28  # nine tenths of a bell lie within this many scales
+# A country weighs at least this share of the gazetteer, times the root of its size, however few
+# of its places are there: a hundredth for 60 million people.
+LEAST_COUNTRY = 2.2e-5
+UNSEEN_ENTRIES, UNSEEN_SCALE_KM = 0.3, 6.0  # far fewer than any gazetteer has at that scale
+
+
+@dataclass(frozen=True)
+class Weights:
+    """A typical village weighs about 1."""
+
+    gazetteer: Prepared
+    types: Floats  # (3, types)
+    power: Floats  # (3,) of an entry's size
+    by_class: Floats  # (3, classes)
+    total: Floats  # (3,)
+
+    @classmethod
+    def of(cls, gazetteer: Prepared, model: Model) -> "Weights":
+        classes = gazetteer.classes
+        place, farm = classes.priors.T
+        place = np.array(
+            [model.types.get(*known) for known in zip(classes.types.all(), place, strict=True)]
+        )
+        types, power = np.array([place, place, farm]), np.array([*model.prominence, 0])
+        plain = types[:, classes.type]
+        typical = (plain**2 @ classes.count + 1e-9) / (plain @ classes.count + 1e-9)
+        types /= typical[:, None]
+        by_class = types[:, classes.type] * classes.size ** power[:, None]
+        return cls(gazetteer, types, power, by_class, by_class @ classes.count + UNSEEN_ENTRIES)
+
+    def of_entries(self, entry: Ints) -> Floats:
+        """(entries, 3). An area weighs as much as its members, so that each rank sums to `total`."""
+        gazetteer = self.gazetteer
+        weight = self.types.T[gazetteer.classes.type[gazetteer.entry_class[entry]]]
+        weight = weight * gazetteer.size[entry, None] ** self.power
+        areas = np.flatnonzero(gazetteer.within.rank[entry] > ENTRY)
+        distinct, position = number(entry[areas])
+        weight[areas] = self._of_areas(distinct)[position]
+        return weight
+
+    def of_members(self, entry: Ints, channel: int) -> Floats:
+        """The weight of each area's members, which is 0 where none are known."""
+        area, members = self.gazetteer.within.own_area[entry], np.zeros(len(entry))
+        counts = self.gazetteer.areas.members
+        members[area >= 0] = counts.weigh(area[area >= 0], self.by_class[channel])
+        return members
+
+    def _of_areas(self, entry: Ints) -> Floats:
+        gazetteer = self.gazetteer
+        weight = np.column_stack([self.of_members(entry, channel) for channel in (NEAR, FAR, FARM)])
+        empty = np.flatnonzero(weight[:, NEAR] == 0)
+        space = gazetteer.space(entry[empty])
+        scale_km = gazetteer.within.radius_km[entry[empty]] / RADIUS_SCALES
+        for channel in (NEAR, FAR):
+            weight[empty, channel] = gazetteer.density.at(self.by_class[channel], space, scale_km)
+        is_country = (gazetteer.within.rank[entry] == COUNTRY) | gazetteer.is_added[entry]
+        least = LEAST_COUNTRY * np.sqrt(gazetteer.size[entry]) * is_country
+        return np.maximum(weight, np.outer(least, self.total)) + UNSEEN_ENTRIES
+
+
+def unseen(scale_km: Floats) -> Floats:
+    """Added to Z for the places that the gazetteer lacks, so that empty land is not free."""
+    return UNSEEN_ENTRIES * np.maximum(scale_km / UNSEEN_SCALE_KM, 1) ** 2

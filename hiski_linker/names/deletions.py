@@ -1,0 +1,52 @@
+"""An index of names less any one letter, which finds near names without reading the others.
+
+It finds every name within one edit of a query. A query that may lose two letters also finds those
+two edits off where one of the edits added a letter, as old spellings mostly did.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from hiski_linker.names.letters import Letters
+from hiski_linker.names.search import batches, deletions
+from hiski_linker.solver.arrays import Ints, expand
+
+BATCH_NAMES = 1 << 20  # bounds the memory that indexing takes
+_LOW = np.uint64(0xFFFFFFFF)
+
+
+@dataclass(frozen=True)
+class DeletionIndex:
+    keys: NDArray[np.uint64]  # sorted: a deletion's hash, and then its name's number
+
+    @classmethod
+    def of(cls, names: pl.Series, numbers: Ints) -> "DeletionIndex":
+        parts = [
+            _keys(names[start : start + BATCH_NAMES], numbers[start:], 1)
+            for start in range(0, len(names), BATCH_NAMES)
+        ]
+        keys = np.concatenate([np.empty(0, np.uint64), *parts])
+        keys.sort()
+        return cls(keys)
+
+    def near(self, queries: pl.Series, most_deleted: int) -> tuple[Ints, Ints]:
+        """Distinct (query, name) pairs, sorted. Some are further apart, and need checking."""
+        asked = np.sort(_keys(queries, np.arange(len(queries)), most_deleted))
+        starts = np.searchsorted(self.keys, asked & ~_LOW)
+        which, row = expand(starts, np.searchsorted(self.keys, asked | _LOW) - starts)
+        pairs = np.sort((asked[which] << np.uint64(32) | self.keys[row] & _LOW).astype(np.int64))
+        pairs = pairs[np.diff(pairs, prepend=-1) > 0]
+        return pairs >> 32, pairs & 0xFFFFFFFF
+
+
+def _keys(names: pl.Series, numbers: Ints, most_deleted: int) -> NDArray[np.uint64]:
+    keys = [np.empty(0, np.uint64)]
+    if len(names):
+        letters = Letters.of(names)
+        for owners in batches(letters, most_deleted):
+            hashes = deletions(letters, owners, most_deleted)[1].astype(np.uint64)
+            keys.append((hashes << np.uint64(32) | numbers[owners].astype(np.uint64)).ravel())
+    return np.concatenate(keys)
