@@ -35,11 +35,19 @@ class Gazetteer:
         self._parts = read_gazetteers(sources, crs=crs, encoding=encoding, columns=roles)
         self._merged = prepare_gazetteers(self._parts)
 
+    @property
+    def name(self) -> str:
+        return _names(self._parts)
+
+    @property
+    def prepared(self) -> Prepared:
+        return self._merged.prepared
+
     def __len__(self) -> int:
         return sum(part.size for part in self._parts) - self._merged.duplicates
 
     def __repr__(self) -> str:
-        return f"<Gazetteer: {len(self):,} places from {_names(self._parts)}>"
+        return f"<Gazetteer: {len(self):,} places from {self.name}>"
 
 
 def gather_gazetteers(
