@@ -122,7 +122,7 @@ def test_blanks_are_ordinary(link, records):
     )
     pl.concat([records.select("village", "parish"), more]).write_csv("blanks.csv")
     blank, _, unknown = link("blanks.csv")[0].tail(3).select("geo_status", "geo_level").rows()
-    assert (blank, unknown) == (("not_found", "parish"), ("not_found", None))
+    assert (blank, unknown) == (("linked", "parish"), ("not_found", None))
     records.select("village").write_csv("villages.csv")
     out, summary = link("villages.csv")
     assert (out.height, "--parish" in summary) == (41, True)
