@@ -1,6 +1,6 @@
 """Look entries up in a gazetteer by hand: by a name roughly typed, or by a view of the map."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from itertools import permutations
 
 import numpy as np
@@ -9,6 +9,7 @@ from rapidfuzz import fuzz, process
 
 from hiski_linker.gazetteer.tables import as_entries
 from hiski_linker.names.normalise import unspaced, words
+from hiski_linker.project.outlines import outline_of
 from hiski_linker.solver.geometry import great_circle_km
 
 # Similarity runs from 0 to 100. Below this, names share too little to be worth showing.
@@ -25,6 +26,8 @@ VILLAGE_POPULATION = 1000
 MOST_WORDS_REORDERED = 4
 # Only so many of the likest names are ranked by place and size.
 MOST_NAMES = 2000
+# A country's outline is asked for with each of its places, and takes a moment to trace.
+OUTLINES_KEPT = 256
 
 
 def plain_words(name: pl.Expr) -> pl.Expr:
@@ -41,6 +44,7 @@ def _town_population() -> pl.Expr:
 class EntrySearch:
     def __init__(self, entries: pl.DataFrame) -> None:
         self.entries = as_entries(entries)
+        self.outline = lru_cache(OUTLINES_KEPT)(partial(outline_of, self.entries))
 
     @cached_property
     def _names(self) -> pl.DataFrame:

@@ -50,12 +50,13 @@ def place(sent: Sent, path: str = "path", prefix: str = "") -> Place:
 
 
 def filters(sent: Sent) -> Filters:
-    """The page's filters, as its address has them."""
+    """The page's filters, as its address has them. A name is looked for among all places."""
     show, only, find = (field(sent, name, str) or None for name in ("show", "only", "find"))
+    if find:
+        return {"text": find}
     return {
         "status": None if show in _SHOWN else show,
         "level": only,
-        "text": find,
         "min_probability": number(sent, "least") if sent.get("least") else None,
         "within": place(sent, "within", "within_") if sent.get("within") else None,
         **_SHOWN.get(show or "", {}),

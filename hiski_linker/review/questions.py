@@ -57,11 +57,11 @@ def add_questions(app: Flask, project: Project, about: Json) -> None:
     @app.get("/api/place")
     def place() -> Json:
         explained = project.explain(asking.place(request.args))
-        entries = project.entry_search().entries
-        if request.args.get("show") == "audit":
+        search = project.entry_search()
+        if request.args.get("audit"):
             for drawn in _sample(project).filter(node_id=explained.node["node_id"]).to_dicts():
-                return views.link_to_check(explained, drawn, entries)
-        return views.explanation(explained, entries)
+                return views.link_to_check(explained, drawn, search)
+        return views.explanation(explained, search)
 
     @app.get("/api/search")
     def search() -> Json:

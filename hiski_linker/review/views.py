@@ -14,7 +14,7 @@ from hiski_linker.project.editor import Outcome
 from hiski_linker.project.explanation import Explanation
 from hiski_linker.project.explanation_text import WITNESSES_SHOWN, name_text, pooled
 from hiski_linker.project.naming import Row
-from hiski_linker.project.outlines import outline_of
+from hiski_linker.project.search import EntrySearch
 from hiski_linker.project.type_codes import with_types_in_words
 from hiski_linker.wording import percent
 
@@ -76,7 +76,7 @@ def outcome(done: Outcome, nodes: pl.DataFrame) -> Json:
     return {"action": action(done.decisions), "changes": changes}
 
 
-def explanation(explained: Explanation, gazetteer: pl.DataFrame) -> Json:
+def explanation(explained: Explanation, gazetteer: EntrySearch) -> Json:
     node = place(explained.node)
     ranked = [
         _titled(entry, node) | {"evidence": _evidence(explained, entry)} | dict.fromkeys(_SUMS)
@@ -100,7 +100,7 @@ def explanation(explained: Explanation, gazetteer: pl.DataFrame) -> Json:
     }
 
 
-def link_to_check(explained: Explanation, drawn: Row, gazetteer: pl.DataFrame) -> Json:
+def link_to_check(explained: Explanation, drawn: Row, gazetteer: EntrySearch) -> Json:
     """A link of the audit as it was drawn, and nothing of what the model thinks of it."""
     link = {name: drawn.get(name) for name in GEO} | {"geo_status": "linked"}
     return explanation(explained, gazetteer) | {
@@ -127,8 +127,8 @@ def _evidence(explained: Explanation, entry: Row) -> list[Json]:
     return [{"words": words, "log10": log10} for words, log10 in stated if math.isfinite(log10)]
 
 
-def _areas(gazetteer: pl.DataFrame, kinds: dict[str, str]) -> list[Json]:
-    outlines = {entry_id: outline_of(gazetteer, entry_id) for entry_id in kinds if entry_id}
+def _areas(gazetteer: EntrySearch, kinds: dict[str, str]) -> list[Json]:
+    outlines = {entry_id: gazetteer.outline(entry_id) for entry_id in kinds if entry_id}
     return [
         {"id": entry_id, "kind": kinds[entry_id], **asdict(outline)}
         for entry_id, outline in outlines.items()

@@ -141,6 +141,7 @@ def test_after_a_lists_last_place_none_stays_under_the_keys(tab, project):
 
 
 def test_finding_a_place_of_the_records_decides_nothing(tab, project):
+    tab.filter("show", "manual")
     tab.write("f", "makela peura", "Enter")
     tab.is_at("Mäkelä")
     tab.says("#heading", "Peurajärvi")

@@ -99,7 +99,7 @@ def test_pins_keep_apart_towns_are_named_and_an_area_is_drawn(review, example, t
         *({"name": "Kolmosenkylä", "lat": 63.19, "lon": 28.05, "type": kind} for kind in "abc"),
     ]
     entries = pl.concat([hamlets, pl.DataFrame(others)], how="diagonal").with_row_index("id")
-    shape = {"id": "shape", "name": "Neliö", "wkt": shapely.box(27.8, 63.05, 27.88, 63.09).wkt}
+    shape = {"id": "shape", "name": "Neliö", "wkt": shapely.box(27.6, 62.97, 27.88, 63.09).wkt}
     store = tmp_path / "crowded.db"
     gazetteers = [example / "gazetteer.csv", entries, pl.DataFrame([shape])]
     hiski_linker.link(example / "records.csv", gazetteers, store=store)

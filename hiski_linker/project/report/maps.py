@@ -35,8 +35,8 @@ _BY_MODEL = pl.col("geo_status") == "linked"
 # A place gets the first that fits. The `size` is a multiple of a plain dot's.
 _KINDS = (
     ("Wider place in doubt", _IS_WIDER & _IN_DOUBT, _mark("doubted", "triangle", 1.7, AMBER, INK)),
-    ("Parish or wider area", _IS_WIDER, _mark("wider", "diamond", 1.6, PAPER, INK)),
     ("Decided by a person", ~_BY_MODEL, _mark("decided", "square", 1.2, AMBER, INK)),
+    ("Parish or wider area", _IS_WIDER, _mark("wider", "diamond", 1.6, PAPER, INK)),
     ("Linked, under 90%", ~_IS_SURE, _mark("unsure", "circle", 1, PAPER, DARK)),
     ("Linked, 90% or more", _IS_SURE, _mark("sure", "circle", 1, DARK, None)),
 )

@@ -48,8 +48,9 @@ export function offerFilters({ levels, sample }) {
 }
 
 export function showFilters(filters) {
-  for (const name of SELECTS) byId(name).value = filters[name] ?? "";
+  for (const name of SELECTS)
+    Object.assign(byId(name), { value: filters[name] ?? "", disabled: Boolean(filters.find) });
   if (document.activeElement !== byId("find")) byId("find").value = filters.find ?? "";
   const name = filters.within && nameOf({ path: filters.within, key: filters.within_key });
-  fill(byId("within"), `Only in ${name} ×`).hidden = !name;
+  fill(byId("within"), `Only in ${name} ×`).hidden = !name || Boolean(filters.find);
 }

@@ -23,7 +23,7 @@ const act = {
   listWithin: inTurn((row) =>
     view.filter({ ...withinFilter(row), show: "all", only: "", find: "" }),
   ),
-  leaveAudit: inTurn((row) => view.filter({ show: "all" }, row)),
+  leaveAudit: inTurn((row) => view.filter({ show: "all", find: "" }, row)),
   toggleSources,
 
   accept: ifIdle((entry) => changes.decide({ accept: entry.id }, { goOn: true })),

@@ -21,7 +21,7 @@ export class Queue {
   }
 
   get isAudit() {
-    return this.filters.show === "audit";
+    return this.filters.show === "audit" && !this.filters.find;
   }
 
   // The place to begin with.
@@ -72,7 +72,8 @@ export class Queue {
         name.toLowerCase(),
       );
     fill(byId("counts"), Object.entries(STATUSES).map(total));
-    fill(byId("listed"), audit ?? `${counted(listed, "place")}, most worth checking first`);
+    const order = filters.find ? " of that name, of any status" : ", most worth checking first";
+    fill(byId("listed"), audit ?? counted(listed, "place") + order);
     fill(byId("accept-all"), `Accept ${counted(links, "link")}…`).hidden = !links || this.isAudit;
   }
 

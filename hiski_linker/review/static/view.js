@@ -62,7 +62,7 @@ export class View {
   }
 
   async open(row, how) {
-    const asked = { ...placeOf(row), show: this.queue.filters.show ?? "" };
+    const asked = { ...placeOf(row), audit: this.queue.isAudit || "" };
     this.show(await get("place", asked), how);
   }
 
