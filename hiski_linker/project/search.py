@@ -1,7 +1,9 @@
 """Look entries up in a gazetteer by hand: by a name roughly typed, or by a view of the map."""
 
+from collections.abc import Iterator
 from functools import cached_property, lru_cache, partial
 from itertools import permutations
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
@@ -11,6 +13,9 @@ from hiski_linker.gazetteer.tables import as_entries
 from hiski_linker.names.normalise import unspaced, words
 from hiski_linker.project.outlines import outline_of
 from hiski_linker.solver.geometry import great_circle_km
+
+if TYPE_CHECKING:
+    from hiski_linker.gazetteer.prepared import Prepared
 
 # Similarity runs from 0 to 100. Below this, names share too little to be worth showing.
 LEAST_SIMILARITY = 60
@@ -35,15 +40,23 @@ def plain_words(name: pl.Expr) -> pl.Expr:
     return words(name).str.normalize("NFD").str.replace_all(r"[\u0300-\u036f]", "")
 
 
+def _typed_words(text: str) -> list[str]:
+    return pl.select(plain_words(pl.lit(text))).item().split()
+
+
 def _town_population() -> pl.Expr:
     """An area's is left out: its town is what a reader looks for, and steers by."""
-    is_area = pl.col("is_area") | pl.col("type").str.contains(r"^(A\.|ADM|PCL)")
+    is_area = pl.col("is_area") | pl.col("type").str.contains(r"^(A$|A\.|ADM|PCL)")
     return pl.when(~is_area.fill_null(False)).then("population")
 
 
 class EntrySearch:
-    def __init__(self, entries: pl.DataFrame) -> None:
-        self.entries = as_entries(entries)
+    def __init__(self, gazetteer: "Prepared | pl.DataFrame") -> None:
+        """Bare ENTRIES serve too, but then no entry's areas are known by name."""
+        if isinstance(gazetteer, pl.DataFrame):
+            self._prepared, self.entries = None, as_entries(gazetteer)
+        else:
+            self._prepared, self.entries = gazetteer, gazetteer.entries
         self.outline = lru_cache(OUTLINES_KEPT)(partial(outline_of, self.entries))
 
     @cached_property
@@ -70,11 +83,16 @@ class EntrySearch:
     def by_name(self, text: str, near: tuple[float, float] | None, limit: int) -> pl.DataFrame:
         """The entries with `text` as their id, then as a name, and then those most like it.
 
-        Within each of the three, those `near` a point and the populous come first.
+        Within each of the three, those `near` a point and the populous come first. An area may
+        follow a comma. `held_by` names the areas that hold each entry.
         """
         by_id = (self.entries["id"] == text.strip()).arg_true().to_frame("row")
         scores = pl.concat(
-            [self._scores(text), by_id.with_columns(score=100.0, exactness=2)],
+            [
+                self._scores(text),
+                *self._scores_in_area(text),
+                by_id.with_columns(score=100.0, exactness=2),
+            ],
             how="vertical_relaxed",
         )
         best = scores.group_by("row").max()
@@ -85,11 +103,25 @@ class EntrySearch:
         size = (1 + pl.col("population").fill_null(0) / VILLAGE_POPULATION).log10()
         merit = pl.col("score") + SIZE_BONUS * size - DISTANCE_PENALTY * far
         found = found.sort(-pl.col("exactness"), -merit, "id").head(limit)
-        return self.entries[found["row"]].with_columns(found["distance_km"])
+        rows = found["row"]
+        return self.entries[rows].with_columns(found["distance_km"], held_by=self._areas_of(rows))
+
+    def _areas_of(self, rows: pl.Series) -> pl.Series:
+        if self._prepared is None:
+            return pl.repeat(None, len(rows), dtype=pl.String, eager=True)
+        return self._prepared.labels(self._prepared.within.area[rows.to_numpy()])
+
+    def _scores_in_area(self, text: str) -> Iterator[pl.DataFrame]:
+        """For a text such as "Perth, Scotland"."""
+        name, _, area = text.partition(",")
+        if wanted := _typed_words(area):
+            scores = self._scores(name)
+            areas = plain_words(pl.lit(self._areas_of(scores["row"])))
+            yield scores.filter(areas.str.contains(word, literal=True) for word in wanted)
 
     def _scores(self, text: str) -> pl.DataFrame:
         """The rows whose names are like `text`, with its words in any order."""
-        typed = pl.select(plain_words(pl.lit(text))).item().split()
+        typed = _typed_words(text)
         names = self._names["name"]
         similarity = np.zeros(len(names), np.float32)
         for order in {"".join(typed), "".join(reversed(typed))}:

@@ -10,6 +10,7 @@ from hiski_linker.errors import InputError
 from hiski_linker.files.records import is_named
 from hiski_linker.files.sources import split_part
 from hiski_linker.files.table import ROW
+from hiski_linker.linking.link import answers_of
 from hiski_linker.linking.paths import node_of
 from hiski_linker.linking.tables import GEO
 from hiski_linker.project.decision_text import verdict_text
@@ -107,13 +108,3 @@ class Records:
             f"In their folder, run: hiski-linker link {names} -o geocoded.csv "
             f"--store {shlex.quote(self._project.name)}"
         )
-
-
-def answers_of(places: pl.DataFrame, nodes: pl.DataFrame) -> pl.DataFrame:
-    """The geo_ columns and `node_id` of each of the records' places."""
-    levels = ("farm", "village", "parish", "region")
-    parts = pl.col("place").str.split(",").list.eval(pl.element().str.strip_chars())
-    names = pl.concat_list(parts.fill_null([]), *levels).list.drop_nulls()
-    level = pl.coalesce(pl.when(pl.col(name).is_not_null()).then(pl.lit(name)) for name in levels)
-    asked = places.select("key", path=names.list.join("\n"), level=level)
-    return nodes.select(pl.col(*GEO, "node_id").gather(node_of(asked, nodes)))

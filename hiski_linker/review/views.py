@@ -25,7 +25,7 @@ MOST_NEARBY = 400
 # A candidate that is an area is drawn as one if it is at least this likely.
 WORTH_AN_OUTLINE = 0.05
 
-_SUMS = {"spelling": "Its name and kind", "geography": "Where it lies"}
+_SUMS = ("spelling", "geography")
 _LISTED = (*PLACE, *GEO, "name", "records", "witness", "rejections", "doubt")
 
 
@@ -51,6 +51,7 @@ def found_entries(rows: pl.DataFrame, typed: str) -> list[Json]:
     shown = rows.select(
         *("id", "name", "type", "lat", "lon", "population", "distance_km"),
         pl.col("alt_names").list.join("|"),
+        within="held_by",
     )
     return [_titled(entry, {"name": typed}) for entry in entries(shown)]
 
@@ -79,7 +80,7 @@ def outcome(done: Outcome, nodes: pl.DataFrame) -> Json:
 def explanation(explained: Explanation, gazetteer: EntrySearch) -> Json:
     node = place(explained.node)
     ranked = [
-        _titled(entry, node) | {"evidence": _evidence(explained, entry)} | dict.fromkeys(_SUMS)
+        _titled(entry, node) | _evidence(explained, entry)
         for entry in entries(explained.candidates)
     ]
     likely = [entry["id"] for entry in ranked if entry["probability"] >= WORTH_AN_OUTLINE]
@@ -120,11 +121,12 @@ def audit_progress(found: Precision) -> str:
     return f"{progress}. {value} are right by place ({low} to {high})."
 
 
-def _evidence(explained: Explanation, entry: Row) -> list[Json]:
-    """A run of the first release kept only the two sums."""
-    sums = [(words, entry[name]) for name, words in _SUMS.items() if entry[name] is not None]
-    stated = explained.evidence(entry["rank"]) or sums
-    return [{"words": words, "log10": log10} for words, log10 in stated if math.isfinite(log10)]
+def _evidence(explained: Explanation, entry: Row) -> Json:
+    """Unlikely candidates, and those of an older store, have their two sums but no sentences."""
+    sums = [(name.capitalize(), entry[name]) for name in _SUMS if entry[name] is not None]
+    stated = explained.evidence(entry["rank"])
+    factors = [{"words": w, "log10": log10} for w, log10 in stated or sums if math.isfinite(log10)]
+    return {"factors": factors, "in_words": bool(stated), **dict.fromkeys(_SUMS)}
 
 
 def _areas(gazetteer: EntrySearch, kinds: dict[str, str]) -> list[Json]:

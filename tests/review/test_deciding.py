@@ -171,3 +171,14 @@ def test_the_audits_sample_is_checked_blind_and_changes_no_link(review, store, p
     assert checked["verdict"].to_list() == ["wrong"] + ["right"] * (sample.height - 1)
     assert checked.select("note", "author").row(0) == ("Across the lake", "archivist")
     assert decided(project) == []
+
+
+def test_the_evidence_is_in_words_with_its_numbers_one_step_away(tab, project):
+    tab.choose("Myllykylä", "Korpisalo")
+    words, log10 = min(project.explain("Myllykylä", "Korpisalo").evidence(1), key=lambda f: f[1])
+    card = tab("[data-number='1']")
+    expect(card.locator("li.against")).to_have_text(words)
+    assert "÷" not in card.inner_text()
+    card.get_by_text("Numbers").click()
+    shown = card.locator("tr", has_text=words).locator("td").last.inner_text()
+    assert float(shown.lstrip("÷").replace(",", "")) == pytest.approx(10**-log10, rel=0.05)

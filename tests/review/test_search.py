@@ -6,6 +6,7 @@ import pytest
 import shapely
 
 from hiski_linker.errors import InputError
+from hiski_linker.gazetteer.prepared import prepare
 from hiski_linker.gazetteer.tables import as_entries
 from hiski_linker.project.outlines import outline_of
 from hiski_linker.project.search import EntrySearch
@@ -100,3 +101,14 @@ def test_a_name_or_an_id_is_no_point(text):
 def test_a_pair_that_is_no_point_is_told_so(text):
     with pytest.raises(InputError, match="is not a point"):
         typed_point(text)
+
+
+def test_an_area_after_a_comma_picks_among_namesakes():
+    rows = [("Alby", 61.0, 9000, "county:Ness"), ("Alby", 63.0, 10, "county:Överland")]
+    frame = pl.DataFrame(rows, ["name", "lat", "population", "within"], orient="row")
+    entries = frame.with_columns(
+        id=pl.Series(["a", "b"]), lon=25.0, alt_names=pl.lit([], pl.List(pl.String))
+    )
+    search = EntrySearch(prepare(entries))
+    assert search.by_name("alby", None, 2)["held_by"].to_list() == ["Ness", "Överland"]
+    assert search.by_name("alby, overland", None, 1)["id"].item() == "b"

@@ -8,3 +8,6 @@ export const nameOf = (row) => (names(row)[0] || "(no name)") + (row.key ? ` [${
 export const widerOf = (row) => names(row).slice(1).filter(Boolean).join(", ");
 
 export const pointOf = (row) => ({ lat: row.geo_lat, lon: row.geo_lon });
+
+// An entry's point is the gazetteer's. Only one that the places around it reveal is in doubt.
+export const centreDoubtKm = (row) => !row.geo_id && row.centre_radius_km;

@@ -1,6 +1,6 @@
 // What the map shows of a place, and how much ground it takes in.
 
-import { idOf, nameOf, pointOf } from "./places.js";
+import { centreDoubtKm, idOf, nameOf, pointOf } from "./places.js";
 
 // The view takes in entries at least this likely, and at least this much ground around each.
 const WORTH_A_VIEW = 0.05;
@@ -20,15 +20,13 @@ export function sceneOf(shown) {
   const [marks, circles] = [[], []];
   if (holder?.has_point) {
     const centre = pointOf(holder);
-    marks.push({
-      ...centre,
-      kind: holder.doubt ? "centre.doubted" : "centre",
-      text: nameOf(holder),
-    });
+    const kind = holder.doubt ? "centre.doubted" : "centre";
+    // The open place's own entry has a pin.
+    if (holder !== node || !node.geo_id) marks.push({ ...centre, kind, text: nameOf(holder) });
     if (holder.extent_km && !shown.areas.some((area) => area.id === holder.geo_id))
       circles.push({ ...centre, kind: "extent", km: holder.extent_km });
-    if (holder.centre_radius_km)
-      circles.push({ ...centre, kind: "doubt", km: holder.centre_radius_km });
+    if (centreDoubtKm(holder))
+      circles.push({ ...centre, kind: "doubt", km: centreDoubtKm(holder) });
   }
   if (holder?.contradicted) {
     const [lat, lon] = [holder.recorded_lat, holder.recorded_lon];

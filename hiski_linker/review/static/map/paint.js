@@ -33,7 +33,11 @@ export function paintEntries(pen, view, entries) {
 export function paintAreas(pen, view, areas) {
   for (const { rings, exact, kind } of areas) {
     const colour = kind === "candidate" ? CANDIDATE : COLOURS.ink;
-    const style = { fill: `${colour}10`, stroke: `${colour}b0`, width: 1.4 };
+    const style = {
+      fill: kind === "candidate" && `${colour}10`,
+      stroke: `${colour}b0`,
+      width: 1.4,
+    };
     shape(pen, { ...style, dash: exact ? [] : [2, 3] }, () => {
       for (const ring of rings) {
         view.pixels(ring).forEach(({ x, y }, index) => pen[index ? "lineTo" : "moveTo"](x, y));

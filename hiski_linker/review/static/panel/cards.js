@@ -9,6 +9,7 @@ const ALWAYS_SHOWN = 3;
 // The weightiest few sentences explain a candidate. One that moves the odds by under 1.4 does not.
 const MOST_SENTENCES = 3;
 const LEAST_LOG10 = 0.15;
+const LIKELY = 0.05;
 
 export function leading({ candidates }) {
   return candidates.filter(
@@ -79,7 +80,7 @@ function candidate(entry, rank, { node, wider, decisions }, act) {
       wider.find((row) => row.has_point),
     ),
     corner: isRejected ? "Rejected" : percent(entry.probability),
-    body: evidence(entry.evidence),
+    body: evidence(entry),
     choices: [
       entryId(entry),
       !isRejected && button(".reject", () => act.reject(entry), "Reject"),
@@ -92,17 +93,20 @@ function candidate(entry, rank, { node, wider, decisions }, act) {
   return made;
 }
 
-function evidence(factors) {
+// An unlikely candidate needs only the main thing against it.
+function evidence({ factors, in_words: inWords, probability }) {
   if (!factors.length) return null;
-  const weightiest = [...factors]
-    .sort((one, other) => Math.abs(other.log10) - Math.abs(one.log10))
-    .filter(({ log10 }, index) => index < MOST_SENTENCES && Math.abs(log10) >= LEAST_LOG10);
+  const isLikely = probability >= LIKELY;
+  const telling = factors
+    .filter(({ log10 }) => inWords && (isLikely ? Math.abs(log10) : -log10) >= LEAST_LOG10)
+    .slice(0, isLikely ? MOST_SENTENCES : 1)
+    .sort((one, other) => other.log10 - one.log10);
   const sentence = ({ words, log10 }) => element(log10 < 0 ? "li.against" : "li.for", words);
   const row = ({ words, log10 }) =>
     element("tr", element("td", words), element("td", times(log10)));
   return element(
     "div.factors",
-    element("ul", factors.filter((factor) => weightiest.includes(factor)).map(sentence)),
+    element("ul", telling.map(sentence)),
     element(
       "details",
       element("summary", { tabIndex: -1 }, "Numbers"),

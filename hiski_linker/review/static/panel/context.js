@@ -1,7 +1,7 @@
 // The place's surroundings in the records: the places in it, or else the wider place that holds it.
 
 import { button, counted, element, km, number } from "../dom.js";
-import { nameOf } from "../places.js";
+import { centreDoubtKm, nameOf } from "../places.js";
 
 // Enough names to recognise a parish by. The queue has them all.
 const MOST_UNLINKED = 80;
@@ -35,13 +35,12 @@ export function context({ node, wider, witnesses, nearby }, act) {
 function position(holder) {
   const links = `${number(holder.linked_children)} of its ${counted(holder.children, "place")} linked`;
   if (!holder.has_point) return `Not placed, with ${links}.`;
-  const doubt = holder.centre_radius_km
-    ? ` Its centre is good to ${km(holder.centre_radius_km)}.`
-    : "";
+  const doubt = centreDoubtKm(holder) ? ` Its centre is good to ${km(centreDoubtKm(holder))}.` : "";
   const reach = holder.extent_km
     ? ` Nine in ten should lie within ${km(holder.extent_km)} of it.`
     : "";
-  return `${holder.geo_status === "manual" ? "Placed by a person" : "Placed"}, with ${links}.${doubt}${reach}`;
+  const at = holder.geo_name ? ` at ${holder.geo_name}` : "";
+  return `Placed${at}${holder.geo_status === "manual" ? " by a person" : ""}, with ${links}.${doubt}${reach}`;
 }
 
 function unlinked(children, act) {
