@@ -47,7 +47,7 @@ SURE = {
     **{"geo_status": "linked", "geo_level": "village", "geo_lat": 60.5, "geo_lon": -7.25},
     **{"geo_radius_km": 2.0, "geo_probability": 0.99, "geo_name": "Järvi@kylä"},
 }
-MAP = "3 MAP\n4 LATI N60.50000\n4 LONG W7.25000\n"
+MAP = "3 MAP\n4 LATI N60.50000\n4 LONG W7.250000\n"
 LOCATED = TREE.replace("2 SOUR", MAP + "2 SOUR").replace("0 @I2@", MAP + "0 @I2@")
 SAVED = {
     "utf-8": lambda text: text.format("UTF-8").encode(),
@@ -121,7 +121,15 @@ def test_a_zipped_tree_keeps_its_media(read, tmp_path):
 def test_a_rough_point_has_a_note_and_is_no_known_point(read, tmp_path, geo, note):
     located = write(read(UTF8), tmp_path / "out.ged", **geo)
     assert len(re.findall(f"\n3 NOTE hiski-linker: {note}", located.decode())) == 2
-    assert linked(read(located), "lat") == [(None,), (None,)]
+    imported = located.replace(b"W7.250000", b"W7.25")
+    assert linked(read(imported), "lat") == [(None,), (None,)]
+
+
+def test_an_earlier_output_is_linked_from_the_same_evidence_until_it_is_corrected(read, tmp_path):
+    table = read(UTF8)
+    located = write(table, tmp_path / "out.ged")
+    assert linked(read(located), "place", "lat") == linked(table, "place", "lat")
+    assert linked(read(located.replace(b"N60.50000", b"N61.2", 1)), "lat") == [(61.2,), (None,)]
 
 
 def test_points_already_there_are_known_and_never_changed(read, tmp_path):
@@ -184,8 +192,7 @@ def test_only_a_located_tree_is_replaced(read, tmp_path):
     write(read(UTF8), tmp_path / "out.ged")
     edited = read(UTF8.replace("Åbo", "Turku"))
     assert b"Turku" in write(edited, tmp_path / "out.ged")
-    others = [UTF8, LOCATED.replace("N60.50000", "N60.5"), with_places(f"Ii\n{MAP.strip()}")]
-    for other in others:
+    for other in (UTF8, *(LOCATED.replace("W7.250000", lon) for lon in ("W7.25", "W7.25000"))):
         (tmp_path / "mine.ged").write_text(other, "utf-8")
         with pytest.raises(InputError, match="is not a tree located earlier"):
             write(edited, tmp_path / "mine.ged")

@@ -8,7 +8,7 @@ import polars as pl
 
 from hiski_linker.errors import InputError
 from hiski_linker.files.gedcom.document import Document, Line, read_records
-from hiski_linker.files.gedcom.places import Point, has_our_note, name_to_link, point_of
+from hiski_linker.files.gedcom.places import Point, is_located_by_us, name_to_link, point_of
 from hiski_linker.files.table import ROW, Table
 
 _EVENTS = {
@@ -39,7 +39,6 @@ class Place:
 @dataclass
 class Tree:
     document: Document
-    encoding: str | None  # if the user named it
     places: list[Place] = field(default_factory=list)
     form: str = ""
     names: dict[str, str] = field(default_factory=dict)
@@ -48,16 +47,14 @@ class Tree:
     notes: list[str] = field(default_factory=list)
 
     def known_point(self, place: Line) -> Point | None:
-        """A point with a note of ours is only an earlier run's approximation."""
-        if has_our_note(place):
-            return None
+        """An earlier run's point is no evidence, or each run would build on the last's guesses."""
         defined = self.defined.get(place.text("_LOC")) or self.defined.get(place.text())
-        return point_of(place) or defined
+        return (None if is_located_by_us(place) else point_of(place)) or defined
 
 
 def read_tree(document: Document, encoding: str | None = None) -> Tree:
     text, notes = document.decoded(encoding)
-    tree = Tree(document, encoding, notes=list(notes))
+    tree = Tree(document, notes=list(notes))
     strays: list[int] = []
     for record in read_records(text, document.name, strays):
         if record.tag == "HEAD":
@@ -67,7 +64,7 @@ def read_tree(document: Document, encoding: str | None = None) -> Tree:
             tree.names[record.id] = " ".join(record.text("NAME").replace("/", " ").split())
         elif record.tag.startswith("_"):
             owner = record.find("PLAC") or record
-            if point := None if has_our_note(owner) else point_of(owner):
+            if point := None if is_located_by_us(owner) else point_of(owner):
                 tree.defined |= {key: point for key in (record.id, owner.text()) if key}
         tree.places += _places(record)
     tree.places.sort(key=lambda place: place.line.number)
@@ -108,6 +105,9 @@ def read_events(document: Document, encoding: str | None) -> Table:
         "places that are remarks and not names, and got no point": rows[ROW]
         .filter(rows[_ROLES["place"]].is_null())
         .to_list(),
+        "places that an earlier run located, which keep their MAP but were linked by name": [
+            line.number for line in lines if is_located_by_us(line)
+        ],
         "places whose MAP holds no usable point, and is left as it is": [
             line.number for line in lines if line.find("MAP") and not point_of(line)
         ],

@@ -42,8 +42,27 @@ def name_to_link(text: str, form: str) -> str | None:
     return None if _REMARK.fullmatch(text) or len(text) > MAX_NAME_LETTERS else text
 
 
-def has_our_note(place: Line) -> bool:
-    return any(line.tag == "NOTE" and line.value.startswith(SIGNATURE) for line in place.children)
+def map_lines(point: Point, level: int) -> list[str]:
+    """A MAP of ours. Its longitude has one more decimal than its latitude, always 0, which no other
+    program writes. So a later run can tell it from the user's, without a note on every place."""
+    lat, lon = point
+    return [
+        f"{level} MAP",
+        f"{level + 1} LATI {'NS'[lat < 0]}{abs(lat):.5f}",
+        f"{level + 1} LONG {'EW'[lon < 0]}{abs(lon):.5f}0",
+    ]
+
+
+def has_our_map(place: Line) -> bool:
+    point = point_of(place)
+    written = [place.text("MAP", tag) for tag in ("LATI", "LONG")]
+    return point is not None and written == [line.split()[-1] for line in map_lines(point, 0)[1:]]
+
+
+def is_located_by_us(place: Line) -> bool:
+    """A program that imports the tree keeps our notes, but writes the numbers in its own way."""
+    notes = (line.value for line in place.children if line.tag == "NOTE")
+    return any(note.startswith(SIGNATURE) for note in notes) or has_our_map(place)
 
 
 def point_of(owner: Line) -> Point | None:

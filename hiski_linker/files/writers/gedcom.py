@@ -9,14 +9,13 @@ from anyascii import anyascii
 from hiski_linker.errors import InputError
 from hiski_linker.files.gedcom.document import Line, open_document
 from hiski_linker.files.gedcom.events import Tree, read_tree
-from hiski_linker.files.gedcom.places import SIGNATURE, has_our_note, point_of
+from hiski_linker.files.gedcom.places import SIGNATURE, has_our_map, map_lines
 from hiski_linker.files.sources import read_bytes
 from hiski_linker.files.table import Table
 from hiski_linker.files.writers.export import CERTAIN, Export
 from hiski_linker.linking.tables import GEO
 
 ROUGH_KM = 25  # wider than any town
-DECIMALS = 5
 _NAME_LETTERS = 120  # keeps a note within GEDCOM 5's 255 letters to a line
 
 
@@ -45,17 +44,9 @@ def write_gedcom(export: Export, path: Path) -> None:
 
 def _lines(place: Line, geo: dict[str, Any]) -> list[str]:
     below = place.level + 1
-    lines = [
-        f"{below} MAP",
-        f"{below + 1} LATI {_degrees(geo['geo_lat'], 'NS')}",
-        f"{below + 1} LONG {_degrees(geo['geo_lon'], 'EW')}",
-    ]
+    lines = map_lines((geo["geo_lat"], geo["geo_lon"]), below)
     note = _doubt(geo)
     return [*lines, f"{below} NOTE {SIGNATURE} {note}"] if note else lines
-
-
-def _degrees(value: float, hemispheres: str) -> str:
-    return f"{hemispheres[value < 0]}{abs(value):.{DECIMALS}f}"
 
 
 def _doubt(geo: dict[str, Any]) -> str | None:
@@ -81,21 +72,11 @@ def _plain(text: str | None) -> str:
 
 
 def is_earlier_tree(path: Path, sources: Sequence[Table] | None) -> bool:
-    """Whether we located the tree at `path`: it has our notes, or is this one with our points."""
+    """Whether the tree at `path` has our points, or is the source itself: we had none to add."""
     document = open_document(read_bytes(path), path)
     if document is None or sources is None:
         return document is not None
-    source = only_tree(path, sources)
-    earlier = read_tree(document, source.encoding)
-    lines = [place.line for place in earlier.places]
-    if document.data == source.document.data or any(map(has_our_note, lines)):
+    if document.data == only_tree(path, sources).document.data:
         return True
-    own = {None, *(point_of(place.line) for place in source.places)}
-    added = [line for line in lines if point_of(line) not in own]
-    is_same_tree = 2 * len(earlier.names.items() & source.names.items()) >= len(earlier.names)
-    return is_same_tree and bool(added) and all(map(_is_as_we_write, added))
-
-
-def _is_as_we_write(place: Line) -> bool:
-    numbers = (place.text("MAP", tag) for tag in ("LATI", "LONG"))
-    return all(len(number.partition(".")[2]) == DECIMALS for number in numbers)
+    # Numbers read the same in any code page.
+    return any(has_our_map(place.line) for place in read_tree(document, "latin-1").places)
