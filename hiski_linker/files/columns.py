@@ -48,6 +48,12 @@ class Choice:
     sets: dict[str, Roles]  # by name. That of the plain geo_ columns is "".
     ties: list[str]
 
+    def own_places(self, name: str) -> list[str]:
+        """A set's columns of places that no other set has, if it shares any."""
+        others = {c for other, roles in self.sets.items() if other != name for c in roles.values()}
+        columns = _places(self.sets[name]).values()
+        return [] if others.isdisjoint(columns) else [c for c in columns if c not in others]
+
 
 def choose_columns(table: Table, named: Columns) -> Choice:
     given = _given(table, named)

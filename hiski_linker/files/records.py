@@ -85,6 +85,7 @@ def read_records(
         for name, roles in choice.sets.items():
             distinct = cells.distinct(column for role, column in roles.items() if role != "date")
             found, remarks = read_levels(distinct.table, roles, place_levels, crs)
+            found = _blank_if_absent(found, distinct.table, choice.own_places(name))
             notes += distinct.notes(remarks)
             dates = None
             if "date" in roles:
@@ -161,6 +162,16 @@ def join_back(files: Sequence[RecordFile], geo: pl.DataFrame) -> pl.LazyFrame:
         how="diagonal",
     )
     return rows.select(pl.exclude(*added), *added)
+
+
+def _blank_if_absent(found: pl.DataFrame, cells: Table, own: Sequence[str]) -> pl.DataFrame:
+    """The book's parish does not say where a bride was from, or that there was one."""
+    if not own:
+        return found
+    is_there = pl.any_horizontal(
+        pl.col("lat").is_not_null(), *(cells.text(c).is_not_null() for c in own)
+    )
+    return found.select(pl.when(is_there).then(pl.all()))
 
 
 def _dates(cells: Cells, column: str) -> tuple[pl.DataFrame, list[str]]:

@@ -267,6 +267,9 @@ def test_one_place_has_one_answer_in_either_set(link, marriages):
     grooms = out.select(pl.col("^groom_.*$").shift(-1).over("parish"))
     named = out["Koti"].is_not_null()
     assert out.select("^bride_.*$").filter(named).rows() == grooms.filter(named).rows()
+    assert out.filter(~named).select("bride_geo_status", "bride_geo_lat").unique().rows() == [
+        ("not_found", None)
+    ]
     assert out.filter(Koti="Hauckala")["bride_geo_name"].item() == "Haukkala"
     assert (
         "Columns for bride_geo_*: region = 'region', parish = 'parish', village = 'Koti'."
