@@ -7,6 +7,7 @@ import argparse
 import shutil
 import statistics
 import tempfile
+import time
 from pathlib import Path
 
 import polars as pl
@@ -19,6 +20,7 @@ from fixtures.browser import headless, reviewing, settle
 
 OPENINGS, DECISIONS = 5, 40
 NAMES = ["region", "parish", "village"]
+SEARCHES = ("london", "springfeld", "york new", "perth, scotland", "saint petersburg")
 
 # Both are timed inside the page, up to the frame that shows the result.
 _WHEN_IDLE = """() => new Promise((done) => {
@@ -58,8 +60,19 @@ def latency(browser: Browser, store: Path) -> list[dict[str, object]]:
     assert hiski_linker.Project(store).decisions().height == DECISIONS
     return [
         timing("Open the page", openings),
-        timing("Decide, solve the parish again and show the next village", decisions),
+        timing("Decide, solve again and show the next place", decisions),
     ]
+
+
+def searching(store: Path) -> dict[str, object]:
+    project = hiski_linker.Project(store)
+    project.warm_up()
+    times = []
+    for text in SEARCHES * 4:
+        start = time.perf_counter()
+        project.search(text)
+        times.append(1000 * (time.perf_counter() - start))
+    return timing(f"Search {project.entry_search().entries.height:,} entries", times)
 
 
 def queue_yield(table: pl.DataFrame, store: Path, folder: Path) -> list[dict[str, object]]:
@@ -85,14 +98,18 @@ def queue_yield(table: pl.DataFrame, store: Path, folder: Path) -> list[dict[str
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="holds england-1680 and england-1086")
+    parser.add_argument("data", type=Path, help="holds the English lists, presidents and world")
     data = parser.parse_args().data
     with tempfile.TemporaryDirectory() as scratch:
         folder = data / "england-1086"
         print_table("The queue", queue_yield(*stored(folder, Path(scratch)), folder))
         _, store = stored(data / "england-1680", Path(scratch))
+        world = Path(scratch, "world.db")
+        records = data / "presidents" / "records.csv"
+        hiski_linker.link(records, data / "world" / "geonames.zip", store=world)
         with headless(shutil.which("chromium") or parser.error("needs chromium")) as browser:
-            print_table("The page", latency(browser, store))
+            print_table("The page on england-1680", latency(browser, store))
+            print_table("The page on presidents", [*latency(browser, world), searching(world)])
 
 
 if __name__ == "__main__":

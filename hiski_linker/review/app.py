@@ -6,6 +6,7 @@ from flask import Flask, Response
 from werkzeug.exceptions import HTTPException, InternalServerError
 
 from hiski_linker.errors import LinkerError, StoreError
+from hiski_linker.files.atomic import real_path
 from hiski_linker.project.decisions import signer
 from hiski_linker.project.editor import StaleView
 from hiski_linker.project.points import ImplausiblePoint
@@ -24,7 +25,11 @@ def create_app(project: Project, author: str | None, tiles: str | None) -> Flask
     mimetypes.add_type("text/javascript", ".js")
     app = local_app(__name__)
     guard(app)
-    add_questions(app, project, {"name": project.name, "author": signer(author), "tiles": tiles})
+    # The browser keeps notes for each store, and many are called project.db.
+    path = project.protected_files()[0]
+    identity = str(real_path(path)) if path else project.name
+    about = {"name": project.name, "identity": identity, "author": signer(author), "tiles": tiles}
+    add_questions(app, project, about)
     add_changes(app, project, author)
     add_files(app, project)
     _add_refusals(app)

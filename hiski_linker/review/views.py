@@ -53,7 +53,7 @@ def found_entries(rows: pl.DataFrame, typed: str) -> list[Json]:
         pl.col("alt_names").list.join("|"),
         within="held_by",
     )
-    return [_titled(entry, {"name": typed}) for entry in entries(shown)]
+    return [_titled(entry, {"name": typed.partition(",")[0]}) for entry in entries(shown)]
 
 
 def _titled(entry: Row, node: Row) -> Json:

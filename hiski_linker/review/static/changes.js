@@ -11,10 +11,12 @@ import { get, post } from "./server.js";
 // More changes than this are counted, and listed on request.
 const CHANGES_NAMED = 3;
 
+// Whether the message on screen is about it.
+const isTold = (action) => Boolean(byId(`action-${action.decision_id}`)?.offsetParent);
+
 export class Changes {
   #view;
   #act;
-  #told = null; // the action that the last message was about
 
   constructor(view, act) {
     [this.#view, this.#act] = [view, act];
@@ -31,7 +33,7 @@ export class Changes {
     const sent = { ...placeOf(node), ...verdict, note: byId("note").value, seen: stamp };
     const outcome = await this.#insist(sent);
     if (!outcome) return;
-    view.keepNote("", node);
+    if (byId("note").value === sent.note) view.keepNote("", node);
     this.#announce("Saved", outcome, "undo");
     view.queue.update([outcome.node]);
     const losesOthers = outcome.changes.some((row) => row.lost);
@@ -101,7 +103,7 @@ export class Changes {
       const { action } = await get(how, { author: byId("author").value });
       if (!action) return tell(`You have nothing to ${how}.`);
       const isOpen = action.count === 1 && view.shown && idOf(action) === idOf(view.shown.node);
-      if (!isOpen && (this.#told !== action.decision_id || byId("toast").hidden)) {
+      if (!isOpen && !isTold(action)) {
         if (action.count === 1) await view.open(action).catch(() => {}); // the records may have lost it
         return this.#announce(
           `Your last ${how === "undo" ? "decision" : "undo"}`,
@@ -140,7 +142,6 @@ export class Changes {
   }
 
   #announce(word, { action, changes }, reversal) {
-    this.#told = action.decision_id;
     const what =
       action.count > 1
         ? `${counted(action.count, "decision")} made in one step.`
@@ -148,7 +149,13 @@ export class Changes {
     const label =
       reversal === "undo" ? ["Undo ", element("kbd", "U")] : ["Redo ", element("kbd", "Y")];
     tell(
-      element("span", `${word}: `, what, this.#effects(changes)),
+      element(
+        "span",
+        { id: `action-${action.decision_id}` },
+        `${word}: `,
+        what,
+        this.#effects(changes),
+      ),
       button("", () => this.#act.reverse(reversal, action.decision_id), label),
     );
     this.#view.queue.update(changes);

@@ -38,7 +38,7 @@ export function bindKeys(act) {
   byId("hide-keys").onclick = () => help.close();
 
   let isRejecting = false;
-  const press = (id) => () => byId(id).checkVisibility() && byId(id).click();
+  const press = (id) => () => byId(id).offsetParent && byId(id).click();
   const commands = {
     a: press("confirm"),
     n: press("absent"),

@@ -100,7 +100,7 @@ function offerAuthor(usual) {
 
 inTurn(async () => {
   const project = await get("project");
-  rememberFor(project.name);
+  rememberFor(project.identity);
   const textContent = project.name.split(/[\\/]/).at(-1);
   Object.assign(byId("store"), { textContent, title: project.name });
   offerAuthor(project.author ?? "");

@@ -1,5 +1,8 @@
 // Talking to the server. A refusal is thrown with all that the server said of it.
 
+// A browser has begun to save a file well within this time.
+const SAVING_MS = 60_000;
+
 async function call(path, options) {
   let response;
   try {
@@ -28,5 +31,5 @@ export async function post(path, sent) {
 export async function download(name) {
   const href = URL.createObjectURL(await (await call(`/download/${name}`)).blob());
   Object.assign(document.createElement("a"), { href, download: name }).click();
-  URL.revokeObjectURL(href);
+  setTimeout(() => URL.revokeObjectURL(href), SAVING_MS);
 }

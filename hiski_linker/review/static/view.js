@@ -52,6 +52,8 @@ export class View {
       return this.queue.load({});
     });
     showFilters(this.queue.filters);
+    // A check is no decision: it is changed by checking again.
+    byId("undo").disabled = byId("redo").disabled = this.queue.isAudit;
     this.queue.count().catch(complain);
   }
 
