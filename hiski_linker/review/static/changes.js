@@ -36,7 +36,8 @@ export class Changes {
     if (byId("note").value === sent.note) view.keepNote("", node);
     this.#announce("Saved", outcome, "undo");
     view.queue.update([outcome.node]);
-    const losesOthers = outcome.changes.some((row) => row.lost);
+    // A wider place stays open if it has cost the places in it their links.
+    const losesOthers = node.children && outcome.changes.some((row) => row.lost);
     if (goOn && view.queue.has(node) && !losesOthers) await view.goOn();
     else await view.open(node);
   }

@@ -72,7 +72,7 @@ export class Queue {
         name.toLowerCase(),
       );
     fill(byId("counts"), Object.entries(STATUSES).map(total));
-    const order = filters.find ? " found, of any status" : ", most worth checking first";
+    const order = filters.find ? " found, of any status" : ", worst doubts first";
     fill(byId("listed"), audit ?? counted(listed, "place") + order);
     fill(byId("accept-all"), `Accept ${counted(links, "link")}…`).hidden = !links || this.isAudit;
   }

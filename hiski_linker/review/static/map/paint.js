@@ -1,6 +1,6 @@
 // What is drawn on the map's canvas: the things that come in thousands, and the shapes.
 
-const COLOURS = { linked: "#20776a", manual: "#4453b8", entry: "#a8a08f", ink: "#4a443a" };
+const COLOURS = { linked: "#20776a", manual: "#4453b8", entry: "#b5ad9c", ink: "#4a443a" };
 const CANDIDATE = "#c2502a";
 
 function dot(pen, { x, y }, radius) {
