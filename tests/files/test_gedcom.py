@@ -115,6 +115,7 @@ def test_a_zipped_tree_keeps_its_media(read, tmp_path):
         ({"geo_status": "not_found", "geo_name": None}, "Approximate. Not found"),
         ({"geo_level": "country", "geo_radius_km": 400.0}, "Approximate.*about 400 km"),
         ({"geo_status": "ambiguous", "geo_probability": 0.4}, r"Uncertain.*Jarvi kyla \(40%"),
+        ({"geo_status": "ambiguous", "geo_name": None}, "Approximate. No one place"),
         ({"geo_probability": 0.7}, "Uncertain"),
     ],
 )
@@ -158,6 +159,22 @@ def test_the_form_orders_the_parts_and_drops_codes(read):
     assert linked(read(text), "place") == [
         *[("Sablon, Metz, Moselle, France",), ("Borgå, Finland",), ("Ii, Finland",), (None,)]
     ]
+
+
+@pytest.mark.parametrize(
+    ("written", "name"),
+    [
+        *(
+            (remark, None)
+            for remark in ("Will Proved", "D.S.P.", "{Line of Edwin}", "Y", "a" * 201)
+        ),
+        ("Sp Prob Infant, , , England", ", , , England"),
+        ("Battle Of, Towton, Yorkshire", ", Towton, Yorkshire"),
+        *((name, name) for name in ("Y, Somme", "Campinas, SP", "Young", "Childwall", "Spa")),
+    ],
+)
+def test_remarks_are_no_names(read, written, name):
+    assert linked(read(with_places(written)), "place") == [(name,)]
 
 
 def test_a_couples_event_is_tied_to_both_and_to_nobody_in_another_tree(read):
@@ -220,3 +237,16 @@ def test_another_library_finds_the_tables_points_in_the_tree(run, example, monke
         place: lat and f"N{lat:.5f}" for place, lat in events.select("place", "geo_lat").rows()
     }
     assert [place for place, lat in found.items() if not lat] == ["Unknown"]
+
+
+def test_the_summary_lists_a_point_that_is_far_from_its_name(run, example, monkeypatch):
+    monkeypatch.chdir(example)
+    text = (example / "tree.ged").read_text("utf-8")
+    for place, lat in (("Wuorenpää, Haukivesi\n", 61.05), ("Hauckala, Haukivesi\n", 16.05)):
+        text = text.replace(place, f"{place}3 MAP\n4 LATI N{lat}\n4 LONG E23.95\n")
+    (example / "tree.ged").write_text(text, "utf-8")
+    done = run("link", "tree.ged", "-g", "gazetteer.csv", "-o", "events.csv")
+    assert re.findall(r"line (\d+): (\w+).* km off", done.err) == [("28", "Hauckala")]
+    assert pl.read_csv("events.csv").filter(geo_status="manual")["geo_lat"].to_list() == [
+        *(61.05, 16.05)
+    ]

@@ -19,27 +19,33 @@ _FORM_LEVELS = (
 )
 _RANKS = {header_key(w): rank for rank, level in enumerate(_FORM_LEVELS) for w in words(level)}
 _CODE = re.compile(r"code|zip|plz|insee|postal|postnum|postinum|postleit")
-# What people type for a place when their program has no other field for it.
-_REMARK = re.compile(
-    r"\{.*\}|\W*(?:(?:un|never |not )married|(?:died|d\.) (?:young|unm\w*|in \w*(?:birth|bed|fancy)"
-    r"|as an? (?:infant|child))|(?:in )?infancy|infant|child|stillborn|living|private|deceased|dead"
-    r"|divorced|no issue|d?\.? ?s\.p|at sea|lost at sea|cremated|y|yes)\W*",
-    re.IGNORECASE,
+# What people type for a place, or before one, when their program has no other field for it.
+# Pedigrees write "d.s.p." for "died without issue", and "v.p." for "in the father's lifetime".
+_REMARKS = (
+    r"(?:un|never |not )married|(?:died|d\.) (?:young|unm\w*|in \w*(?:birth|bed|fancy))"
+    r"|(?:died )?(?:in infancy|(?:as an? )?(?:infant|child))|stillborn|living|private|deceased"
+    r"|dead|divorced|no issue|d?\.? ?[sv]\.? ?p(?:\.? ?[ms])?|prob(?:ably)?|(?:lost )?at sea"
+    r"|cremated|will (?:dated|proved|probated|processed)|battle of"
 )
+_REMARK = re.compile(rf"\s*\{{.*\}}\s*|\W*(?:(?:{_REMARKS})\b\W*){{1,3}}", re.IGNORECASE)
 _DEGREES = re.compile(r"([NSEW+-]?)\s*(\d+(?:[.,]\d*)?|[.,]\d+)\s*°?\s*([NSEW]?)")
 
 Point = tuple[float, float]
 
 
 def name_to_link(text: str, form: str) -> str | None:
-    """A place less its codes, finest part first. None if it is a remark, or too long for a name."""
+    """A place less its codes and remarks, finest part first. None if no name is left."""
     parts, slots = text.split(","), [header_key(slot) for slot in form.split(",")]
     if form and len(parts) == len(slots):
         named = [pair for pair in zip(slots, parts, strict=True) if not _CODE.search(pair[0])]
         if all(slot in _RANKS for slot, _ in named):
             named.sort(key=lambda pair: _RANKS[pair[0]])
         text = ", ".join(part.strip() for _, part in named)
-    return None if _REMARK.fullmatch(text) or len(text) > MAX_NAME_LETTERS else text
+    first, comma, wider = text.partition(",")
+    if _REMARK.fullmatch(first):
+        text = comma + wider
+    # "Y" is what GEDCOM writes for an event of which nothing more is known.
+    return text if text.strip(", ") not in ("", "Y") and len(text) <= MAX_NAME_LETTERS else None
 
 
 def map_lines(point: Point, level: int) -> list[str]:

@@ -55,14 +55,16 @@ def _doubt(geo: dict[str, Any]) -> str | None:
     name, within = _plain(geo["geo_name"]), _plain(geo["geo_within"])
     named = ", ".join(dict.fromkeys(filter(None, [name, *within.split(", ")])))[:_NAME_LETTERS]
     reach = f"good to about {max(radius, 1):.0f} km"
-    if status == "not_found":
+    if status in ("not_found", "ambiguous") and not name:
+        why = "Not found" if status == "not_found" else "No one place is likely enough"
         where = f", in {named}" if named else ""
-        return f"Approximate. Not found, so this is the point of the wider place{where}; {reach}."
-    if status == "ambiguous" or (status == "linked" and geo["geo_probability"] < CERTAIN):
-        chance = f"{geo['geo_probability']:.0%} likely" if geo["geo_probability"] else "a guess"
-        return f"Uncertain. Taken to be {named or 'here'} ({chance}); {reach}."
+        return f"Approximate. {why}, so this is the point of a wider place{where}; {reach}."
+    chance = geo["geo_probability"] or 0
+    if status != "manual" and (status != "linked" or chance < CERTAIN):
+        return f"Uncertain. Taken to be {named or 'here'} ({chance:.0%} likely); {reach}."
     if level in ("region", "country") or radius > ROUGH_KM:
-        return f"Approximate. This is the middle of {named or 'an area'}; {reach}."
+        area = named if name else f"an area in {named}" if named else "an area"
+        return f"Approximate. This is the middle of {area}; {reach}."
     return None
 
 
