@@ -110,11 +110,13 @@ def _place_statuses(result: Result) -> Iterator[str]:
     )
     levels = places["level"].unique()
     noun = levels.item() if len(levels) == 1 and levels.item() in _OWN_NOUNS else "place"
+    linked = dict(places.filter(geo_status="linked")["geo_level"].value_counts().rows())
+    if noun == "farm" and linked.keys() - {"farm"}:
+        noun = "place"  # a row whose farm is not found is linked to its village
     unit = "mention" if any(len(file.sets) > 1 for file in result.inputs.files) else "row"
     yield f"Of {counted(places.height, noun)}:"
     yield from (f"{line}   {STATUSES[status]}" for status, line in _by_status(places, unit))
-    linked = dict(places.filter(geo_status="linked")["geo_level"].value_counts().rows())
-    if len(linked) > 1:
+    if linked.keys() - {noun}:
         counts = (f"{LEVEL_NOUNS[level]} {linked[level]:,}" for level in LEVELS if level in linked)
         yield f"Linked: {', '.join(counts)}."
     unlinked = places.filter(pl.col("geo_status").is_in(["ambiguous", "not_found"]))

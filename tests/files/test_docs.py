@@ -101,3 +101,18 @@ def test_the_formats_page_has_every_extension_and_only_real_headers():
         shown = re.findall("`(.*?)`", cell)
         usual = getattr(headers, column.upper().replace(" ", "_"))
         assert shown == [header for header in usual if header in shown]
+
+
+def test_every_link_between_pages_leads_to_a_heading():
+    anchors = {
+        name: {"", *(re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles)}
+        for name, page in PAGES.items()
+        for titles in [re.findall("^#+ (.*)", page, re.MULTILINE)]
+    }
+    broken = [
+        (name, target, anchor)
+        for name, page in PAGES.items()
+        for target, anchor in re.findall(r"\]\(([\w-]+\.md|(?=#))#?([\w-]*)\)", page)
+        if anchor not in anchors.get(target or name, ())
+    ]
+    assert broken == []

@@ -110,6 +110,13 @@ def test_the_summary_names_a_column_that_was_passed_over(link, records):
     assert "Columns" not in link("tree.ged")[1]
 
 
+def test_the_summary_does_not_count_a_village_as_a_linked_farm(link, records):
+    records.with_columns(farm=pl.lit("Zzyzx")).write_csv("farms.csv")
+    _, summary = link("farms.csv")
+    assert "Of 41 places:" in summary
+    assert "Linked: towns and villages " in summary
+
+
 def test_an_empty_file_among_others_is_skipped(link, records):
     records.clear().write_csv("empty.csv")
     out, summary = link("empty.csv", "records.csv")
@@ -275,6 +282,15 @@ def test_one_place_has_one_answer_in_either_set(link, marriages):
         "Columns for bride_geo_*: region = 'region', parish = 'parish', village = 'Koti'."
         in summary
     )
+
+
+def test_moves_between_lost_farms_are_moves_between_their_villages(link, run):
+    rows = [f"Hauckala,{farm},Koski,Zzyzx,Haukivesi" for farm in ("Qqq", "Xxx")]
+    Path("moves.csv").write_text("\n".join(["Kylä,Talo,Kylä,Talo,Srk", *rows]), "utf-8")
+    link("moves.csv", "--store", "p.db")
+    assert run("export", "moves", "--store", "p.db", "-o", "pairs.csv").code == 0
+    pairs = pl.read_csv("pairs.csv").select("from_place", "to_place", "count").rows()
+    assert pairs == [("Hauckala, Haukivesi", "Koski, Haukivesi", 2)]
 
 
 def test_a_map_shows_the_first_set(run, marriages):
