@@ -1,6 +1,7 @@
 """A store as a project to check, correct and publish."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from importlib import import_module
 from typing import Any, Unpack
@@ -44,13 +45,13 @@ class Project:
     """
 
     def __init__(self, store: PathLike) -> None:
-        self._store = Store(store)
+        self.store = Store(store)
         self._stored: StoredRun | None = None
-        self.name = self._store.location.label
-        self.audit = Audit(self._store, self._run, self.protected_files)
-        if self._store.is_empty:
+        self.name = self.store.location.label
+        self.audit = Audit(self.store, self._run, self.protected_files)
+        if self.store.is_empty:
             raise refusal(
-                self._store.location,
+                self.store.location,
                 "does not exist or holds no results. Check the name, or fill it with "
                 "`hiski-linker link RECORDS -o OUT --store STORE`.",
             )
@@ -66,17 +67,17 @@ class Project:
 
     def villages(self) -> pl.DataFrame:
         """One row for each distinct village, with its `geo_` columns."""
-        with self._store.reading() as db:
+        with self.store.reading() as db:
             return views.villages_of(results.load(db, schema.villages), self._run(db).nodes)
 
     def parishes(self) -> pl.DataFrame:
-        with self._store.reading() as db:
+        with self.store.reading() as db:
             names = (results.load(db, table) for table in (schema.villages, schema.parish_names))
             return views.parishes_of(next(names), next(names), self._run(db).nodes)
 
     def candidates(self) -> pl.DataFrame:
         """Each village's ranked candidates, after its names."""
-        with self._store.reading() as db:
+        with self.store.reading() as db:
             names = results.load(db, schema.villages)
             ranked = views.candidates_of(names, results.load_candidates(db))
         names = names.select("village_id", *views.NAMES)
@@ -90,13 +91,13 @@ class Project:
 
     def changes(self) -> pl.DataFrame:
         """The places that the latest run added, dropped or relinked."""
-        with self._store.reading() as db:
+        with self.store.reading() as db:
             changed = results.load(db, schema.changes)
         return changed.with_columns(written()).rename({"path": "place"})
 
     def moves(self) -> pl.DataFrame:
         """Each pair of places that rows name together, with its count and its distance."""
-        with self._store.reading() as db:
+        with self.store.reading() as db:
             return moves_table(results.load(db, schema.moves), self._run(db).nodes)
 
     def run(self) -> results.Run:
@@ -105,11 +106,11 @@ class Project:
 
     def remembered(self) -> Remembered:
         """What the next run repeats. It names the user's folders, so it belongs in no report."""
-        return self._store.remembered()
+        return self.store.remembered()
 
     def gazetteers(self, *, used: bool = False) -> pl.DataFrame:
         """The name, credit and size of each gazetteer for the next run, or `used` by the last."""
-        with self._store.reading() as db:
+        with self.store.reading() as db:
             held = gazetteers.catalogue(db)
         wanted = pl.col("position").is_not_null() if used else ~pl.col("forgotten")
         return held.filter(wanted).select("name", "entries", "credit")
@@ -121,7 +122,7 @@ class Project:
             raise InputError(
                 f"The store has no gazetteer called {name!r}. It has: {', '.join(held) or 'none'}."
             )
-        with self._store.writing() as db:
+        with self.store.writing() as db:
             gazetteers.forget(db, name)
 
     def explain(
@@ -134,14 +135,14 @@ class Project:
         farm: str | None = None,
     ) -> Explanation:
         """A place's candidates with the evidence for each, and what placed it or its parent."""
-        with self._store.reading() as db:
+        with self.store.reading() as db:
             stored = self._run(db)
             node_id = stored.finder.find(named(village, parish, region, key, farm))
             return explanation.explain(db, stored, node_id)
 
     def editor(self, author: str | None = None) -> Editor:
         """All the ways in which one person can change the decisions."""
-        return Editor(self._store, self._run, author)
+        return Editor(self.store, self._run, author)
 
     def decide(
         self,
@@ -173,7 +174,7 @@ class Project:
     ) -> Imported:
         """Add the decisions of a spreadsheet or a frame: all of them, or on any error none."""
         add = partial(import_sheet, sheet=read_sheet(sheet, encoding), author=author, anyway=anyway)
-        return change_decisions(self._store, self._run, add, progress)[0]
+        return change_decisions(self.store, self._run, add, progress)[0]
 
     def queue(
         self,
@@ -194,7 +195,7 @@ class Project:
         return {status: int((found == status).sum()) for status in STATUSES}
 
     def entry_search(self) -> EntrySearch:
-        with self._store.reading() as db:
+        with self.store.reading() as db:
             return self._run(db).sources.search(db)
 
     def own_places(self) -> pl.DataFrame:
@@ -212,7 +213,7 @@ class Project:
 
     def warm_up(self) -> None:
         """Load now what the first decision and the first search would otherwise wait for."""
-        import_module("hiski_linker.linking.link")
+        import_module("hiski_linker.linking.again")
         with suppress(StoreError):  # whoever next needs the store is told
             self.search("")
 
@@ -239,12 +240,11 @@ class Project:
         """Write one self-contained HTML page on the results, or their map as SVG, PDF or PNG."""
         from hiski_linker.project.report.page import write_report
 
-        check_distinct(path, self.protected_files())
         write_report(self, path)
 
     def protected_files(self) -> list[Source]:
         """The store and its sources, which no output may replace."""
-        return [self._store.location.path, *self._store.source_files()]
+        return [self.store.location.path, *self.store.source_files()]
 
     def _matching(self, parish: str | None, region: str | None, filters: Filters) -> pl.DataFrame:
         if parish or region:
@@ -253,8 +253,14 @@ class Project:
         rows = queue.matching(self._now(), filters, sample)
         return rows.filter(pl.col("parish").is_null()) if parish == "" else rows
 
+    @contextmanager
+    def reading(self) -> Iterator[tuple[sa.Connection, StoredRun]]:
+        """The database and its run, both as they were at one moment."""
+        with self.store.reading() as db:
+            yield db, self._run(db)
+
     def _now(self) -> StoredRun:
-        with self._store.reading() as db:
+        with self.store.reading() as db:
             return self._run(db)
 
     def _run(self, db: sa.Connection) -> StoredRun:

@@ -7,8 +7,8 @@ import polars as pl
 from hiski_linker.errors import InputError
 from hiski_linker.linking.paths import node_of
 from hiski_linker.linking.tables import LEVELS
-from hiski_linker.names.normalise import words
 from hiski_linker.project.naming import Names, Place
+from hiski_linker.project.search import plain_words
 from hiski_linker.project.stored_run import StoredRun
 
 STATUSES = ("linked", "ambiguous", "not_found", "manual")
@@ -44,7 +44,7 @@ def matching(stored: StoredRun, filters: Filters, sample: pl.DataFrame | None) -
     if filters.get("wider") or filters.get("doubtful"):
         order[0] = pl.col("doubt").is_null()
     if typed := _typed(filters):
-        name = _plain(pl.col("name"))
+        name = plain_words(pl.col("name"))
         order[:0] = [name != " ".join(typed), ~name.str.contains(typed[0], literal=True)]
     return rows.sort(order)
 
@@ -84,7 +84,7 @@ def _conditions(stored: StoredRun, filters: Filters) -> list[pl.Expr]:
     if filters.get("text"):
         conditions.append(pl.lit(bool(_typed(filters))))
         conditions += (
-            _plain(pl.col("path")).str.contains(word, literal=True) for word in _typed(filters)
+            plain_words(pl.col("path")).str.contains(word, literal=True) for word in _typed(filters)
         )
     flags = {
         "rejected": pl.col("rejections") > 0,
@@ -108,8 +108,4 @@ def _inside(nodes: pl.DataFrame, node_id: int) -> pl.Series:
 
 
 def _typed(filters: Filters) -> list[str]:
-    return pl.select(_plain(pl.lit(filters.get("text") or ""))).item().split()
-
-
-def _plain(name: pl.Expr) -> pl.Expr:
-    return words(name).str.normalize("NFD").str.replace_all(r"\p{Mn}", "")
+    return pl.select(plain_words(pl.lit(filters.get("text") or ""))).item().split()

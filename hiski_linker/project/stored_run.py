@@ -28,7 +28,7 @@ class Sources:
 
     def search(self, db: sa.Connection) -> EntrySearch:
         if self._search is None:
-            self._search = EntrySearch(self.gazetteer(db).entries)
+            self._search = EntrySearch(self.gazetteer(db))
         return self._search
 
     def entries(self, db: sa.Connection) -> pl.DataFrame:

@@ -94,7 +94,7 @@ class Records:
         version = self._project.run().run_id, [path.stat().st_mtime_ns for path in paths]
         with self._lock:
             if self._read is None or self._read[0] != version:
-                inputs = read_again(self._project._store)
+                inputs = read_again(self._project.store)
                 ends = answers_of(inputs.places, self._project.nodes())["node_id"]
                 self._read = version, inputs, ends
             return self._read[1:]
