@@ -124,6 +124,5 @@ commands.command(
     help="""Link the places in RECORDS to a gazetteer.
 
     OUT gets every row back, followed by its point and how sure that is. Columns with usual
-    headers, such as Birthplace, Kylä or Geburtsort, need no option. A family tree can also be
-    written back, as .ged.""",
+    headers, such as Birthplace, Kylä or Geburtsort, need no option.""",
 )(command_for("link"))

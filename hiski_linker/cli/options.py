@@ -11,7 +11,8 @@ Out = Annotated[
         "--out",
         "-o",
         metavar="OUT",
-        help="File to write: .csv, .tsv, .xlsx, .parquet, .geojson, .gpkg, .lp.json or .lp.tsv.",
+        help="File to write: .csv, .tsv, .xlsx, .parquet, .geojson, .gpkg, .lp.json or .lp.tsv. "
+        "A linked family tree can be .ged or .gdz.",
     ),
 ]
 Method = Annotated[str, Option(metavar="NAME", help="joint, paper, backstrom or jurgens.")]

@@ -40,6 +40,7 @@ COMMANDS = leaves(get_command(app))
     [
         "tutorial.md",
         "church-book.md",
+        "family-trees.md",
         "records.md",
         "commands.md",
         "formats.md",
