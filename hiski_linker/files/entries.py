@@ -8,6 +8,7 @@ from hiski_linker.files.entry_names import as_lists, clean_text, find_name, read
 from hiski_linker.files.entry_points import locate
 from hiski_linker.files.gazetteer_columns import Columns, are_addresses, mostly
 from hiski_linker.gazetteer.codes import without_airport_codes
+from hiski_linker.gazetteer.entry_types import entry_type, is_unknown
 from hiski_linker.gazetteer.tables import ENTRIES, as_entries
 
 LAND_SURVEY_CREDIT = "National Land Survey of Finland, Geographic Names, CC BY 4.0"
@@ -46,8 +47,11 @@ def read_entries(columns: Columns, own_crs: str | None, crs: str | None) -> pl.D
         entries = entries.with_columns(id="gn:" + pl.col("id"), alt_names=names_or_codes)
     elif credit == WIKIDATA_CREDIT:
         entries = entries.with_columns(pl.col("id").str.replace(_WIKIDATA, "wd:${1}"))
-    is_area = pl.col("is_area") | pl.col("outline").is_not_null()
-    return entries.with_columns(is_area=is_area).select(*ENTRIES, "later")
+    # The outline of a village, a house or a lake does not make it a district.
+    drawn = entries.filter(pl.col("outline").is_not_null())["type"].fill_null("").unique()
+    districts = [kind for kind in drawn if entry_type(kind).is_district or is_unknown(kind)]
+    is_drawn = pl.col("outline").is_not_null() & pl.col("type").fill_null("").is_in(districts)
+    return entries.with_columns(pl.col("is_area") | is_drawn).select(*ENTRIES, "later")
 
 
 def credit_of(columns: Columns) -> str | None:

@@ -9,21 +9,25 @@ import numpy as np
 import polars as pl
 import shapely
 
+from hiski_linker.gazetteer.entry_types import is_unknown
 from hiski_linker.solver.arrays import Ints
 
 # Borders are drawn roughly, so a few entries of the next county do not make a parish straddle it.
 SHARED = 0.8
+# Few villages are built up over more than this, and few parishes cover less.
+VILLAGE_KM2 = 5.0
+KM_PER_DEGREE = 111.2
 BATCH_POINTS = 500_000
 
 
 def with_outlined_areas(entries: pl.DataFrame) -> pl.DataFrame:
-    """`entries` with unique ids, as they are but for `within`."""
-    rows = np.flatnonzero(entries["outline"].is_not_null().to_numpy())
+    """`entries` with unique ids, as they are but for `within` and `is_area`."""
+    rows, shapes = _drawn_areas(entries)
+    if len(rows):
+        entries = _without_small_empty_areas(entries, rows, shapes)
+        rows, shapes = _drawn_areas(entries)
     if not len(rows):
         return entries
-    shapes = shapely.from_wkb(entries["outline"].gather(rows).to_numpy())
-    order = np.argsort(shapely.area(shapes), kind="stable")
-    rows, shapes = rows[order], shapes[order]
     holder = _smallest_holder(entries, rows, shapes)
     parent, holder[rows] = holder[rows], np.arange(len(rows))
     depth = np.zeros(len(rows) + 1, dtype=int)  # the last is that of no polygon
@@ -45,6 +49,29 @@ def with_outlined_areas(entries: pl.DataFrame) -> pl.DataFrame:
     for inside in reversed(levels):
         found = found.with_columns(within=_insert(found.with_columns(polygon=inside), polygons))
     return entries.with_columns(found["within"].replace("", None))
+
+
+def _drawn_areas(entries: pl.DataFrame) -> tuple[Ints, np.ndarray]:
+    """Their rows and their polygons, smallest first."""
+    rows = np.flatnonzero((entries["outline"].is_not_null() & entries["is_area"]).to_numpy())
+    shapes = shapely.from_wkb(entries["outline"].gather(rows).to_numpy())
+    order = np.argsort(shapely.area(shapes), kind="stable")
+    return rows[order], shapes[order]
+
+
+def _without_small_empty_areas(
+    entries: pl.DataFrame, rows: Ints, shapes: np.ndarray
+) -> pl.DataFrame:
+    """A small polygon of no known type is a village, unless it holds a place of another name."""
+    drawn, holder = entries[rows], _smallest_holder(entries, rows, shapes)
+    held = np.flatnonzero(holder >= 0)
+    is_other = entries["name"].gather(held) != drawn["name"].gather(holder[held])
+    is_empty = np.bincount(holder[held], is_other.to_numpy(), len(rows)) == 0
+    km2 = shapely.area(shapes) * KM_PER_DEGREE**2 * np.cos(np.radians(drawn["lat"].to_numpy()))
+    types = drawn["type"].fill_null("")
+    untyped = types.is_in([*filter(is_unknown, types.unique())]).to_numpy()
+    villages = rows[untyped & is_empty & (km2 < VILLAGE_KM2)]
+    return entries.with_columns(entries["is_area"].clone().scatter(villages, False))
 
 
 def _smallest_holder(entries: pl.DataFrame, rows: Ints, shapes: np.ndarray) -> Ints:

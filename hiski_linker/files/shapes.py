@@ -20,6 +20,8 @@ def shape_columns(shapes: Any) -> pl.DataFrame:
     for row in np.flatnonzero(shapely.get_type_id(shapes) > 0):
         points[row], outlines[row] = _reduce(shapes[row])
     x, y = np.asarray(shapely.bounds(points)).reshape(-1, 4)[:, :2].T
+    drawn = shapely.get_type_id(shapes) > 0  # their last digits are the arithmetic's
+    x, y = (np.where(drawn, axis.round(7), axis) for axis in (x, y))
     return pl.DataFrame({X: x, Y: y, OUTLINE: pl.Series(outlines, dtype=pl.Binary)}).fill_nan(None)
 
 

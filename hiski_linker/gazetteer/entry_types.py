@@ -49,3 +49,7 @@ def entry_type(name: str) -> EntryType:
         if re.fullmatch(pattern, name.strip().lower()):
             return known
     return _PART
+
+
+def is_unknown(name: str) -> bool:
+    return not any(re.fullmatch(pattern, name.strip().lower()) for pattern, _ in _TYPES)

@@ -258,6 +258,17 @@ def test_a_polygon_nests_among_the_areas_that_its_points_have(read):
     }
 
 
+def test_the_outline_of_a_village_does_not_make_it_an_area(read):
+    def drawn(name, lat, degrees, kind=None):
+        return feature(shapely.Point(27, lat).buffer(degrees), name=name, type=kind)
+
+    features = [drawn("Small", 60, 0.005), drawn("Large", 61, 0.1), drawn("Full", 62, 0.005)]
+    features += [drawn("Town", 63, 0.1, "town"), drawn("Tiny", 64, 0.005, "parish")]
+    points = read("name,lat,lon\nSmall,60,27\nHouse,62,27\nHouse,63,27\n")
+    entries = merge_gazetteers([read(collection(*features), "a.json"), points])
+    assert entries.filter("is_area")["name"].to_list() == ["Full", "Large", "Tiny"]
+
+
 def test_a_paged_reply_needs_all_its_pages(tmp_path):
     paths = [tmp_path / "1.json", tmp_path / "2.json"]
     links = [{"rel": "self", "href": "p2"}], [{"rel": "next", "href": "p2"}]
