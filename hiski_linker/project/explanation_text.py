@@ -13,8 +13,8 @@ from hiski_linker.wording import counted, percent
 
 # The weightiest few say where a parish is. The rest would bury them.
 WITNESSES_SHOWN = 8
-# The evidence is spelt out for the best candidate and its nearest rivals.
-CANDIDATES_IN_WORDS = 3
+# The evidence is spelt out for the best candidate, and for the first rivals that have a chance.
+CANDIDATES_IN_WORDS, LEAST_RIVAL = 3, 0.02
 # A power of ten that would be printed as nought.
 LEAST_EVIDENCE = 0.05
 
@@ -111,6 +111,8 @@ def _candidate_lines(explanation: Explanation) -> Iterator[str]:
 
 def _evidence_lines(explanation: Explanation) -> Iterator[str]:
     for entry in explanation.candidates.head(CANDIDATES_IN_WORDS).iter_rows(named=True):
+        if entry["rank"] > 1 and entry["probability"] < LEAST_RIVAL:
+            return
         telling = [
             f"  {power:+5.1f}  {sentence}"
             for sentence, power in explanation.evidence(entry["rank"])

@@ -280,3 +280,13 @@ def test_parishes_linked_without_villages_can_be_reviewed(tmp_path, example):
 def test_explain_shows_the_alternate_name_that_matched(project):
     assert "Myllykylä (Kvarnby)" in str(project.explain("Qvarnby"))
     assert "(Kvarnby)" not in str(project.explain("Myllykylä", "Korpisalo"))
+
+
+def test_explain_says_the_evidence_in_words(project):
+    explained = project.explain("Myllykylä", "Korpisalo")
+    best, evidence = explained.candidates.row(0, named=True), explained.evidence(1)
+    total = best["spelling"] + best["geography"]
+    assert sum(power for _, power in evidence) == pytest.approx(total, abs=0.2)
+    sentence, power = min(evidence, key=lambda factor: factor[1])
+    assert "far from" in sentence
+    assert f"{power:+.1f}  {sentence}" in str(explained)
