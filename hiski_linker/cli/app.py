@@ -14,6 +14,7 @@ from hiski_linker.cli import (
     link,
     parishes,
     photos,
+    reconcile,
     report,
     review,
     solve,
@@ -35,7 +36,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (link, explain, decide, review, audit, report, export, gazetteers, solve):
+for module in (link, explain, decide, review, reconcile, audit, report, export, gazetteers, solve):
     app.add_typer(module.commands)
 app.add_typer(locate, name="locate")
 app.add_typer(experiment.commands, name="experiment")
