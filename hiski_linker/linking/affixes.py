@@ -6,7 +6,7 @@ import polars as pl
 from hiski_linker.gazetteer.areas import ENTRY
 from hiski_linker.gazetteer.prepared import Prepared
 from hiski_linker.linking.model import Model
-from hiski_linker.names.index import Forms
+from hiski_linker.names.index import SHORTENED, Forms
 from hiski_linker.names.vocabulary import (
     AREA_WORDS,
     ARTICLES,
@@ -38,6 +38,7 @@ MODERN_FORMS = {
     "alternate": 0.4,
 }
 GENERIC = 0.7  # County, socken and the like come and go freely
+CUT_AREA = 0.1  # likewise: half of an area's name is mostly another place's
 BEFORE_RIVER = 0.02  # times its kind's: Stratford upon Avon is hardly ever called Avon
 
 _GENERIC_WORD = any_of((*AREA_WORDS, *TOWN_WORDS, *ARTICLES))
@@ -73,7 +74,11 @@ def modern_weights(gazetteer: Prepared, rows: Ints, model: Model) -> Floats:
     # An area has one usual name in each language, where a town has many spellings.
     is_area = gazetteer.within.rank[names.forms.owner[rows]] > ENTRY
     alternate = np.where(is_area, MODERN_FORMS["alternate"], usage["alternate"] * names.share[name])
-    return affix_weights(names.forms, rows, usage) * np.where(names.alternate[name], alternate, 1)
+    weight = affix_weights(names.forms, rows, usage) * np.where(names.alternate[name], alternate, 1)
+    areas = rows[is_area]
+    is_cut = names.forms.is_kind(areas, *SHORTENED) & ~is_generic(names.forms, areas)
+    weight[is_area] *= np.where(is_cut, CUT_AREA, 1)
+    return weight
 
 
 def left_out(forms: Forms, rows: Ints) -> pl.Series:

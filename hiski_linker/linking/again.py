@@ -202,7 +202,7 @@ def _others(
     number[kept.to_numpy()] = np.arange(len(kept))
     is_village = pl.col("level").eq_missing("village") & pl.col("parent_id").is_not_null()
     outside = nodes.with_columns(
-        root=number[root], parent=pl.when(is_village).then(pl.lit(number[parent])).otherwise(-1)
+        root=number[root], family=number[np.where(parent < 0, root, parent)], has_parent=parent >= 0, is_village=is_village
     )
     outside = outside.filter(
         ~pl.col("node_id").is_in(pl.Series(inside).implode()),
@@ -210,17 +210,17 @@ def _others(
         pl.col("same_as").is_null(),
     )
     links = outside.select(
-        "root", "parent", links=read_snapshots(outside["state"], "links")["links"]
+        "root", "family", "has_parent", "is_village", links=read_snapshots(outside["state"], "links")["links"]
     )
     links = links.explode("links").drop_nulls().unnest("links")
     stateless = outside.filter(pl.col("state").is_null()).drop_nulls("geo_id")
     links = pl.concat(
-        [links, stateless.select("root", "parent", id="geo_id", belief="geo_probability")]
+        [links, stateless.select("root", "family", "has_parent", "is_village", id="geo_id", belief="geo_probability")]
     )
     links = links.with_columns(entry=_entries(links["id"], gazetteer)).filter(pl.col("entry") >= 0)
     entry = links["entry"].to_numpy()
     return Others(
-        gazetteer.space(entry), entry, *(links[c].to_numpy() for c in ("belief", "root", "parent"))
+        gazetteer.space(entry), entry, *(links[c].to_numpy() for c in ("belief", "root", "family", "has_parent", "is_village"))
     )
 
 

@@ -127,7 +127,7 @@ def answer(
         own = _radii(
             found, chosen, gazetteer, to_space(points), tree.depth == depth, beyond_km, anywhere_km
         )
-        of_entry, of_centre, of_children = (values[rows] for values in own)
+        of_entry, of_centre, of_children = (values[rows] for values in own[:3])
         usual_km = np.maximum(found.usual_extent_km, own_km[rows])
         is_a = [source[rows] == each for each in (DECIDED, ENTRY, PLACED, RECORDED)]
         of_children = np.where(np.isnan(of_children), usual_km, of_children)
@@ -145,7 +145,8 @@ def answer(
         )
         is_wide = (level[rows] >= PARISH) & tree.holds[rows] & (rank[rows] == areas.ENTRY)
         by_hand = np.where(is_wide, of_children, own_km[rows])
-        radius_km[rows] = np.select(is_a, [by_hand, of_entry, of_children, usual_km], wider_km)
+        borrowed_km = np.where(manual[rows], wider_km, np.maximum(own[3][rows], wider_km))
+        radius_km[rows] = np.select(is_a, [by_hand, of_entry, of_children, usual_km], borrowed_km)
         if above is not None:
             here = tree.depth[above.node] == depth
             node = above.node[here]
@@ -239,13 +240,16 @@ def _radii(
     wanted: Bools,
     beyond_km: Floats,
     anywhere_km: Floats,
-) -> tuple[Floats, Floats, Floats]:
+) -> tuple[Floats, Floats, Floats, Floats]:
     """Around each wanted node's point: what holds its entry, its centre, and its children."""
     rows = wanted[found.options.node]
     options, own_km = found.options.take(rows), own_radius_km(found.options, gazetteer)
     reach_km = np.hypot(apart_km(options.space, space[options.node]), own_km[rows])
     chosen_km = np.append(own_km, ENTRY_RADIUS_KM)[chosen.option]
-    reach_km = np.where(chosen.is_pooled[rows], chosen_km[options.node], reach_km)
+    of_either = covering_km(options.node, np.nan_to_num(reach_km), found.belief[rows], beyond_km)
+    is_twin = chosen.is_pooled[rows] & (options.rank > areas.ENTRY)
+    off_km = apart_km(options.space, space[options.node]) * ~is_twin
+    reach_km = np.where(chosen.is_pooled[rows], np.maximum(chosen_km[options.node], off_km), reach_km)
     or_anywhere_km = np.where(np.isnan(beyond_km), anywhere_km, beyond_km)
     of_entry = covering_km(
         options.node, np.nan_to_num(reach_km), found.belief[rows], or_anywhere_km
@@ -264,7 +268,7 @@ def _radii(
         node.repeat(count), rings_km.ravel(), placed.mass.repeat(count) / count, beyond_km
     )
     has = np.bincount(node, minlength=len(wanted)) > 0
-    return np.fmax(of_entry, chosen_km), of_centre, np.where(has, of_children, np.nan)
+    return np.fmax(of_entry, chosen_km), of_centre, np.where(has, of_children, np.nan), of_either
 
 
 def _field(points: Floats, gazetteer: Prepared) -> tuple[Floats, float]:

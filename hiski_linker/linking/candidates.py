@@ -6,7 +6,7 @@ import numpy as np
 
 from hiski_linker.gazetteer.areas import ENTRY, RANKS
 from hiski_linker.linking.factors import kinds
-from hiski_linker.linking.field import COARSE_KM, Field
+from hiski_linker.linking.field import COARSE_KM, Field, patch_of
 from hiski_linker.linking.given import WIDEST_DECIDED
 from hiski_linker.linking.placements import (
     MISSING,
@@ -30,6 +30,7 @@ from hiski_linker.solver.arrays import Bools, Floats, Ints, Rows, group_sum
 
 USUALLY_LOST = 0.3  # what is believed of a name before it has been solved
 AREA_ANYWHERE = 0.5  # the field says less of a whole area than of a place
+SETTLED_STEP, SETTLING_KM = 3, 5.0
 OWN_AREA = 0.5  # a position is named after an area this often, against once after an entry
 
 
@@ -44,7 +45,8 @@ class Candidates(Rows):
     far: Floats
     in_field: Floats  # its chance in the file's field
     area: Ints  # the narrowest that holds it, or -1
-    is_area: Bools
+    entry: Ints  # or -1
+    rank: Ints
     radius_km: Floats
     is_lost: Bools
     origin: Ints  # the only placement of its parent that it can go with, or NO_PARENT
@@ -138,10 +140,20 @@ def _field_parts(
 ) -> tuple[Floats, Floats]:
     tree, options = state.tree, weighed.options
     is_fine = (tree.parent < 0) & tree.is_settlement
-    least_km = np.maximum(COARSE_KM * ~is_fine[options.node], options.radius_km)
+    # Spellings of one name would agree on any namesake before the wider field has formed.
+    finest_km = SETTLING_KM * (state.number < SETTLED_STEP)
+    least_km = np.maximum(np.where(is_fine[options.node], finest_km, COARSE_KM), options.radius_km)
     node = np.append(options.node, modes.node)
     least_km = np.append(least_km, np.maximum(modes.scale_km, COARSE_KM))
-    parts = field.parts(np.vstack([options.space, modes.centre]), tree.root[node], least_km)
+    space = np.vstack([options.space, modes.centre])
+    parts = np.empty((len(node), len(state.model.field_shares)))
+    # A settlement does not hear its siblings, and a wider place nothing under its root.
+    is_child = (tree.is_settlement & (tree.parent >= 0))[node]
+    root = tree.root[node]
+    place = np.where(is_fine[node], patch_of(space), root)
+    parts[~is_child] = field.parts(*(each[~is_child] for each in (space, root, least_km, place)))
+    by_family = replace(field, root=field.family)
+    parts[is_child] = by_family.parts(space[is_child], tree.parent[node[is_child]], least_km[is_child])
     return parts[: len(options.node)], parts[len(options.node) :] @ state.model.field_shares
 
 
@@ -151,7 +163,7 @@ def _lost(item: Ints, prior: Floats) -> Candidates:
 
     return Candidates(
         *(item, np.full((len(item), 3), np.nan), prior, full(-1)),
-        *(full(0.0), full(0.0), full(0.0), full(-1), full(False), full(0.0), full(True)),
+        *(full(0.0), full(0.0), full(0.0), full(-1), full(-1), full(ENTRY), full(0.0), full(True)),
         *(full(NO_PARENT), full(NOT_INHERITED), full(-1)),
     )
 
@@ -173,7 +185,8 @@ def _of_options(state: State, weighed: Weighed, parts: Floats) -> Candidates:
         far=options.weight[:, FAR],
         in_field=options.weight[:, FAR] * in_field,
         area=np.where(options.entry >= 0, state.task.gazetteer.within.area[options.entry], -1),
-        is_area=is_area,
+        entry=options.entry,
+        rank=options.rank,
         radius_km=options.radius_km,
         is_lost=np.zeros(len(is_area), bool),
     )

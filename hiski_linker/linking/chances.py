@@ -27,22 +27,28 @@ class Chances:
     @classmethod
     def of(cls, state: State, options: Options, field: Floats) -> "Chances":
         """`field` is each option's chance in the file's field, for a weight of 1."""
-        tree = state.tree
         best = likeliest(state)
-        spread = spread_of(best, tree, state.weights, state.model)
-        parent = tree.parent[options.node]
-        above, distance_km = spread.take(parent), apart_km(options.space, best.space[parent])
-        weight = np.where(above.channel == FAR, options.weight[:, FAR], options.weight[:, NEAR])
-        area = np.where(options.entry >= 0, state.task.gazetteer.within.area[options.entry], -1)
-        ways = np.column_stack(
-            [
-                weight * above.bell * closeness(distance_km / above.scale_km),
-                weight * above.member * (area >= above.first_area) * (area < above.end_area),
-                options.weight[:, FAR] * above.outside * field,
-            ]
-        )
-        distance_km[~np.isfinite(best.scale_km[parent])] = np.nan
+        spread = spread_of(best, state.tree, state.weights, state.model)
+        ways, distance_km = chance_by_way(state, options, best, spread, field)
         return cls(best, spread, ways / (ways.sum(axis=1, keepdims=True) + 1e-300), distance_km)
+
+
+def chance_by_way(
+    state: State, options: Options, best: Placements, spread: Spread, field: Floats | float
+) -> tuple[Floats, Floats]:
+    """(options, WAYS) chances, and each option's distance from its parent."""
+    parent = state.tree.parent[options.node]
+    distance_km = apart_km(options.space, best.space[parent])
+    is_far = spread.channel[parent] == FAR
+    weight = np.where(is_far, options.weight[:, FAR], options.weight[:, NEAR])
+    area = np.where(options.entry >= 0, state.task.gazetteer.within.area[options.entry], -1)
+    is_member = (area >= spread.first_area[parent]) & (area < spread.end_area[parent])
+    ways = [
+        weight * spread.bell[parent] * closeness(distance_km / spread.scale_km[parent]),
+        weight * spread.member[parent] * is_member,
+        options.weight[:, FAR] * spread.outside[parent] * field,
+    ]
+    return np.column_stack(ways), np.where(np.isfinite(best.scale_km[parent]), distance_km, np.nan)
 
 
 def likeliest(state: State) -> Placements:

@@ -27,7 +27,8 @@ ENTRY_RADIUS_KM = 1.0  # a village is not a point
 PEOPLE_PER_KM2 = 3000.0  # and a city is as wide as its people would fill
 MOST_POOLED = 12  # candidates of a node that are compared with one another
 # A town is the twin of the area that it names, unless the area is both wide and far larger.
-TWIN_KM, TWIN_SIZES = 50.0, 10.0
+WIDEST_TOWN_KM = 12.0
+TWIN_KM, TWIN_SIZES = 50.0, 40.0
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ def choose(options: Options, belief: Floats, gazetteer: Prepared, prefers: Ints)
     kept, mass = options.take(live), belief[live]
     node, offsets = kept.node, offsets_of(kept.node, nodes)
     one, other = expand(offsets[node], np.diff(offsets)[node])
-    same = _are_one_place(kept, one, other, gazetteer)
+    same = are_one_place(kept, one, other, gazetteer)
     pooled = group_sum(one, mass[other] * same, len(live))
     centre = group_argmax(node, pooled + 1e-6 * mass, nodes)
     in_pool = np.zeros(len(live), bool)
@@ -77,17 +78,19 @@ def choose(options: Options, belief: Floats, gazetteer: Prepared, prefers: Ints)
     )
 
 
-def _are_one_place(options: Options, one: Ints, other: Ints, gazetteer: Prepared) -> Bools:
+def are_one_place(options: Options, one: Ints, other: Ints, gazetteer: Prepared) -> Bools:
     radius_km, size = own_radius_km(options, gazetteer), gazetteer.size[options.entry]
     distance_km = apart_km(options.space[one], options.space[other])
     is_area = options.rank > ENTRY
     swap = (radius_km + 1e5 * is_area)[one] > (radius_km + 1e5 * is_area)[other]
     small, large = np.where(swap, other, one), np.where(swap, one, other)
     is_twin = (radius_km[large] <= TWIN_KM) | (size[large] <= TWIN_SIZES * size[small])
+    # Two sizeable places of one name seldom lie close: one is the middle of the other's land.
+    both_km = SAME_PLACE_KM * np.sqrt(np.minimum(size[one], size[other]))
     return np.where(
         is_area[large],
         is_twin & (distance_km <= radius_km[large]),
-        distance_km <= np.maximum(radius_km[large], SAME_PLACE_KM),
+        distance_km <= np.maximum(radius_km[large], both_km.clip(SAME_PLACE_KM, WIDEST_TOWN_KM)),
     )
 
 

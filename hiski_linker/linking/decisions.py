@@ -10,7 +10,7 @@ from hiski_linker.linking.options import Options
 from hiski_linker.linking.paths import node_of
 from hiski_linker.linking.tables import DECISIONS, PLACE
 from hiski_linker.names.normalise import identity
-from hiski_linker.solver.arrays import Bools
+from hiski_linker.solver.arrays import Bools, Ints
 from hiski_linker.solver.geometry import great_circle_km
 
 SAME_PLACE_KM = 2.0  # entries this near that match one name are one place
@@ -25,6 +25,11 @@ class Decided:
     settled: pl.DataFrame  # at most one row a node, in order; no point means "not in the gazetteer"
     rejected: pl.DataFrame
     same: pl.DataFrame  # `node`, and the `other` whose answer it takes
+
+    @property
+    def nodes(self) -> Ints:
+        """Those that are settled or have a rejection."""
+        return np.append(self.settled["node"].to_numpy(), self.rejected["node"].to_numpy())
 
     def among(self, nodes: pl.Series) -> "Decided":
         """Those on these nodes, which are numbered anew from 0."""

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from hiski_linker.gazetteer.areas import DISTRICT
+from hiski_linker.gazetteer.sites import cell_keys
+from hiski_linker.solver.numbering import sum_alike
 from hiski_linker.linking.smoothing import smoothed
 from hiski_linker.linking.task import State
 from hiski_linker.linking.weights import FAR, Weights, unseen
@@ -14,7 +16,13 @@ from hiski_linker.solver.arrays import Floats, Ints, group_sum
 SCALES_KM = (1.0, 6.0, 20.0, 60.0, 200.0, 600.0)
 COARSE_KM = 60.0  # finer bells matter only to settlements with no parent, and cost most
 LEAST_BELIEF = 0.05
+PATCH_KM = 4.0
 NEW_GROUND = 1.0  # as how many links the whole gazetteer counts
+
+
+def patch_of(space: Floats) -> Ints:
+    """A number for each small patch of land, past those of any nodes."""
+    return (1 << 30) + cell_keys(space, PATCH_KM) * 0x9E3779B1 % 1073741789
 
 
 @dataclass(frozen=True)
@@ -23,6 +31,9 @@ class Field:
     space: Floats
     mass: Floats
     root: Ints
+    family: Ints  # its parent, or a root itself
+    place: Ints  # the root, or for a settlement with no parent, a number for its patch of land
+    once: Floats  # the mass, with all the spellings of such a place as one link
 
     @classmethod
     def of(cls, state: State) -> "Field":
@@ -30,27 +41,34 @@ class Field:
         heard = (links.belief > LEAST_BELIEF) & (links.rank <= DISTRICT) & (not state.task.alone)
         links = links.take(heard & state.tree.is_settlement[links.node])
         root = np.append(state.tree.root[links.node], others.root)
+        parent = state.tree.parent[links.node]
+        family = np.append(np.where(parent < 0, links.node, parent), others.family)
         belief = np.append(links.belief, others.belief)
         # The many villages of one parish are not many votes for its part of the world.
         mass = belief / np.sqrt(np.maximum(group_sum(root, belief, 0)[root], 1))
-        return cls(state.weights, np.vstack([links.space, others.space]), mass, root)
+        space = np.vstack([links.space, others.space])
+        place = np.where(np.append(parent < 0, ~others.has_parent), patch_of(space), root)
+        once = mass / np.where(place == root, 1, np.maximum(sum_alike(mass, place), 1))
+        return cls(state.weights, space, mass, root, family, place, once)
 
-    def parts(self, space: Floats, root: Ints, least_km: Floats) -> Floats:
+    def parts(self, space: Floats, root: Ints, least_km: Floats, place: Ints | None = None) -> Floats:
         """(points, bells + 1): the chance of an entry of weight 1 there, by each part of the field.
 
         A point does not hear its own root's links, nor bells narrower than its `least_km`.
         """
         anywhere = 1 / self.weights.total[FAR]
         found = np.full((len(space), len(SCALES_KM) + 1), anywhere)
-        if not len(self.mass):
+        if not len(self.mass) or not len(space):
             return found
         own = group_sum(self.root, self.mass, root.max(initial=0) + 1)[root]
         heard = np.maximum(self.mass.sum() - own, 0) + NEW_GROUND
         for column, scale_km in reversed(list(enumerate(SCALES_KM))):
             found[:, column], rows = found[:, column + 1], np.flatnonzero(least_km <= scale_km)
-            groups = self.root, root[rows]
-            near = smoothed(self.space, self.mass, space[rows], scale_km, self._density, groups)
-            found[rows, column] = (near + NEW_GROUND * anywhere) / heard[rows]
+            groups, mass = (self.root, root[rows]), self.mass
+            if column and place is not None:
+                groups, mass = (self.place, place[rows]), self.once
+            near = smoothed(self.space, mass, space[rows], scale_km, self._density, groups)
+            found[rows, column] = (near + NEW_GROUND * anywhere) / (heard[rows] * mass.sum() / self.mass.sum())
         return found
 
     def _density(self, centres: Floats, scales_km: Floats) -> Floats:

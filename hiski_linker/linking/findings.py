@@ -22,7 +22,6 @@ USUAL_MISS_ODDS = 0.4  # only parts a candidate's odds between spelling and geog
 UNIQUE_ODDS = 8.0  # times the gazetteer's weight: about those of a name that only one entry bears
 OWN_NAME_PULL = 0.6  # of the way
 ALIAS_SHARE = 0.65  # of the bracketed names that are found, those that name the place itself
-AREA_HABIT = 0.7  # where a file names areas this often, a twin is the area
 
 
 @dataclass(frozen=True)
@@ -63,8 +62,7 @@ def read_findings(outcome: Outcome) -> Findings:
     witness[is_settled] = np.isin(np.flatnonzero(is_settled), node[weighed.is_accepted])
     by_name = ("spelling", "spelling_exact", "prominence", "contrasts")
     placements = _toward_own_names(state, solved.option, options)
-    habit = kinds.chances(model)[kinds.roles(state), ENTRY + 1 : len(RANKS)].sum(axis=1)
-    prefers = np.where(tree.holds & ~tree.is_settlement, 0, np.where(habit > AREA_HABIT, 1, -1))
+    prefers = np.where(tree.is_settlement, -1, 0)
     reaches = np.append(np.array(model.reaches)[shape_class(tree)], RADIUS_SCALES)
     found = Findings(
         *(tree, options, belief, absent, witness * (tree.parent >= 0)),

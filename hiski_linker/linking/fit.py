@@ -14,16 +14,16 @@ from hiski_linker.linking.evidence import Beliefs
 from hiski_linker.linking.exposure import draw_entries
 from hiski_linker.linking.field import Field
 from hiski_linker.linking.graph import Solved, solve_tree
-from hiski_linker.linking.learn_names import Lessons, learn_names
+from hiski_linker.linking.learn_names import Lessons, learn_names, learn_namesakes
 from hiski_linker.linking.model import Model
 from hiski_linker.linking.options import NO_LINKS, Links
 from hiski_linker.linking.placements import BEYOND, POSITION, THE_FILE, at_modes
 from hiski_linker.linking.positions import NO_MODES, Modes
-from hiski_linker.linking.seeds import new_seeds
+from hiski_linker.linking.seeds import is_surely_an_area, new_seeds
 from hiski_linker.linking.splits import with_splits
 from hiski_linker.linking.task import State, Task
 from hiski_linker.linking.ties import learn_ties
-from hiski_linker.linking.tree import Tree
+from hiski_linker.linking.tree import FREE, Tree
 from hiski_linker.linking.weighing import Weighed, weigh
 from hiski_linker.linking.weights import Weights
 from hiski_linker.progress import Progress, silent
@@ -70,7 +70,7 @@ def step(state: State) -> Outcome:
     if state.number == SEARCH_STEPS[0]:
         state = with_splits(state, scores)
     live = pool.with_namesakes_shown(state, scores) if last else state.pool.live
-    weighed = weigh(state, scores, live, has_searched=state.number >= SEARCH_STEPS[0])
+    weighed = weigh(state, scores, live, state.number >= SEARCH_STEPS[0], prune=state.number <= SEARCH_STEPS[0] or searching)
     modes = _with_seeds(state, weighed, searching)
     solved = solve_tree(state, weighed, modes, field)
     after = _believing(state, weighed, modes, solved)
@@ -83,13 +83,17 @@ def _with_seeds(state: State, weighed: Weighed, searching: bool) -> Modes:
     tree = state.tree
     wanted = np.full(len(tree), state.number == 0 or searching)
     if state.number == 0:  # its children are not placed yet, or may prove it an area
+        wanted &= tree.level != FREE
         wanted &= group_sum(tree.parent + 1, tree.may_have_position, len(tree) + 1)[1:] == 0
     if state.number == 1:
         wanted = ~np.isin(np.arange(len(tree)), state.modes.node)
-    if not (wanted & tree.may_have_position).any():
-        return state.modes
+    # A part of a cell that names an area with members needs no position of its own.
+    wanted &= tree.may_have_position & ~(is_area := is_surely_an_area(state))
+    modes = state.modes.take(~is_area[state.modes.node])
+    if not wanted.any():
+        return modes
     seeds = new_seeds(state, weighed, positions.shape_priors(tree, state.model), wanted)
-    return positions.with_seeds(state.modes, seeds)
+    return positions.with_seeds(modes, seeds)
 
 
 def _believing(state: State, weighed: Weighed, modes: Modes, solved: Solved) -> State:
@@ -130,8 +134,7 @@ def _taking_stock(
             state, pool=pool.with_alike_names(state, np.unique(task.matcher.pairs.written[far]))
         )
     # People want to see what the model made of a place that they have decided.
-    is_decided = np.isin(weighed.options.node, task.decided.settled["node"].to_numpy())
-    is_decided |= weighed.odds <= 1e-150
+    is_decided = np.isin(weighed.options.node, task.decided.nodes)
     kept = evidence.by_match(np.where(is_decided, np.inf, solved.option)) > LEAST_BELIEF
     return replace(state, pool=replace(state.pool, live=evidence.matches.take(kept)))
 
@@ -151,6 +154,7 @@ def _learn(state: State, weighed: Weighed, modes: Modes, solved: Solved, searche
         counted[state.task.decided.settled["node"].to_numpy()] = 0
         odds = solved.option / (solved.lost[node] + 1e-100) * (counted[node] > 0)
         model = learn_trust(model, evidence, odds, counted)
+    model = learn_namesakes(model, state, evidence.scores)
     for weight in weighed.weights.values():
         model = weight.learn(model, Beliefs(solved.option, kind)) if weight.learn else model
     model = learn_places.learn_positions(model, state, modes, weighed, solved)

@@ -8,9 +8,11 @@ listed from the leaves up, one round of belief propagation is exact; ties and ne
 
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
+from hiski_linker.gazetteer.areas import ENTRY
 from hiski_linker.gazetteer.density import closeness
 from hiski_linker.linking import loops
 from hiski_linker.linking.candidates import Candidates as States
@@ -26,6 +28,8 @@ from hiski_linker.solver.arrays import Floats, Ints, group_sum
 from hiski_linker.solver.geometry import straight
 from hiski_linker.solver.problem import Ends
 
+STRAY_AREA = 0.05  # borders move under towns far more often than under whole counties
+ITSELF = 1e-4  # in "Albany, Albany" the two names are not one place
 RULED_OUT = -1e6  # a log prior that no count of children outweighs
 LOOPY_ROUNDS = 3  # evidence from further off than this is faint
 
@@ -53,7 +57,7 @@ def solve_tree(state: State, weighed: Weighed, modes: Modes, field: Field) -> So
     }
 
     def edges(kind: str, source: Ints, target: Ints, share: Floats) -> Edges:
-        potential = partial(columns.potential, found[kind], _has(states, source))
+        potential = partial(columns.potential, found[kind], _has(states, source, target))
         return Edges(source, target, closeness, share=share, potential=potential)
 
     own = laid.named_positions
@@ -84,10 +88,21 @@ def solve_tree(state: State, weighed: Weighed, modes: Modes, field: Field) -> So
     )
 
 
-def _has(states: States, items: Ints) -> tuple[bool, bool]:
-    """Whether these items have any candidate that is an area, or that goes with one placement."""
-    among = np.isin(states.item, items)
-    return bool((states.is_area & among).any()), bool(((states.origin != NO_PARENT) & among).any())
+class _Has(NamedTuple):
+    """What some edges' candidates include, so that the others are spared its cost."""
+
+    areas: bool
+    named_parents: bool
+    inherited: bool
+
+
+def _has(states: States, source: Ints, target: Ints) -> _Has:
+    among, above = np.isin(states.item, source), np.isin(states.item, target)
+    return _Has(
+        areas=bool((states.rank[among] > ENTRY).any()),
+        named_parents=bool((states.entry[above] >= 0).any()),
+        inherited=bool((states.origin[among] != NO_PARENT).any()),
+    )
 
 
 class _Columns:
@@ -108,7 +123,8 @@ class _Columns:
         self.first, self.end = (
             np.append(a, -1)[row].astype("i") for a in (spread.first_area, spread.end_area)
         )
-        self.area = states.area.astype("i")
+        self.area, self.entry = states.area.astype("i"), states.entry.astype("i")
+        self.rank, self.is_bell = states.rank.astype(np.int8), self.bell > 0
         self.any_wide = bool(
             ((spread.channel == FAR) & np.isfinite(spread.bell) & (spread.bell > 0)).any()
         )
@@ -117,27 +133,32 @@ class _Columns:
     def of_rows(self, values: Floats) -> Floats:
         return np.append(values, 0).astype("f")[self._row]
 
-    def potential(self, found: Floats | None, has: tuple[bool, bool], ends: Ends) -> Floats:
+    def potential(self, found: Floats | None, has: _Has, ends: Ends) -> Floats:
         """P(the child's candidate | the parent's). See `placements.Spread`."""
         child, parent = ends.source, ends.target
         chance = closeness(ends.distance * parent(self.per_km))
         chance *= parent(self.wider_bell if found is None else self.bell)
-        if self.any_members:
-            area = child(self.area)
-            chance += parent(self.member) * (
-                (area >= parent(self.first)) & (area < parent(self.end))
-            )
+        outside = parent(self.outside) * child(self.in_field)
+        is_area = child(self.rank) > ENTRY
+        if has.areas:
+            outside *= np.where(is_area & parent(self.is_bell), np.float32(STRAY_AREA), 1)
+        if self.any_members and has.named_parents:
+            area, member = child(self.area), parent(self.member)
+            if has.areas:
+                chance *= np.where(is_area & (member > 0), np.float32(STRAY_AREA), 1)
+            chance += member * ((area >= parent(self.first)) & (area < parent(self.end)))
         if self.any_wide:
             chance *= np.where(parent(self.is_far), child(self.far), child(self.near))
         else:
             chance *= child(self.near)
-        chance += parent(self.outside) * child(self.in_field)
-        if has[0]:  # an area that outweighs its parent is as unlikely as one that is a speck in it
-            chance = np.where(
-                child(self.states.is_area) & (chance > 1), 1 / (chance + 1e-30), chance
-            )
+        chance += outside
+        if has.areas:  # one that outweighs its parent is as unlikely as one that is a speck in it
+            chance = np.where(is_area & (chance > 1), 1 / (chance + 1e-30), chance)
+        if has.named_parents:
+            is_itself = (child(self.entry) == parent(self.entry)) & (child(self.entry) >= 0)
+            chance *= np.where(is_itself, np.float32(ITSELF), 1)
         lost = child(self.lost)
-        if has[1]:
+        if has.inherited:
             origin = child(self.states.origin)
             lost = lost * ((origin == NO_PARENT) | (origin == parent(self.states.passes_on)))
         if found is None:

@@ -20,7 +20,6 @@ from hiski_linker.names.spelling import Pairs
 from hiski_linker.solver.arrays import Bools, Floats, Ints, Rows, group_sum
 from hiski_linker.solver.numbering import number
 
-NAMESAKE_SHARE = 0.7  # of lost places, the share that bear a name which the gazetteer has elsewhere
 NAMESAKE_DISCOUNT = 0.6  # a name that occurs once will seldom occur again
 LEAST_LOG = -600.0  # keeps the longest names' probabilities above zero
 
@@ -108,13 +107,13 @@ class Scores:
         form = affix_weights(forms, ALL, WRITTEN_FORMS | model.written_forms)
         known = slice(len(common.frequency))  # pairs that came later are few, and far-fetched
         each = np.zeros(len(log_probability))
-        each[known] = NAMESAKE_SHARE * np.exp(log_probability[known]) * common.frequency
+        each[known] = model.namesakes * np.exp(log_probability[known]) * common.frequency
         each[known] /= np.maximum(common.bearers, 1)
         others = np.pad(common.bearers - NAMESAKE_DISCOUNT, (0, len(each) - known.stop)).clip(0)
         by_text = group_sum(pairs.written, each * others, len(forms.texts))
         ratio = form * by_text[forms.text] * np.exp(-log_novel.clip(LEAST_LOG))
         by_name = group_sum(forms.name, ratio, 0)[forms.name]
-        as_lost = 1 - NAMESAKE_SHARE + by_name
+        as_lost = 1 - model.namesakes + by_name
         return cls(
             *(matcher, model, log_probability, form * matcher.written.share),
             *(log_novel + np.log(as_lost), by_name / as_lost, each * np.minimum(others, 1)),

@@ -46,13 +46,12 @@ NEAR_KM = 10.0  # within this, the nearer of two namesakes is hardly more worth 
 
 
 def first_pool(task: Task, tree: Tree, model: Model, weights: Weights, lost: Floats) -> Pool:
-    matcher, sample = task.matcher, task.gazetteer.names.sample
+    matcher = task.matcher
     pairs = add_near_names(matcher, tree, task.max_edits)
     nothing = Circles(np.empty(0, np.int64), np.empty((0, 3)), np.empty(0))
     pool = Pool(NO_MATCHES, NO_MATCHES, NO_MATCHES, nothing, Commonness(*np.empty((2, 0))), None)
     if task.log_lost is None or np.isnan(task.log_lost).any():
-        step = 1 if len(task.gazetteer.points) < SAMPLE else 1 + len(sample) // LOCAL_SAMPLE
-        taught = sample.gather(np.arange(0, len(sample), step))
+        taught = _sample(task, SAMPLE if len(task.gazetteer.points) < SAMPLE else LOCAL_SAMPLE)
         pool = replace(
             pool,
             background=Background(matcher.written.forms, matcher.written.words, taught, task.alone),
@@ -65,6 +64,11 @@ def first_pool(task: Task, tree: Tree, model: Model, weights: Weights, lost: Flo
     row, modern = matcher.modern.of_owners(accepted["entry"].to_numpy()[which])
     live = anywhere.merged(matcher.matches(written[row], modern))
     return replace(pool, live=live, anywhere=anywhere)
+
+
+def _sample(task: Task, most: int) -> pl.Series:
+    sample = task.gazetteer.names.sample
+    return sample.gather(np.arange(0, len(sample), 1 + len(sample) // most))
 
 
 def scores_of(task: Task, pool: Pool, model: Model, lost: Floats) -> Scores:
@@ -103,6 +107,7 @@ def search_again(state: State, field: Field) -> Pool:
     if len(task.gazetteer.points) >= SAMPLE and len(field.mass):
         names = task.gazetteer.name.gather(local_entries(state, field, LOCAL_SAMPLE))
         taught = names.to_frame("name").select(words(pl.col("name"))).to_series()
+        taught = pl.concat([taught, _sample(task, LOCAL_SAMPLE // 2)])
         pool = replace(
             pool, background=Background(matcher.written.forms, matcher.written.words, taught)
         )
@@ -152,8 +157,7 @@ def _commonness(
     texts, text = number(matcher.pairs.modern)
     which, rows = gazetteer.names.of_texts(texts, MOST_NAMESAKES)
     entry = matcher.modern.owner[rows]
-    plain = gazetteer.within.rank[entry] == ENTRY
-    which, rows, entry = which[plain], rows[plain], entry[plain]
+    which, rows, entry = (each[~gazetteer.is_added[entry]] for each in (which, rows, entry))
     classes, types = gazetteer.classes, weights.types[NEAR]
     usage = (
         modern_weights(gazetteer, rows, model) * types[classes.type[gazetteer.entry_class[entry]]]

@@ -58,7 +58,6 @@ class Tally(Rows):
 def new_seeds(state: State, weighed: Weighed, prior: Shapes, wanted: Bools) -> Modes:
     """Try the `wanted` nodes where their children's candidates gather, and at any points given."""
     tree, options, modes = state.tree, weighed.options, state.modes
-    wanted = wanted & tree.may_have_position & ~_is_surely_an_area(state)
     odds = weighed.prior * options.weight[:, NEAR] * (options.rank <= DISTRICT)
     odds = np.minimum(odds, 1e4 * state.weights.total[NEAR])
     node = options.node
@@ -104,8 +103,7 @@ def _best_cells(votes: Votes, cells: Shapes, prior: Shapes) -> Modes:
     return seeds(found.node, on_surface(found.centre), prior)
 
 
-def _is_surely_an_area(state: State) -> Bools:
-    """A part of a cell that names an area with members needs no position of its own."""
+def is_surely_an_area(state: State) -> Bools:
     links, within = state.links, state.task.gazetteer.within
     has_members = (links.entry >= 0) & (within.own_area[links.entry] >= 0)
     belief = group_sum(links.node, links.belief * has_members, len(state.tree))

@@ -46,8 +46,8 @@ def smoothed(
         number(groups[0] << 32 | cell),
         number(groups[1] << 32 | at),
     )
-    offsets = offsets_of(own >> 32, int(groups[1].max()) + 1)
-    target, source = expand(offsets[wanted >> 32], np.diff(offsets)[wanted >> 32])
+    first, end = (np.searchsorted(own >> 32, wanted >> 32, side) for side in ("left", "right"))
+    target, source = expand(first, end - first)
     heard = bell(wanted[target] & 0xFFFFFFFF, own[source] & 0xFFFFFFFF)
     heard *= group_sum(of_source, mass, len(own))[source]
     rest = total - group_sum(target, heard, len(wanted))[of_target]

@@ -37,10 +37,12 @@ class Others(Rows):
     entry: Ints
     belief: Floats
     root: Ints  # its node in this tree, or else a number past them all
-    parent: Ints  # likewise; -1 unless it is a village with a parent
+    family: Ints  # likewise: its parent, or a root itself
+    has_parent: Bools
+    is_village: Bools  # of a parish
 
 
-NO_OTHERS = Others(np.empty((0, 3)), *np.empty((1, 0), int), np.empty(0), *np.empty((2, 0), int))
+NO_OTHERS = Others(np.empty((0, 3)), *np.empty((1, 0), int), np.empty(0), *np.empty((2, 0), int), *np.empty((2, 0), bool))
 
 
 @dataclass(frozen=True)

@@ -119,6 +119,7 @@ def grow_tree(rows: pl.DataFrame, joining_words: tuple[str, ...]) -> tuple[Tree,
     name = words(pl.col("name"))
     says = [name.str.contains(rf"\b{any_of(w)}\b") for w in (AREA_WORDS, TOWN_WORDS)]
     several = name.str.contains(" ", literal=True)
+    says[0], several = (says[0] | name.str.ends_with("shire"), several | name.str.ends_with("shire"))
     is_building = name.str.contains(rf"^\d+\w? |\b{any_of(BUILDING_WORDS)}$|(stra(ss|ß)e|gatan)\b")
     is_building &= (pl.col("level") == FREE) & pl.col("parent").is_not_null()
     is_building &= ~pl.col("node").is_in(pl.col("parent").drop_nulls().implode())

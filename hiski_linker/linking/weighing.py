@@ -10,6 +10,7 @@ from hiski_linker.linking.evidence import Evidence, Weight
 from hiski_linker.linking.given import Given
 from hiski_linker.linking.matching import Matches, Scores
 from hiski_linker.linking.options import Options
+from hiski_linker.linking.pruning import have_a_chance
 from hiski_linker.linking.search import is_sought_anywhere
 from hiski_linker.linking.task import State
 from hiski_linker.linking.tree import FARM as FARM_LEVEL
@@ -45,8 +46,8 @@ class Weighed:
         return self.evidence.given
 
 
-def weigh(state: State, scores: Scores, live: Matches, has_searched: bool) -> Weighed:
-    evidence, is_pinned = _evidence(state, scores, live)
+def weigh(state: State, scores: Scores, live: Matches, has_searched: bool, prune: bool) -> Weighed:
+    evidence, is_pinned = _evidence(state, scores, live, prune)
     options, decided = evidence.options, state.task.decided
     weights = factors.weigh(evidence)
     odds = np.prod([weight.odds for weight in weights.values()], axis=0)
@@ -62,7 +63,7 @@ def weigh(state: State, scores: Scores, live: Matches, has_searched: bool) -> We
     return Weighed(evidence, weights, odds, prior, is_pinned, *shares)
 
 
-def _evidence(state: State, scores: Scores, live: Matches) -> tuple[Evidence, Bools]:
+def _evidence(state: State, scores: Scores, live: Matches, prune: bool) -> tuple[Evidence, Bools]:
     """Sum the matches into options, and add those that people gave."""
     tree, gazetteer, matcher = state.tree, state.task.gazetteer, scores.matcher
     pins = state.task.decided.settled.drop_nulls("lat")
@@ -88,11 +89,17 @@ def _evidence(state: State, scores: Scores, live: Matches) -> tuple[Evidence, Bo
     )
     parts, classes = scores.odds(matches)
     odds = group_sum(option, parts, len(keys)) + NO_ODDS
+    is_pinned = np.isin(np.arange(len(keys)), pin)
+    if prune:
+        kept = have_a_chance(state, options, odds) | np.isin(node, state.task.decided.nodes)
+        options, odds, is_pinned, rows = options.take(kept), odds[kept], is_pinned[kept], kept[option]
+        matches, parts, classes = matches.take(rows), parts[rows], classes[rows]
+        option = (np.cumsum(kept) - 1)[option[rows]]
     evidence = Evidence(
         *(state, scores, Given.of(state), options, odds),
-        *(matches, option, parts / odds[option], classes, group_argmax(option, parts, len(keys))),
+        *(matches, option, parts / odds[option], classes, group_argmax(option, parts, len(odds))),
     )
-    return evidence, np.isin(np.arange(len(keys)), pin)
+    return evidence, is_pinned
 
 
 def _shares(state: State, options: Options, odds: Floats, heard: Bools) -> tuple[Floats, Floats]:

@@ -97,7 +97,7 @@ def _is_village(state: State) -> np.ndarray:
 def _earlier_bids(state: State) -> _Bids:
     links, others = state.links, state.task.others
     links = links.take(_is_village(state)[links.node] & (links.entry >= 0))
-    others = others.take((others.parent >= 0) & (others.entry >= 0))
+    others = others.take(others.is_village)
     outside = len(state.tree) + np.arange(len(others.entry))
     own = _Bids(
         links.node,
@@ -108,7 +108,7 @@ def _earlier_bids(state: State) -> _Bids:
         links.belief,
     )
     bids = own.plus(
-        _Bids(outside, others.parent, others.entry, others.space, _NOBODY - outside, others.belief)
+        _Bids(outside, others.family, others.entry, others.space, _NOBODY - outside, others.belief)
     )
     bids = replace(bids, odds=np.minimum(bids.odds / (1 - bids.odds + 1e-9), SUREST_ODDS))
     return bids.take(bids.odds > FAINTEST_ODDS)
