@@ -30,6 +30,7 @@ PLACED_MASS = 0.5  # a position is one where it has this much probability
 NORMAL_90 = 2.15  # nine tenths of a round normal lie within this many deviations
 WIDEST_PARISH_KM = 25.0  # a position of no stated level is called a region beyond this extent
 CONTRADICTION_KM, CONTRADICTION_EXTENTS = 25.0, 1.5  # a recorded point beyond both is reported
+WIDEST_KM = 20_000.0
 FEWEST_FOR_FIELD = 5  # links that show how far the file's places spread
 _LEVEL_OF_RANK = np.array([VILLAGE, PARISH, REGION, REGION, COUNTRY])
 # Rings of equal chance under a bell, as shares of the radius that holds nine tenths of it.
@@ -58,7 +59,7 @@ def answer(
 ) -> pl.DataFrame:
     """The result columns of NODES for each node of the tree, but for `state`."""
     tree, options, nodes = found.tree, found.options, len(found.tree)
-    chosen = choose(options, found.belief, gazetteer, found.prefers)
+    chosen = choose(options, found.belief, gazetteer, found.prefers, _wider_km(found))
     is_linked = (chosen.option >= 0) & (chosen.probability >= threshold)
     is_linked &= chosen.rival <= chosen.probability / 2
     entry = np.append(options.entry, -1)[chosen.option]
@@ -204,6 +205,14 @@ def answer(
     ).join(named, "node", "left", maintain_order="left")
     by_people = settled.select("node", geo_id="entry_id", geo_name="entry_name")
     return table.update(by_people, on="node").sort("node").drop("node").fill_nan(None)
+
+
+def _wider_km(found: Findings) -> Floats:
+    """Roughly, the extent of each node's parent."""
+    placed, nodes = found.placements, len(found.tree)
+    extent_km = np.append(found.reach * placed.scale_km, 0)[placed.best(nodes)]
+    extent_km[-1] = np.inf
+    return np.nan_to_num(extent_km[found.tree.parent], posinf=WIDEST_KM)
 
 
 def _positions(found: Findings) -> tuple[Floats, Floats, Floats]:

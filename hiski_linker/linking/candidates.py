@@ -185,7 +185,8 @@ def _of_options(state: State, weighed: Weighed, parts: Floats) -> Candidates:
         far=options.weight[:, FAR],
         in_field=options.weight[:, FAR] * in_field,
         area=np.where(options.entry >= 0, state.task.gazetteer.within.area[options.entry], -1),
-        entry=options.entry,
+        # A name in brackets may well be another of the same entry's.
+        entry=np.where(state.tree.bracketed[options.node], -1, options.entry),
         rank=options.rank,
         radius_km=options.radius_km,
         is_lost=np.zeros(len(is_area), bool),

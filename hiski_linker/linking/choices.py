@@ -8,7 +8,6 @@ from hiski_linker.gazetteer.areas import ENTRY
 from hiski_linker.gazetteer.prepared import Prepared
 from hiski_linker.gazetteer.prominence import HAMLET
 from hiski_linker.gazetteer.sites import apart_km
-from hiski_linker.linking.decisions import SAME_PLACE_KM
 from hiski_linker.linking.options import Options
 from hiski_linker.solver.arrays import (
     Bools,
@@ -27,7 +26,9 @@ ENTRY_RADIUS_KM = 1.0  # a village is not a point
 PEOPLE_PER_KM2 = 3000.0  # and a city is as wide as its people would fill
 MOST_POOLED = 12  # candidates of a node that are compared with one another
 # A town is the twin of the area that it names, unless the area is both wide and far larger.
-WIDEST_TOWN_KM = 12.0
+POOLED_KM = 2.0  # entries this near that match one name are one place
+# Namesakes that lie this much nearer each other than chance would put them are one place too.
+POOLED_EXTENTS, MOST_POOLED_KM = 0.03, 13.0
 TWIN_KM, TWIN_SIZES = 50.0, 40.0
 
 
@@ -47,8 +48,9 @@ def own_radius_km(options: Options, gazetteer: Prepared) -> Floats:
     return np.where(options.rank > ENTRY, options.radius_km, town_km)
 
 
-def choose(options: Options, belief: Floats, gazetteer: Prepared, prefers: Ints) -> Choices:
-    """Of twins, a node `prefers` the area (1), the town (-1), or the likelier (0).
+def choose(options: Options, belief: Floats, gazetteer: Prepared, prefers: Ints, wider_km: Floats) -> Choices:
+    """Of twins, a node `prefers` the area (1), the town (-1), or the likelier (0). `wider_km` is the
+    extent of what holds each node.
 
     Options are in order of id, so that of equals the lowest id wins.
     """
@@ -57,7 +59,7 @@ def choose(options: Options, belief: Floats, gazetteer: Prepared, prefers: Ints)
     kept, mass = options.take(live), belief[live]
     node, offsets = kept.node, offsets_of(kept.node, nodes)
     one, other = expand(offsets[node], np.diff(offsets)[node])
-    same = are_one_place(kept, one, other, gazetteer)
+    same = are_one_place(kept, one, other, gazetteer, wider_km[node[one]])
     pooled = group_sum(one, mass[other] * same, len(live))
     centre = group_argmax(node, pooled + 1e-6 * mass, nodes)
     in_pool = np.zeros(len(live), bool)
@@ -78,19 +80,20 @@ def choose(options: Options, belief: Floats, gazetteer: Prepared, prefers: Ints)
     )
 
 
-def are_one_place(options: Options, one: Ints, other: Ints, gazetteer: Prepared) -> Bools:
+def are_one_place(options: Options, one: Ints, other: Ints, gazetteer: Prepared, wider_km: Floats | float = 0) -> Bools:
     radius_km, size = own_radius_km(options, gazetteer), gazetteer.size[options.entry]
     distance_km = apart_km(options.space[one], options.space[other])
     is_area = options.rank > ENTRY
     swap = (radius_km + 1e5 * is_area)[one] > (radius_km + 1e5 * is_area)[other]
     small, large = np.where(swap, other, one), np.where(swap, one, other)
     is_twin = (radius_km[large] <= TWIN_KM) | (size[large] <= TWIN_SIZES * size[small])
-    # Two sizeable places of one name seldom lie close: one is the middle of the other's land.
-    both_km = SAME_PLACE_KM * np.sqrt(np.minimum(size[one], size[other]))
+    forms = gazetteer.names.forms
+    name = forms.text[forms.offsets[options.entry].clip(max=len(forms.text) - 1)]
+    pooled_km = np.clip((name[one] == name[other]) * POOLED_EXTENTS * wider_km, POOLED_KM, MOST_POOLED_KM)
     return np.where(
         is_area[large],
         is_twin & (distance_km <= radius_km[large]),
-        distance_km <= np.maximum(radius_km[large], both_km.clip(SAME_PLACE_KM, WIDEST_TOWN_KM)),
+        distance_km <= np.maximum(radius_km[large], pooled_km),
     )
 
 

@@ -19,7 +19,7 @@ from hiski_linker.solver.arrays import Floats, Ints, Rows, group_argmax, group_s
 KIN_KM = 8.0  # entries this near that share the hidden one's name are parts of it (Little Sutton)
 PRIOR_FALSE_LINKS, PRIOR_LINKS = 2.0, 50.0  # as how many the prior trust and the prior doubt count
 # Decoys overstate the risk where a name's relatives lie close, so each figure has a bound.
-LEAST_TRUST, LEAST_SAME_TRUST, MOST_DOUBT = 0.25, 0.5, 0.3
+LEAST_TRUST, MOST_DOUBT = (0.5, 0.25, 0.25, 0.25, 0.25, 0.25), 0.3  # by the class of spelling
 FAINTEST_ODDS = 1e-3  # below this a candidate adds nothing to the sums
 STEPS = 8  # of the fixed-point iteration
 
@@ -43,7 +43,7 @@ def learn_trust(model: Model, evidence: Evidence, odds: Floats, counted: Floats)
     """`odds` are each option's against its village being lost, and `counted` weighs villages."""
     real, decoys, hidden = _trials(evidence, odds, counted)
     trust, classes = np.array(model.trust), len(model.trust)
-    least = np.where(np.arange(classes) % SPELLING_CLASSES, LEAST_TRUST, LEAST_SAME_TRUST)
+    least = np.tile(LEAST_TRUST, classes // SPELLING_CLASSES)
     least[0] = 1  # a name spelt the same is the measure of all others
     for _ in range(STEPS):
         belief, lost = real.beliefs(trust / model.trust, len(counted))

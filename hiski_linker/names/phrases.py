@@ -76,15 +76,18 @@ def learn_joining_words(cells: pl.Series, is_known: Callable[[pl.Series], Bools]
     """The words that in these cells stand between two of the gazetteer's names, and not in one."""
     split = (
         cells.to_frame("cell")
-        .select(words(pl.col("cell")))
+        .select(words(pl.col("cell").str.replace_all(_BRACKET.pattern, "")))
         .unique()
+        .with_columns(last=pl.col("cell").str.extract(r"(\w+)$"))
         .select(
-            pl.col("cell").str.extract_groups(r"^(?<own>\w+) (?<word>\w{1,6}) (?<wider>\w+)$"),
+            pl.col("cell").str.extract_groups(r"^(?<own>\w+) (?<word>\w{2,6}) (?<wider>\w+)$"),
+            "last",
             whole=unspaced(pl.col("cell")),
         )
         .unnest("cell")
+        .filter(~pl.col("word").is_in(pl.col("last").implode()))  # no name ends in a joining word
         .drop_nulls()
-        .filter(~pl.col("word").is_in([*ARTICLES, *RIVER_WORDS, *AREA_WORDS, "st"]))
+        .filter(~pl.col("word").is_in([*ARTICLES, *RIVER_WORDS, *AREA_WORDS, *OTHER_NAME_WORDS, "st"]))
         .filter(pl.col("own").n_unique().over("word") >= FEWEST_JOINED)
     )
     if split.is_empty():
