@@ -14,7 +14,7 @@ from hiski_linker.gazetteer.sites import apart_km, on_surface
 from hiski_linker.gazetteer.tables import as_entries
 from hiski_linker.names.index import positions
 from hiski_linker.names.texts import Texts
-from hiski_linker.solver.arrays import Bools, Floats, Ints, group_sum, group_sum_rows
+from hiski_linker.solver.arrays import Floats, Ints, group_sum, group_sum_rows
 from hiski_linker.solver.geometry import from_space, to_space
 
 RANKS = ("entry", "district", "county", "state", "country")
@@ -25,7 +25,7 @@ _RANK_OF_KIND = {
     "country": COUNTRY,
 }
 # The radius of an area of each rank whose members are too few to show it.
-USUAL_RADIUS_KM = np.array([0, 10, 25, 80, 150])
+USUAL_RADIUS_KM = np.array([0, 10, 35, 100, 200])
 FEW_MEMBERS = 3.0  # as how many members that counts
 _INSIDE, _PAST = "\x01", "\x02"  # sort before any letter
 
@@ -74,9 +74,9 @@ def with_unlisted_areas(entries: pl.DataFrame) -> pl.DataFrame:
 
 
 def find_areas(
-    entries: pl.DataFrame, space: Floats, entry_class: Ints, is_district: Bools
+    entries: pl.DataFrame, space: Floats, entry_class: Ints, by_type: Ints
 ) -> tuple[Areas, Membership]:
-    """`is_district` marks the entries whose type is an area's, though no members may be known."""
+    """`by_type` is the rank that each entry's type suggests, though no members may be known."""
     tree = _tree(entries["within"])
     parent, ranks = (np.append(tree[name].to_numpy(), -1) for name in ("parent", "rank"))
     first = positions(entries["within"], tree["within"])
@@ -85,9 +85,8 @@ def find_areas(
     people = entries["population"].fill_null(0).to_numpy()
     # With no members to go by, a district is as wide as its people would fill at 300 to the km².
     guessed_km = np.sqrt(people / 300 / np.pi).clip(USUAL_RADIUS_KM[DISTRICT], 100)
-    rank = np.where(guessed_km > USUAL_RADIUS_KM[COUNTY], COUNTY, DISTRICT) * (
-        is_district | is_area
-    )
+    rank = np.maximum(by_type, is_area)
+    rank[(rank == DISTRICT) & (guessed_km > USUAL_RADIUS_KM[COUNTY])] = COUNTY
     rank = np.where(own_area >= 0, ranks[own_area], rank).astype(np.int8)
     member, holder = _memberships(np.where(rank == ENTRY, area, -1), tree)
     stands_for = np.full(len(tree), -1)
@@ -97,7 +96,9 @@ def find_areas(
     measured_km = np.zeros(len(tree) + 1)
     measured_km[reach["area"].to_numpy()] = reach["km"].to_numpy()
     count = np.append(group_sum(holder, np.ones(len(holder)), len(tree)), 0)[own_area]
-    usual_km = np.where(own_area >= 0, USUAL_RADIUS_KM[rank], guessed_km)
+    usual_km = np.where(
+        own_area >= 0, USUAL_RADIUS_KM[rank], np.maximum(guessed_km, USUAL_RADIUS_KM[rank])
+    )
     usual_km = entries["radius_km"].fill_null(pl.Series(usual_km)).to_numpy()
     radius_km = np.maximum(measured_km[own_area], usual_km * FEW_MEMBERS / (count + FEW_MEMBERS))
     radius_km = np.maximum(radius_km, entries["radius_km"].fill_null(0).to_numpy() * (count < 30))

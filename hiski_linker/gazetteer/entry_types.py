@@ -8,12 +8,13 @@ class EntryType(NamedTuple):
     place: float  # how likely it is to be named as a place, against 1 for a village
     farm: float  # and as a farm, against 1 for a house
     people: int = 0  # taken for its population, where it has none
-    is_district: bool = False
+    rank: int = 0  # of an area: see `areas.RANKS`
 
 
 _HOUSE = EntryType(0.08, 1.0)
 _PART = EntryType(0.5, 0.2)
 _VILLAGE = EntryType(1.0, 0.05)
+_AREA = EntryType(0.2, 0.02, rank=1)
 _NATURE = EntryType(0.005, 0.005)
 
 # The codes are those of GeoNames and of the National Land Survey of Finland. The first pattern
@@ -27,11 +28,10 @@ _TYPES = (
     (r"p|p\..*|ppl.*|3010110", _VILLAGE),
     (r".*\b(hamlet|suburb\w*|neighbou?rhood|locality|quarter)\b.*", _PART),
     (r".*\b(village|settlement|populated|inhabited|kylä|by)\b.*", _VILLAGE),
-    (
-        r"a|a\..*|adm.*|l\.rgn[eh]?|4010125"
-        r"|.*\b(municipality|parish|county|district|province|region|state|country)\b.*",
-        EntryType(0.2, 0.02, is_district=True),
-    ),
+    (r"(a\.)?(pcl\w*|terr)|.*\bcountry\b.*", _AREA._replace(rank=4)),
+    (r"(a\.)?adm1h?|.*\b(province|state)\b.*", _AREA._replace(rank=3)),
+    (r"(a\.)?adm2h?|(l\.)?rgn[eh]?|.*\b(county|region)\b.*", _AREA._replace(rank=2)),
+    (r"a|a\..*|adm.*|4010125|.*\b(municipality|parish|district)\b.*", _AREA),
     (r"(s\.)?ch|4030105|.*\bchurch\b.*", EntryType(0.2, 0.02)),
     (r"(t\.)?isls?|1010110|1010105|.*\b(island|isle|islet|saari)s?\b.*", EntryType(0.05, 0.03)),
     (r"[sl]|[sl]\..*", EntryType(0.03, 0.2)),

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from hiski_linker.gazetteer.areas import area_codes
+from hiski_linker.gazetteer.sites import cell_keys
 from hiski_linker.names.deletions import DeletionIndex
 from hiski_linker.names.forms import MOST_DROPPED_WORDS
 from hiski_linker.names.index import ALL, Forms, index_forms
@@ -17,6 +18,9 @@ from hiski_linker.solver.arrays import Bools, Floats, Ints, expand, group_sum, o
 MAX_NAME_LETTERS = 200  # the longest real place names have under 100
 SAMPLE = 60_000  # names; more would cost time and teach little of what names look like
 ABBREVIATED = 30_000  # only the names of this many well-known places are ever shortened
+SAME_PLACE_KM = 8.0
+LONGEST_CLASS = 9  # in pairs of letters
+USUAL_AGAIN, PRIOR_NAMES = 0.4, 20.0
 NO_YEAR = 9999
 
 
@@ -31,6 +35,7 @@ class Names:
     # For each text.
     bearer_offsets: Ints
     fame: Floats  # the size of its best-known bearer
+    recurrence: Floats  # see `_recurrence`
     bearer: Ints  # the forms by text, and of one text the best-known first
     index: DeletionIndex  # of the sound keys
     well_known: Ints  # the texts that may be abbreviated
@@ -64,7 +69,7 @@ def entry_names(entries: pl.DataFrame) -> pl.DataFrame:
     return pl.concat([main, others]).filter(pl.col("words").str.contains(r"\w"))
 
 
-def index_names(entries: pl.DataFrame, fame: Floats, ordinary: Bools) -> Names:
+def index_names(entries: pl.DataFrame, fame: Floats, ordinary: Bools, space: Floats) -> Names:
     """`ordinary` entries are those that show what a lost place may be called."""
     names = entry_names(entries).with_columns(latin=is_latin(pl.col("words")))
     dropped = pl.when("alternate").then(pl.col("latin").cast(int)).otherwise(MOST_DROPPED_WORDS)
@@ -84,12 +89,34 @@ def index_names(entries: pl.DataFrame, fame: Floats, ordinary: Bools) -> Names:
     return Names(
         forms,
         *(alternate, latin, share.astype(np.float32), _years(entries, names)),
-        *(offsets, text_fame, order),
+        *(
+            offsets,
+            text_fame,
+            _recurrence(forms, whole & (ordinary[owner] & ~alternate)[forms.name], space),
+            order,
+        ),
         DeletionIndex.of(forms.sound_keys.all().gather(sought), sought),
         usual[np.argsort(-text_fame[usual], kind="stable")[:ABBREVIATED]],
         Texts.of(names["words"].gather(taught[:: 1 + len(taught) // SAMPLE])),
         bool(latin[~alternate & ordinary[owner]].mean() > 0.5) if len(taught) else True,
     )
+
+
+def _recurrence(forms: Forms, is_main: Bools, space: Floats) -> Floats:
+    """For each text, the share of its bearers that vouch for a lost place of that name.
+
+    Entries that lie together are one place. And a name's first bearer counts only as much as names
+    of its length are found twice (Good and Turing): a long name is seldom given again.
+    """
+    texts = len(forms.texts)
+    patch = cell_keys(space, SAME_PLACE_KM)[forms.owner] * 0x9E3779B1 >> 20 & 0xFFFFFFFF
+    keys = np.sort(forms.text << 32 | patch)
+    places = np.bincount(keys[np.diff(keys, prepend=-1) != 0] >> 32, minlength=texts)
+    length = (np.diff(forms.texts.offsets) // 2).clip(max=LONGEST_CLASS)
+    counted = np.bincount(forms.text[is_main], minlength=texts) > 0
+    once, twice = (np.bincount(length, counted & (places == n), LONGEST_CLASS + 1) for n in (1, 2))
+    again = ((2 * twice + PRIOR_NAMES * USUAL_AGAIN) / (once + PRIOR_NAMES)).clip(0.02, USUAL_AGAIN)
+    return ((places - 1 + again[length]) / np.bincount(forms.text, minlength=texts)).astype("f")
 
 
 def _years(entries: pl.DataFrame, names: pl.DataFrame) -> Ints:

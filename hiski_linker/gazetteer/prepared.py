@@ -93,18 +93,18 @@ def prepare(entries: pl.DataFrame) -> Prepared:
     points = entries.select("lat", "lon").to_numpy(order="c")
     space = to_space(points)
     types, of_type, known = entry_types(entries)
-    weight, _, people, is_district = np.array(known)[of_type].T
+    weight, _, people, rank = np.array(known)[of_type].T
     size = sizes(entries, people)
-    is_area = (is_district > 0) | entries["is_area"].fill_null(False).to_numpy()
+    is_area = (rank > 0) | entries["is_area"].fill_null(False).to_numpy()
     fame = np.where(is_area, np.maximum(size, 100), weight * size)
     classes, entry_class = classify(types, known, of_type, size, 1.0 * ~is_area)
 
     def geography() -> tuple[Areas, Membership, Density, tuple[Sites, ...]]:
-        areas, within = find_areas(entries, space, entry_class, is_district > 0)
+        areas, within = find_areas(entries, space, entry_class, rank.astype(int))
         plain = within.rank == ENTRY
         return areas, within, Density.of(space[plain], entry_class[plain]), _tiers(space, fame)
 
-    jobs = [geography, lambda: index_names(entries, fame, ~is_area)]
+    jobs = [geography, lambda: index_names(entries, fame, ~is_area, space)]
     (areas, within, density, tiers), names = run_all(lambda job: job(), jobs)
     texts = entries.select("id", "name", pl.col("alt_names").list.join("|"), "type")
     prepared = Prepared(

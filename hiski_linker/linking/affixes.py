@@ -35,10 +35,11 @@ MODERN_FORMS = {
     "first": 0.12,
     "last": 0.08,
     "ending": 0.03,
-    "alternate": 0.4,
+    "alternate": 0.15,
 }
+AREA_ALTERNATE = 0.4
 GENERIC = 0.7  # County, socken and the like come and go freely
-CUT_AREA = 0.1  # likewise: half of an area's name is mostly another place's
+CUT = 0.1  # likewise: half of an area's name, or of an alternate, is mostly another place's
 BEFORE_RIVER = 0.02  # times its kind's: Stratford upon Avon is hardly ever called Avon
 
 _GENERIC_WORD = any_of((*AREA_WORDS, *TOWN_WORDS, *ARTICLES))
@@ -73,11 +74,10 @@ def modern_weights(gazetteer: Prepared, rows: Ints, model: Model) -> Floats:
     name = names.forms.name[rows]
     # An area has one usual name in each language, where a town has many spellings.
     is_area = gazetteer.within.rank[names.forms.owner[rows]] > ENTRY
-    alternate = np.where(is_area, MODERN_FORMS["alternate"], usage["alternate"] * names.share[name])
+    alternate = np.where(is_area, AREA_ALTERNATE, usage["alternate"] * names.share[name])
     weight = affix_weights(names.forms, rows, usage) * np.where(names.alternate[name], alternate, 1)
-    areas = rows[is_area]
-    is_cut = names.forms.is_kind(areas, *SHORTENED) & ~is_generic(names.forms, areas)
-    weight[is_area] *= np.where(is_cut, CUT_AREA, 1)
+    cut = np.flatnonzero((is_area | names.alternate[name]) & names.forms.is_kind(rows, *SHORTENED))
+    weight[cut] *= np.where(is_generic(names.forms, rows[cut]), 1, CUT)
     return weight
 
 

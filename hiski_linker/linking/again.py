@@ -12,11 +12,12 @@ import polars as pl
 
 from hiski_linker.gazetteer.prepared import Prepared
 from hiski_linker.linking import baselines, ranking
-from hiski_linker.linking.answers import Above, answer
+from hiski_linker.linking.answers import answer
 from hiski_linker.linking.decisions import match_decisions
 from hiski_linker.linking.findings import read_findings
 from hiski_linker.linking.model import Model, from_json
 from hiski_linker.linking.placements import BEYOND, NAMED, NO_PARENT, Placements
+from hiski_linker.linking.radii import Around
 from hiski_linker.linking.rows import with_borrowed_answers, with_same_places
 from hiski_linker.linking.snapshots import read_snapshots, snapshots
 from hiski_linker.linking.solving import Job
@@ -26,7 +27,7 @@ from hiski_linker.linking.ties import labelled
 from hiski_linker.linking.tree import tree_rows
 from hiski_linker.linking.views import has_own_point
 from hiski_linker.linking.weights import RADIUS_SCALES
-from hiski_linker.solver.arrays import Bools, Ints
+from hiski_linker.solver.arrays import Bools, Floats, Ints
 from hiski_linker.solver.geometry import to_space
 
 SMALL_TREE = 60  # nodes: a wider place this small is solved again whole
@@ -53,7 +54,7 @@ def solve_again(
         is_open=is_fixed,
     )
     own = decided.among(pl.Series(inside))
-    job = Job.of(rows, from_json(linkage.model) if linkage.model else Model())
+    job = Job.of(rows, gazetteer, from_json(linkage.model) if linkage.model else Model())
     state = pl.lit(None).alias("state")
     if settings.method == "joint":
         ties = linkage.ties.with_columns(pl.col("one", "other").replace_strict(**renumber))  # type: ignore[arg-type]
@@ -76,7 +77,7 @@ def solve_again(
     )
     points = elsewhere.select("geo_lat", "geo_lon").to_numpy().astype(float)
     answers = answer(
-        found, gazetteer, own, settings.threshold, _above(nodes[around], len(inside)), points
+        found, gazetteer, own, settings.threshold, _around(nodes[around], len(inside), points)
     )
     candidates = ranking.candidates(found, answers, gazetteer, len(inside))
     candidates = candidates.with_columns(node_id=pl.lit(kept).gather("node_id"))
@@ -100,6 +101,7 @@ def _scope(
         ancestors.append(wider)
     size = np.bincount(np.concatenate(ancestors) + 1, minlength=count + 1)[1:]
     is_parish = nodes["level"].is_in(["village", "parish"]).fill_null(False).to_numpy()
+    is_unnamed = nodes["geo_id"].is_null().to_numpy()  # its place rests on its children
     first = np.array(changed, np.int64)
     written_parent = nodes["parent_id"].fill_null(-1).to_numpy()
     tops = np.unique(
@@ -112,11 +114,9 @@ def _scope(
     )
     is_top = np.zeros(count + 1, bool)
     is_top[tops] = True
-    for step in range(len(ancestors)):
+    for _ in ancestors:
         up = above[tops]
-        limit = np.where(
-            is_parish[up] | (step == 0) & (size[tops] == 1), LARGEST_FAMILY, SMALL_TREE
-        )
+        limit = np.where(is_parish[up] | is_unnamed[up], LARGEST_FAMILY, SMALL_TREE)
         tops = up[(up >= 0) & (size[up] <= limit)]
         is_top[tops] = True
 
@@ -202,7 +202,10 @@ def _others(
     number[kept.to_numpy()] = np.arange(len(kept))
     is_village = pl.col("level").eq_missing("village") & pl.col("parent_id").is_not_null()
     outside = nodes.with_columns(
-        root=number[root], family=number[np.where(parent < 0, root, parent)], has_parent=parent >= 0, is_village=is_village
+        root=number[root],
+        family=number[np.where(parent < 0, root, parent)],
+        has_parent=parent >= 0,
+        is_village=is_village,
     )
     outside = outside.filter(
         ~pl.col("node_id").is_in(pl.Series(inside).implode()),
@@ -210,17 +213,28 @@ def _others(
         pl.col("same_as").is_null(),
     )
     links = outside.select(
-        "root", "family", "has_parent", "is_village", links=read_snapshots(outside["state"], "links")["links"]
+        "root",
+        "family",
+        "has_parent",
+        "is_village",
+        links=read_snapshots(outside["state"], "links")["links"],
     )
     links = links.explode("links").drop_nulls().unnest("links")
     stateless = outside.filter(pl.col("state").is_null()).drop_nulls("geo_id")
     links = pl.concat(
-        [links, stateless.select("root", "family", "has_parent", "is_village", id="geo_id", belief="geo_probability")]
+        [
+            links,
+            stateless.select(
+                "root", "family", "has_parent", "is_village", id="geo_id", belief="geo_probability"
+            ),
+        ]
     )
     links = links.with_columns(entry=_entries(links["id"], gazetteer)).filter(pl.col("entry") >= 0)
     entry = links["entry"].to_numpy()
     return Others(
-        gazetteer.space(entry), entry, *(links[c].to_numpy() for c in ("belief", "root", "family", "has_parent", "is_village"))
+        gazetteer.space(entry),
+        entry,
+        *(links[c].to_numpy() for c in ("belief", "root", "family", "has_parent", "is_village")),
     )
 
 
@@ -234,16 +248,17 @@ def _log_lost(nodes: pl.DataFrame, offsets: Ints) -> np.ndarray:
     return found
 
 
-def _above(nodes: pl.DataFrame, first: int) -> Above:
+def _around(nodes: pl.DataFrame, first: int, links: Floats) -> Around:
     levels = {level: number for number, level in enumerate(LEVELS)}
     is_area = has_own_point() & pl.col("geo_id").is_not_null() & (pl.col("geo_level") != "village")
     inside = pl.concat_str(
         pl.when(is_area).then("geo_name"), "geo_within", separator=", ", ignore_nulls=True
     )
-    return Above(
+    return Around(
         first + np.arange(len(nodes)),
         nodes.select("geo_lat", "geo_lon").to_numpy().astype(float),
         nodes["extent_km"].fill_null(nodes["geo_radius_km"]).to_numpy(),
         nodes["geo_level"].replace_strict(levels, default=-1, return_dtype=pl.Int64).to_numpy(),
         nodes.select(inside.replace("", None)).to_series(),
+        links,
     )

@@ -153,7 +153,9 @@ def _field_parts(
     place = np.where(is_fine[node], patch_of(space), root)
     parts[~is_child] = field.parts(*(each[~is_child] for each in (space, root, least_km, place)))
     by_family = replace(field, root=field.family)
-    parts[is_child] = by_family.parts(space[is_child], tree.parent[node[is_child]], least_km[is_child])
+    parts[is_child] = by_family.parts(
+        space[is_child], tree.parent[node[is_child]], least_km[is_child]
+    )
     return parts[: len(options.node)], parts[len(options.node) :] @ state.model.field_shares
 
 

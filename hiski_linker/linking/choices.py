@@ -26,9 +26,9 @@ ENTRY_RADIUS_KM = 1.0  # a village is not a point
 PEOPLE_PER_KM2 = 3000.0  # and a city is as wide as its people would fill
 MOST_POOLED = 12  # candidates of a node that are compared with one another
 # A town is the twin of the area that it names, unless the area is both wide and far larger.
-POOLED_KM = 2.0  # entries this near that match one name are one place
+POOLED_KM = 3.0  # entries this near that match one name are one place
 # Namesakes that lie this much nearer each other than chance would put them are one place too.
-POOLED_EXTENTS, MOST_POOLED_KM = 0.03, 13.0
+NAMESAKES_KM, POOLED_EXTENTS, MOST_POOLED_KM = 4.0, 0.03, 13.0
 TWIN_KM, TWIN_SIZES = 50.0, 40.0
 
 
@@ -48,7 +48,9 @@ def own_radius_km(options: Options, gazetteer: Prepared) -> Floats:
     return np.where(options.rank > ENTRY, options.radius_km, town_km)
 
 
-def choose(options: Options, belief: Floats, gazetteer: Prepared, prefers: Ints, wider_km: Floats) -> Choices:
+def choose(
+    options: Options, belief: Floats, gazetteer: Prepared, prefers: Ints, wider_km: Floats
+) -> Choices:
     """Of twins, a node `prefers` the area (1), the town (-1), or the likelier (0). `wider_km` is the
     extent of what holds each node.
 
@@ -80,7 +82,9 @@ def choose(options: Options, belief: Floats, gazetteer: Prepared, prefers: Ints,
     )
 
 
-def are_one_place(options: Options, one: Ints, other: Ints, gazetteer: Prepared, wider_km: Floats | float = 0) -> Bools:
+def are_one_place(
+    options: Options, one: Ints, other: Ints, gazetteer: Prepared, wider_km: Floats | float = 0
+) -> Bools:
     radius_km, size = own_radius_km(options, gazetteer), gazetteer.size[options.entry]
     distance_km = apart_km(options.space[one], options.space[other])
     is_area = options.rank > ENTRY
@@ -89,7 +93,8 @@ def are_one_place(options: Options, one: Ints, other: Ints, gazetteer: Prepared,
     is_twin = (radius_km[large] <= TWIN_KM) | (size[large] <= TWIN_SIZES * size[small])
     forms = gazetteer.names.forms
     name = forms.text[forms.offsets[options.entry].clip(max=len(forms.text) - 1)]
-    pooled_km = np.clip((name[one] == name[other]) * POOLED_EXTENTS * wider_km, POOLED_KM, MOST_POOLED_KM)
+    pooled_km = np.clip(POOLED_EXTENTS * wider_km, NAMESAKES_KM, MOST_POOLED_KM)
+    pooled_km = np.where(name[one] == name[other], pooled_km, POOLED_KM)
     return np.where(
         is_area[large],
         is_twin & (distance_km <= radius_km[large]),

@@ -6,18 +6,18 @@ import numpy as np
 
 from hiski_linker.gazetteer.areas import DISTRICT
 from hiski_linker.gazetteer.sites import cell_keys
-from hiski_linker.solver.numbering import sum_alike
 from hiski_linker.linking.smoothing import smoothed
 from hiski_linker.linking.task import State
 from hiski_linker.linking.weights import FAR, Weights, unseen
 from hiski_linker.solver.arrays import Floats, Ints, group_sum
+from hiski_linker.solver.numbering import sum_alike
 
 # Bells around the links, from "the very same place" up. A last share lies anywhere.
 SCALES_KM = (1.0, 6.0, 20.0, 60.0, 200.0, 600.0)
 COARSE_KM = 60.0  # finer bells matter only to settlements with no parent, and cost most
 LEAST_BELIEF = 0.05
 PATCH_KM = 4.0
-NEW_GROUND = 1.0  # as how many links the whole gazetteer counts
+NEW_GROUND = 2.0  # as how many links the whole gazetteer counts
 
 
 def patch_of(space: Floats) -> Ints:
@@ -51,7 +51,9 @@ class Field:
         once = mass / np.where(place == root, 1, np.maximum(sum_alike(mass, place), 1))
         return cls(state.weights, space, mass, root, family, place, once)
 
-    def parts(self, space: Floats, root: Ints, least_km: Floats, place: Ints | None = None) -> Floats:
+    def parts(
+        self, space: Floats, root: Ints, least_km: Floats, place: Ints | None = None
+    ) -> Floats:
         """(points, bells + 1): the chance of an entry of weight 1 there, by each part of the field.
 
         A point does not hear its own root's links, nor bells narrower than its `least_km`.
@@ -68,7 +70,9 @@ class Field:
             if column and place is not None:
                 groups, mass = (self.place, place[rows]), self.once
             near = smoothed(self.space, mass, space[rows], scale_km, self._density, groups)
-            found[rows, column] = (near + NEW_GROUND * anywhere) / (heard[rows] * mass.sum() / self.mass.sum())
+            found[rows, column] = (near + NEW_GROUND * anywhere) / (
+                heard[rows] * mass.sum() / self.mass.sum()
+            )
         return found
 
     def _density(self, centres: Floats, scales_km: Floats) -> Floats:

@@ -4,11 +4,10 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from hiski_linker.gazetteer.areas import ENTRY, RANKS
+from hiski_linker.gazetteer.areas import ENTRY
 from hiski_linker.gazetteer.sites import apart_km
 from hiski_linker.linking import ties
 from hiski_linker.linking.chances import MEMBER, NEARBY, Chances
-from hiski_linker.linking.factors import kinds
 from hiski_linker.linking.fit import Outcome
 from hiski_linker.linking.options import Options
 from hiski_linker.linking.placements import IN_FIELD, POSITION, Placements

@@ -14,7 +14,7 @@ from hiski_linker.linking.evidence import Beliefs
 from hiski_linker.linking.exposure import draw_entries
 from hiski_linker.linking.field import Field
 from hiski_linker.linking.graph import Solved, solve_tree
-from hiski_linker.linking.learn_names import Lessons, learn_names, learn_namesakes
+from hiski_linker.linking.learn_names import Lessons, learn_names
 from hiski_linker.linking.model import Model
 from hiski_linker.linking.options import NO_LINKS, Links
 from hiski_linker.linking.placements import BEYOND, POSITION, THE_FILE, at_modes
@@ -70,7 +70,13 @@ def step(state: State) -> Outcome:
     if state.number == SEARCH_STEPS[0]:
         state = with_splits(state, scores)
     live = pool.with_namesakes_shown(state, scores) if last else state.pool.live
-    weighed = weigh(state, scores, live, state.number >= SEARCH_STEPS[0], prune=state.number <= SEARCH_STEPS[0] or searching)
+    weighed = weigh(
+        state,
+        scores,
+        live,
+        state.number >= SEARCH_STEPS[0],
+        prune=state.number <= SEARCH_STEPS[0] or searching,
+    )
     modes = _with_seeds(state, weighed, searching)
     solved = solve_tree(state, weighed, modes, field)
     after = _believing(state, weighed, modes, solved)
@@ -154,7 +160,6 @@ def _learn(state: State, weighed: Weighed, modes: Modes, solved: Solved, searche
         counted[state.task.decided.settled["node"].to_numpy()] = 0
         odds = solved.option / (solved.lost[node] + 1e-100) * (counted[node] > 0)
         model = learn_trust(model, evidence, odds, counted)
-    model = learn_namesakes(model, state, evidence.scores)
     for weight in weighed.weights.values():
         model = weight.learn(model, Beliefs(solved.option, kind)) if weight.learn else model
     model = learn_places.learn_positions(model, state, modes, weighed, solved)

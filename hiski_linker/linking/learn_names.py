@@ -13,7 +13,7 @@ from hiski_linker.linking.affixes import (
     modern_weights,
 )
 from hiski_linker.linking.exposure import DRAWS
-from hiski_linker.linking.matching import Matcher, Matches, Scores
+from hiski_linker.linking.matching import Matcher, Matches
 from hiski_linker.linking.model import Model
 from hiski_linker.linking.task import State
 from hiski_linker.names.index import ALL, Forms
@@ -23,8 +23,6 @@ from hiski_linker.solver.numbering import number
 # As how many observations each prior counts.
 PRIOR_LINKS = 2.0  # for each weight
 PRIOR_PAIRS = 1.0  # for words that stand for each other
-PRIOR_LOST = 30.0  # for the share of namesakes
-KEPT_BY_DISCOUNT = 0.5
 MOST_PAIR_WEIGHT = 20.0  # a pair of words never counts for more than a whole name
 
 
@@ -49,19 +47,6 @@ def learn_names(model: Model, state: State, lessons: Lessons) -> Model:
         modern_forms=_modern_forms(model, state, lessons),
         affix_pairs=_affix_pairs(matcher, lessons),
     )
-
-
-def learn_namesakes(model: Model, state: State, scores: Scores) -> Model:
-    """The share of lost places whose names the gazetteer has elsewhere.
-
-    Most such names are not in the gazetteer twice, and the discount leaves them only part of their
-    chance. So this weighs the share against how often the names of lost places turn out novel.
-    """
-    forms = state.written.forms
-    lost = state.lost[forms.owner] * state.written.share * forms.is_kind(ALL, "whole", "phrase")
-    seen = lost @ scores.namesakes + PRIOR_LOST * Model.namesakes * KEPT_BY_DISCOUNT
-    share = seen / (lost.sum() + PRIOR_LOST) / KEPT_BY_DISCOUNT
-    return replace(model, namesakes=float(np.clip(share, 0.05, Model.namesakes)))
 
 
 def _written_forms(state: State, lessons: Lessons) -> dict[str, float]:

@@ -16,7 +16,7 @@ from hiski_linker.linking.model import Model, from_json
 from hiski_linker.linking.neighbours import add_neighbours
 from hiski_linker.linking.nodes import build_nodes, find_ends
 from hiski_linker.linking.rows import geo_of_places, with_borrowed_answers, with_same_places
-from hiski_linker.linking.search import is_known
+from hiski_linker.linking.search import best_ranks
 from hiski_linker.linking.snapshots import snapshots
 from hiski_linker.linking.solving import Job, learnt
 from hiski_linker.linking.tables import NODES, Linkage, Settings
@@ -73,14 +73,14 @@ def _link(
     rows, pairs, unknown = add_neighbours(tree_rows(joined), joined, neighbours, listed, gazetteer)
     if settings.method == "joint":
         _check_sizes(nodes, MOST_VILLAGES, "Check the parish column.")
-        job = Job.of(rows, from_json(model) if model else _prior(nodes, gazetteer))
+        job = Job.of(rows, gazetteer, from_json(model) if model else _prior(nodes, gazetteer))
         given = {"ties": labelled(tied), "neighbours": pairs, "learns": not model}
         outcome = job.fit(job.task(gazetteer, decided, settings.max_edits, **given), progress)
         found, model = read_findings(outcome), model or learnt(outcome)
         state = snapshots(outcome, len(nodes))
     else:
         _check_sizes(nodes, baselines.MOST_VILLAGES, "Use --method joint.")
-        job, model, state = Job.of(rows, Model()), {}, pl.lit(None).alias("state")
+        job, model, state = Job.of(rows, gazetteer, Model()), {}, pl.lit(None).alias("state")
         found = baselines.link_by_clique(job.tree, job.names, gazetteer, decided, settings)
     answers = answer(found, gazetteer, decided, settings.threshold)
     candidates = ranking.candidates(found, answers, gazetteer, len(nodes))
@@ -91,7 +91,7 @@ def _link(
 
 
 def _prior(nodes: pl.DataFrame, gazetteer: Prepared) -> Model:
-    words = learn_joining_words(nodes["name"], partial(is_known, gazetteer.names))
+    words = learn_joining_words(nodes["name"], partial(best_ranks, gazetteer))
     return replace(Model(), joining_words=tuple(words))
 
 

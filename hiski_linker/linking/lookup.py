@@ -32,7 +32,7 @@ def look_up(
     rows = pl.DataFrame(names, {"name": pl.String, "parent": pl.Int64}, orient="row")
     rows = rows.with_columns(level=FREE, is_fixed=False, is_open=False)
     rows = pl.concat([pl.DataFrame(schema=ROW), rows], how="diagonal_relaxed")
-    job = Job.of(rows, from_json(model) if model else Model())
+    job = Job.of(rows, gazetteer, from_json(model) if model else Model())
     found = read_findings(job.fit(job.task(gazetteer, NOTHING_DECIDED, None, alone=True)))
     answers = answer(found, gazetteer, NOTHING_DECIDED, Settings.threshold)
     chosen = answers.select("geo_id", "geo_probability", node_id=pl.int_range(pl.len()))

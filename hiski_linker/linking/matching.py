@@ -5,8 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from hiski_linker.gazetteer.areas import ENTRY
 from hiski_linker.gazetteer.prepared import Prepared
 from hiski_linker.linking.affixes import (
+    CUT,
     WRITTEN_FORMS,
     affix_weights,
     is_generic,
@@ -20,7 +22,7 @@ from hiski_linker.names.spelling import Pairs
 from hiski_linker.solver.arrays import Bools, Floats, Ints, Rows, group_sum
 from hiski_linker.solver.numbering import number
 
-NAMESAKE_DISCOUNT = 0.6  # a name that occurs once will seldom occur again
+NAMESAKE_SHARE = 0.7  # of lost places, the share that bear a name which the gazetteer has elsewhere
 LEAST_LOG = -600.0  # keeps the longest names' probabilities above zero
 
 
@@ -81,8 +83,8 @@ class Matcher:
 class Commonness(Rows):
     """For each pair: the share of the places around the file's that bear its modern text."""
 
-    frequency: Floats
-    bearers: Floats
+    frequency: Floats  # as far as they vouch for a lost namesake
+    of_one_bearer: Floats
 
 
 @dataclass(frozen=True)
@@ -106,17 +108,15 @@ class Scores:
         log_probability = matcher.log_probability(model)
         form = affix_weights(forms, ALL, WRITTEN_FORMS | model.written_forms)
         known = slice(len(common.frequency))  # pairs that came later are few, and far-fetched
-        each = np.zeros(len(log_probability))
-        each[known] = model.namesakes * np.exp(log_probability[known]) * common.frequency
-        each[known] /= np.maximum(common.bearers, 1)
-        others = np.pad(common.bearers - NAMESAKE_DISCOUNT, (0, len(each) - known.stop)).clip(0)
-        by_text = group_sum(pairs.written, each * others, len(forms.texts))
+        chance = NAMESAKE_SHARE * np.exp(log_probability[known])
+        by_text = group_sum(pairs.written[known], chance * common.frequency, len(forms.texts))
+        each = np.pad(chance * common.of_one_bearer, (0, len(log_probability) - known.stop))
         ratio = form * by_text[forms.text] * np.exp(-log_novel.clip(LEAST_LOG))
         by_name = group_sum(forms.name, ratio, 0)[forms.name]
-        as_lost = 1 - model.namesakes + by_name
+        as_lost = 1 - NAMESAKE_SHARE + by_name
         return cls(
             *(matcher, model, log_probability, form * matcher.written.share),
-            *(log_novel + np.log(as_lost), by_name / as_lost, each * np.minimum(others, 1)),
+            *(log_novel + np.log(as_lost), by_name / as_lost, each),
         )
 
     def of_texts(self, written: Ints, pair: Ints) -> Floats:
@@ -134,9 +134,12 @@ class Scores:
             swap = written + "=" + modern
             odds[rows] *= swap.replace_strict(model.affix_pairs, default=1.0).to_numpy()
         surprise = 1 + np.searchsorted(SURPRISES, -self.log_probability[matches.pair])
-        classes = sum(lost * SPELLING_CLASSES for lost in matcher.lost_words(matches))
+        written_lost, modern_lost = matcher.lost_words(matches)
+        is_area = matcher.gazetteer.within.rank[matcher.modern.owner[matches.modern]] > ENTRY
+        odds *= np.where(written_lost & is_area, CUT, 1)
+        classes = (1 * written_lost + modern_lost) * SPELLING_CLASSES
         classes += surprise * ~matcher.pairs.same[matches.pair]
-        return odds * np.array(model.trust)[classes], np.asarray(classes)
+        return odds * np.array(model.trust)[classes], classes
 
     def if_hidden(self, hidden: Matches) -> Floats:
         """How each written form's odds would grow, were the entries of these matches not there."""

@@ -35,7 +35,6 @@ class Model:
 
     spelling: Spelling = field(default_factory=Spelling)
     joining_words: tuple[str, ...] = ()  # beyond the usual ones
-    namesakes: float = 0.7  # of lost places, those with a name that the gazetteer has elsewhere
     # For each class of match: a factor on its odds, and its share of look-alikes.
     trust: Shares = (1.0, 0.8, 0.7, 0.4, 0.2, 0.1) * 3
     doubt: Shares = (0.005, *_REWRITTEN_DOUBT) + (0.02, *_REWRITTEN_DOUBT) * 2
@@ -68,8 +67,8 @@ class Model:
     ties: dict[str, Shares] = field(default_factory=dict)  # see `factors.ties`
 
 
-_CHANCES = ("namesakes", "doubt", "own_names", "missing", "outsiders", "members", "field_shares")
-_WIDTHS = {"kinds": 8, "ties": 6}
+_CHANCES = ("doubt", "own_names", "missing", "outsiders", "members", "field_shares")
+_WIDTHS = {"kinds": 8, "ties": 5}
 
 
 def to_json(model: Model, spellings: list[dict[str, Any]]) -> dict[str, Any]:

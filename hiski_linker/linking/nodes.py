@@ -11,6 +11,7 @@ from hiski_linker.names.marks import parts
 from hiski_linker.names.normalise import identity
 
 MOST_PARTS = 20  # of one place; real ones have under ten
+AGREEING_DEGREES = 0.25  # the houses of one parish, or the streets of one city
 _WIDEST_FIRST = ("region", "parish", "village", "farm")
 
 
@@ -90,6 +91,10 @@ def _steps(places: pl.DataFrame) -> pl.DataFrame:
 def _nodes_of(step: pl.DataFrame, paths: pl.Series) -> pl.DataFrame:
     # The commonest way of writing a name is the one shown.
     ordered = step.sort("records", "name", "key", "lat", "lon", descending=[True] + [False] * 4)
+    # Rows of one text with points far apart are different places, and say nothing of the others.
+    agree = pl.all_horizontal(
+        pl.max(axis) - pl.min(axis) < AGREEING_DEGREES for axis in ("lat", "lon")
+    )
     nodes = (
         ordered.group_by("node_id")
         .agg(
@@ -97,7 +102,7 @@ def _nodes_of(step: pl.DataFrame, paths: pl.Series) -> pl.DataFrame:
             pl.sum("records", "own_records"),
             pl.min("first_year"),
             pl.max("last_year"),
-            pl.col("lat", "lon").drop_nulls().first().name.prefix("known_"),
+            pl.when(agree).then(pl.col("lat", "lon").drop_nulls().first()).name.prefix("known_"),
         )
         .sort("node_id")
     )

@@ -37,6 +37,8 @@ SPREADS = AROUND_ENTRY, OF_FARMS, IN_AREA, IN_FIELD = range(4)
 
 # What lies "in" a town is in its streets, its parish or its district: each scale, with its prior.
 TOWN_SCALES_KM, TOWN_SHARES = np.array([2.0, 7.0, 25.0]), np.array([0.4, 0.45, 0.15])
+FARM_SCALES, FARM_SHARES = np.array([1.0, 3.0]), np.array([0.9, 0.1])  # of the usual scale
+WIDE_OUTSIDERS = 0.05  # a country is misnamed far less often than a county
 WIDE_AREA_KM = 100.0  # in an area of more than this radius, prominence counts as in the field
 BORDER_SCALES = 1.4  # the bell around an area's members is this much wider than they are
 MOST_INHERITED, LEAST_INHERITED = 4, 0.01  # a missing node takes over these of its parent's
@@ -89,16 +91,20 @@ def at_options(tree: Tree, options: Options, guess: Floats, model: Model) -> Pla
     is_area, node = options.rank > ENTRY, options.node
     levelled = np.isin(tree.level, (PARISH, REGION)) & tree.may_have_position
     usable = tree.holds[node] & (is_area | ~levelled[node])
-    rungs = np.where(is_area | tree.holds_farms[node], 1, len(TOWN_SHARES)) * usable
+    of_farms = tree.holds_farms[node]
+    rungs = np.select([is_area, of_farms], [1, len(FARM_SHARES)], len(TOWN_SHARES)) * usable
     option, rung = expand(np.zeros(len(node), int), rungs)
-    single = rungs[option] == 1
-    scale_km = np.where(is_area, options.radius_km / RADIUS_SCALES, model.farm_scale_km)[option]
-    share = np.where(single, 1, TOWN_SHARES[rung])
+    kind, farm_rung = [is_area[option], of_farms[option]], rung.clip(max=len(FARM_SHARES) - 1)
+    scales_km = [
+        options.radius_km[option] / RADIUS_SCALES,
+        model.farm_scale_km * FARM_SCALES[farm_rung],
+    ]
+    share = np.select(kind, [1, FARM_SHARES[farm_rung]], TOWN_SHARES[rung])
     return Placements.plain(
         *(node[option], NAMED),
         entry=options.entry[option],
         space=options.space[option],
-        scale_km=np.where(single, scale_km, TOWN_SCALES_KM[rung]),
+        scale_km=np.select(kind, scales_km, TOWN_SCALES_KM[rung]),
         mass=guess[option] * share,
         source=option,
         share=share,
@@ -183,7 +189,9 @@ def spread_of(
         by_class = weights.by_class[each]
         density[rows] = gazetteer.density.at(by_class, placed.space[rows], scale_km[rows])
     density = np.nan_to_num(density)
-    outsiders = np.append(model.outsiders, 1)[spread]
+    outsiders = np.append(model.outsiders, 1)[spread] * np.where(
+        is_wide & is_area, WIDE_OUTSIDERS, 1
+    )
     inside = model.members * (members > 0)
     around = (1 - outsiders) * (1 - inside) * is_bell
     bell = around / (density + unseen(scale_km))

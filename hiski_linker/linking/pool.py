@@ -168,7 +168,10 @@ def _commonness(
         local = field.around(gazetteer.space(entry), LOCAL_KM, plain_weight, UNLISTED_NAMES)
         share = (local + share) / (field.mass.sum() + 1)
     frequency = np.minimum(group_sum(which, usage * share, len(texts)), COMMONEST_NAME)
-    return Commonness(frequency, 1.0 * np.bincount(which, minlength=len(texts))).take(text)
+    frequency *= gazetteer.names.recurrence[texts]
+    bearers = np.maximum(np.bincount(which, minlength=len(texts)), 1)
+    one = frequency / np.maximum(bearers * gazetteer.names.recurrence[texts], 1)
+    return Commonness(frequency, one).take(text)
 
 
 def _best_in_field(field: Field, model: Model) -> Surroundings:

@@ -28,7 +28,9 @@ def have_a_chance(state: State, options: Options, odds: Floats) -> Bools:
     spread = spread_of(best, tree, state.weights, state.model)
     is_town = (best.entry >= 0) & (spread.spread == AROUND_ENTRY)
     scale_km = np.maximum(spread.scale_km * WIDENED, TOWN_SCALES_KM[-1] * is_town)
-    ways = chance_by_way(state, options, best, replace(spread, scale_km=scale_km), FIELD_PEAK / total)
+    ways = chance_by_way(
+        state, options, best, replace(spread, scale_km=scale_km), FIELD_PEAK / total
+    )
     is_placed = state.is_placed[parent]
     odds = odds * np.where(is_placed, ways[0].sum(axis=1), options.weight[:, FAR] / total)
     is_helped = tree.holds.copy()

@@ -7,6 +7,7 @@ from rapidfuzz.process import cpdist
 
 from hiski_linker.gazetteer.areas import ENTRY
 from hiski_linker.gazetteer.names import Names
+from hiski_linker.gazetteer.prepared import Prepared
 from hiski_linker.linking.matching import Matcher, Matches, Scores
 from hiski_linker.linking.tables import USUAL_EDITS
 from hiski_linker.linking.tree import FARM, FREE, PARISH, REGION, VILLAGE, Tree
@@ -157,8 +158,11 @@ def namesakes(scores: Scores, pair: Ints, tree: Tree) -> Matches:
     return matcher.matches(row[kept][which], forms)
 
 
-def is_known(names: Names, texts: pl.Series) -> Bools:
-    """Whether the gazetteer has each text just so."""
+def best_ranks(gazetteer: Prepared, texts: pl.Series) -> Ints:
+    """The rank of each text's best-known bearer, or -1 if no name is just that."""
+    names = gazetteer.names
     keys = texts.to_frame("text").select(sound_key(pl.col("text"))).to_series()
-    near = names.forms.texts.gather(np.unique(names.index.near(keys, 0)[1]))
-    return positions(texts, near) >= 0
+    near = np.unique(names.index.near(keys, 0)[1])
+    form = names.bearer[names.bearer_offsets[near]]
+    rank = np.append(gazetteer.within.rank[names.forms.owner[form]], -1)
+    return rank[positions(texts, names.forms.texts.gather(near))]

@@ -6,7 +6,7 @@ import numpy as np
 
 from hiski_linker.gazetteer.density import SUMMED_SCALES, closeness
 from hiski_linker.gazetteer.sites import Sites, apart_km, cell_centres, cell_keys
-from hiski_linker.solver.arrays import Floats, Ints, expand, group_sum, offsets_of
+from hiski_linker.solver.arrays import Floats, Ints, expand, group_sum
 from hiski_linker.solver.numbering import number
 
 CELL_SCALES = 0.7

@@ -1,6 +1,7 @@
 """Solve the rows of a tree by any method, and put the answers in tables."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,10 +15,12 @@ from hiski_linker.linking.matching import Matcher
 from hiski_linker.linking.model import Model, to_json
 from hiski_linker.linking.neighbours import NO_NEIGHBOURS
 from hiski_linker.linking.placements import THE_FILE
+from hiski_linker.linking.search import best_ranks
 from hiski_linker.linking.task import Task, Ties
-from hiski_linker.linking.tree import Tree, grow_tree
+from hiski_linker.linking.tree import FREE, Tree, grow_tree
 from hiski_linker.linking.written import Written
 from hiski_linker.names.changes import commonest_changes
+from hiski_linker.names.phrases import with_areas_parted
 from hiski_linker.names.vocabulary import JOINING_WORDS
 from hiski_linker.progress import Progress, silent
 
@@ -35,7 +38,10 @@ class Job:
     model: Model
 
     @classmethod
-    def of(cls, rows: pl.DataFrame, model: Model) -> "Job":
+    def of(cls, rows: pl.DataFrame, gazetteer: Prepared, model: Model) -> "Job":
+        free = rows.select(pl.when(level=FREE).then("name")).to_series()
+        parted = with_areas_parted(free, partial(best_ranks, gazetteer))
+        rows = rows.with_columns(name=pl.coalesce(pl.lit(parted), "name"))
         return cls(*grow_tree(rows, (*JOINING_WORDS, *model.joining_words)), model)
 
     def task(

@@ -42,7 +42,13 @@ class Others(Rows):
     is_village: Bools  # of a parish
 
 
-NO_OTHERS = Others(np.empty((0, 3)), *np.empty((1, 0), int), np.empty(0), *np.empty((2, 0), int), *np.empty((2, 0), bool))
+NO_OTHERS = Others(
+    np.empty((0, 3)),
+    *np.empty((1, 0), int),
+    np.empty(0),
+    *np.empty((2, 0), int),
+    *np.empty((2, 0), bool),
+)
 
 
 @dataclass(frozen=True)

@@ -27,8 +27,14 @@ from hiski_linker.solver.arrays import (
     offsets_of,
 )
 
-SCALES_KM = np.array([6.0, 20.0, 60.0, 200.0, 600.0])  # and a last share for chance
-PRIOR, PRIOR_PAIRS = np.array([0.03, 0.03, 0.02, 0.01, 0.01, 0.9]), 5.0
+SCALES_KM = np.array([6.0, 20.0, 60.0, 200.0])  # and a last share for chance
+# Dates come unasked, and must show that they say something. Order and groups were asked for.
+BY_CHANCE, ASKED_FOR = (
+    np.array([1e-3, 1e-3, 1e-3, 1e-3, 0.996]),
+    np.array([0.15, 0.2, 0.15, 0.1, 0.4]),
+)
+PRIOR_PAIRS = 5.0
+LEAST_GAIN, LEAST_EVIDENCE = 0.1, 5.0  # nats: for each pair, and for all of a label's
 GAP_DAYS = (2, 8, 64)  # ties of one kind are learnt apart between these
 LAGS = 3  # of rows in order
 SILENT = 0.97  # a tie that is chance this often is left out
@@ -72,11 +78,15 @@ def labelled(ties: pl.DataFrame) -> Ties:
     return Ties(label.to_numpy().astype(str), ties["one"].to_numpy(), ties["other"].to_numpy())
 
 
+def _prior(label: str) -> Floats:
+    return BY_CHANCE if label.rpartition(":")[0] in ("date", "row") else ASKED_FOR
+
+
 def by_label(state: State) -> Iterator[tuple[Ties, Floats]]:
     """The ties of each label that says something, with its shares."""
     ties = state.task.ties
     for label in np.unique(ties.label).tolist():
-        shares = np.array(state.model.ties.get(label, PRIOR))
+        shares = np.array(state.model.ties.get(label, _prior(label)))
         if shares[-1] < SILENT:
             yield ties.take(ties.label == label), shares
 
@@ -120,11 +130,14 @@ def learn_ties(model: Model, state: State) -> Model:
     for label in np.unique(ties.label).tolist():
         one, other = ties.one[ties.label == label], ties.other[ties.label == label]
         odds = bells(apart_km(points[one], points[other]), chance[one], chance[other])
-        shares, weight = np.full(len(PRIOR), 1 / len(PRIOR)), belief[one] * belief[other]
+        shares, weight = np.full(len(BY_CHANCE), 1 / len(BY_CHANCE)), belief[one] * belief[other]
         for _ in range(STEPS):
-            seen = (weight / (odds @ shares)) @ odds * shares + PRIOR_PAIRS * PRIOR
+            seen = (weight / (odds @ shares)) @ odds * shares + PRIOR_PAIRS * _prior(label)
             shares = seen / seen.sum()
-        learnt[label] = tuple(shares.tolist())
+        gain, is_asked_for = weight @ np.log(odds @ shares), _prior(label) is ASKED_FOR
+        is_silent = gain < max(LEAST_GAIN * weight.sum(), LEAST_EVIDENCE)
+        is_silent &= not is_asked_for or weight.sum() > LEAST_EVIDENCE / LEAST_GAIN
+        learnt[label] = tuple((BY_CHANCE if is_silent else shares).tolist())
     return replace(model, ties=learnt)
 
 

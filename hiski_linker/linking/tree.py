@@ -9,7 +9,7 @@ import polars as pl
 from hiski_linker.linking.tables import LEVELS
 from hiski_linker.names.forms import MOST_DROPPED_WORDS
 from hiski_linker.names.marks import is_church_village, names_nothing
-from hiski_linker.names.normalise import unspaced, words
+from hiski_linker.names.normalise import sound_key, unspaced, words
 from hiski_linker.names.phrases import MOST_WIDER, read_phrases
 from hiski_linker.names.vocabulary import AREA_WORDS, BUILDING_WORDS, TOWN_WORDS, any_of
 from hiski_linker.solver.arrays import Bools, Floats, Ints, Rows, group_sum
@@ -119,7 +119,10 @@ def grow_tree(rows: pl.DataFrame, joining_words: tuple[str, ...]) -> tuple[Tree,
     name = words(pl.col("name"))
     says = [name.str.contains(rf"\b{any_of(w)}\b") for w in (AREA_WORDS, TOWN_WORDS)]
     several = name.str.contains(" ", literal=True)
-    says[0], several = (says[0] | name.str.ends_with("shire"), several | name.str.ends_with("shire"))
+    says[0], several = (
+        says[0] | name.str.ends_with("shire"),
+        several | name.str.ends_with("shire"),
+    )
     is_building = name.str.contains(rf"^\d+\w? |\b{any_of(BUILDING_WORDS)}$|(stra(ss|ß)e|gatan)\b")
     is_building &= (pl.col("level") == FREE) & pl.col("parent").is_not_null()
     is_building &= ~pl.col("node").is_in(pl.col("parent").drop_nulls().implode())
@@ -191,6 +194,13 @@ def _readings(rows: pl.DataFrame) -> pl.DataFrame:
     churches = names.filter(is_church).select("owner", above=pl.lit(rows["parent"]).gather("owner"))
     churches = churches.join(names.rename({"owner": "above"}), on="above").select(names.columns)
     names = pl.concat([names.filter(~is_church), churches.sort("owner", "words")])
+    # A farm named as its village is that village: the name must not be heard a second time.
+    heard = names.select("owner", sound=sound_key(unspaced(pl.col("words"))))
+    heard = heard.hstack(rows.select("parent", "level")[heard["owner"]])
+    villages = heard.filter(level=VILLAGE).select("sound", parent="owner")
+    names = names.join(
+        heard.filter(level=FARM).join(villages, ["parent", "sound"]), "owner", "anti"
+    )
     rivals = (pl.col("most_dropped") > 0).sum().over("owner").clip(1)
     return (
         names.unique(["owner", "words"], keep="first", maintain_order=True)

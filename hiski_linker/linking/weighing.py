@@ -82,7 +82,8 @@ def _evidence(state: State, scores: Scores, live: Matches, prune: bool) -> tuple
     )
     weight[~is_entry] = 1
     is_farm = tree.level[node] == FARM_LEVEL
-    weight[is_farm] = weight[is_farm, FARM, None]
+    total = state.weights.total
+    weight[is_farm] = weight[is_farm, FARM, None] * [1, total[FAR] / total[FARM], 1]
     rank = np.where(is_entry, gazetteer.within.rank[entry], ENTRY)
     options = Options(
         node, entry, space, rank, gazetteer.within.radius_km[entry] * is_entry, weight
@@ -92,7 +93,12 @@ def _evidence(state: State, scores: Scores, live: Matches, prune: bool) -> tuple
     is_pinned = np.isin(np.arange(len(keys)), pin)
     if prune:
         kept = have_a_chance(state, options, odds) | np.isin(node, state.task.decided.nodes)
-        options, odds, is_pinned, rows = options.take(kept), odds[kept], is_pinned[kept], kept[option]
+        options, odds, is_pinned, rows = (
+            options.take(kept),
+            odds[kept],
+            is_pinned[kept],
+            kept[option],
+        )
         matches, parts, classes = matches.take(rows), parts[rows], classes[rows]
         option = (np.cumsum(kept) - 1)[option[rows]]
     evidence = Evidence(

@@ -10,12 +10,14 @@ from hiski_linker.names.normalise import identity, unspaced, words
 from hiski_linker.names.vocabulary import (
     AREA_WORDS,
     ARTICLES,
+    CONTRAST_BITS,
     LEADING_WORDS,
     OTHER_NAME_WORDS,
     RIVER_WORDS,
+    TOWN_WORDS,
     any_of,
 )
-from hiski_linker.solver.arrays import Bools
+from hiski_linker.solver.arrays import Ints
 
 _OTHER_NAME = rf"[;/=,]| [-–—] |(?:^| ){any_of(OTHER_NAME_WORDS)}\.? "
 _BRACKET = re.compile(r"[(\[]([^()\[\]]*)(?:[)\]]|$)")
@@ -72,7 +74,37 @@ def _read(cell: str, joining: re.Pattern[str]) -> Phrase:
     return Phrase(names, whole, wider[:MOST_WIDER], bracketed)
 
 
-def learn_joining_words(cells: pl.Series, is_known: Callable[[pl.Series], Bools]) -> list[str]:
+def with_areas_parted(cells: pl.Series, rank_of: Callable[[pl.Series], Ints]) -> pl.Series:
+    """ "Boveney Buckinghamshire UK" as "Boveney in Buckinghamshire in UK".
+
+    `rank_of` texts is -1 for one that the gazetteer lacks, and above 1 for a county or wider.
+    """
+    own, above = pl.col("own"), pl.col("above")
+    table = cells.to_frame("own").with_columns(above=pl.lit(""), row=pl.int_range(pl.len()))
+    left = table.filter(own.str.contains(r"^[^()\[\],;/=]+ [^()\[\],;/=]+$"))
+    for _ in range(MOST_WIDER):
+        is_known = rank_of(left.select(unspaced(words(own))).to_series()) >= 0
+        cuts = [_cut(left.filter(~is_known), count, rank_of) for count in (2, 1)]
+        left = pl.concat(cuts).unique("row", keep="first", maintain_order=True)
+        table = table.update(left, on="row")
+    return table.sort("row").select(own + above).to_series().alias(cells.name)
+
+
+def _cut(cells: pl.DataFrame, count: int, rank_of: Callable[[pl.Series], Ints]) -> pl.DataFrame:
+    """The cells whose last `count` words name an area, and whose others may name a place."""
+    parts = pl.col("own").str.extract_groups(
+        rf"^(?<own>.*\S) +(?<area>\S+(?: \S+){{{count - 1}}})$"
+    )
+    cut = cells.select("row", "above", parts.struct.unnest()).drop_nulls()
+    no_name = any_of((*LEADING_WORDS, *ARTICLES, *RIVER_WORDS))
+    only = any_of((*AREA_WORDS, *TOWN_WORDS, *ARTICLES, *CONTRAST_BITS, "st"))
+    own = words(pl.col("own"))
+    cut = cut.filter(~own.str.contains(rf"\b{no_name}$|\b{any_of(AREA_WORDS)}$|^{only}( {only})*$"))
+    cut = cut.filter(rank_of(cut.select(unspaced(words(pl.col("area")))).to_series()) > 1)
+    return cut.select("own", above=" in " + pl.col("area") + pl.col("above"), row="row")
+
+
+def learn_joining_words(cells: pl.Series, rank_of: Callable[[pl.Series], Ints]) -> list[str]:
     """The words that in these cells stand between two of the gazetteer's names, and not in one."""
     split = (
         cells.to_frame("cell")
@@ -87,12 +119,14 @@ def learn_joining_words(cells: pl.Series, is_known: Callable[[pl.Series], Bools]
         .unnest("cell")
         .filter(~pl.col("word").is_in(pl.col("last").implode()))  # no name ends in a joining word
         .drop_nulls()
-        .filter(~pl.col("word").is_in([*ARTICLES, *RIVER_WORDS, *AREA_WORDS, *OTHER_NAME_WORDS, "st"]))
+        .filter(
+            ~pl.col("word").is_in([*ARTICLES, *RIVER_WORDS, *AREA_WORDS, *OTHER_NAME_WORDS, "st"])
+        )
         .filter(pl.col("own").n_unique().over("word") >= FEWEST_JOINED)
     )
     if split.is_empty():
         return []
-    own, wider, whole = (is_known(split[part]) for part in ("own", "wider", "whole"))
+    own, wider, whole = (rank_of(split[part]) >= 0 for part in ("own", "wider", "whole"))
     shares = (
         split.with_columns(two=own & wider, one=whole).group_by("word").agg(pl.mean("two", "one"))
     )

@@ -17,7 +17,9 @@ LIKE_SPELLING = 0.03  # the town's name must fit about as well as the area's
 def weigh(evidence: Evidence) -> Weight | None:
     options, tree = evidence.options, evidence.state.tree
     is_plain = (tree.is_settlement & (tree.says_area <= 0))[options.node]
-    areas, towns = (np.flatnonzero(is_plain & is_it) for is_it in (options.rank > ENTRY, options.rank == ENTRY))
+    areas, towns = (
+        np.flatnonzero(is_plain & is_it) for is_it in (options.rank > ENTRY, options.rank == ENTRY)
+    )
     if not len(areas):
         return None
     offsets, node = offsets_of(options.node[towns], len(tree)), options.node[areas]
@@ -25,7 +27,9 @@ def weigh(evidence: Evidence) -> Weight | None:
     area, town = areas[area], towns[town]
     alike = evidence.odds[town] > LIKE_SPELLING * evidence.odds[area]
     area, town = area[alike], town[alike]
-    has_twin = group_sum(area, are_one_place(options, area, town, evidence.state.task.gazetteer), len(is_plain))
+    has_twin = group_sum(
+        area, are_one_place(options, area, town, evidence.state.task.gazetteer), len(is_plain)
+    )
     return Weight(np.where(has_twin > 0, TWIN, 1))
 
 
