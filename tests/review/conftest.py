@@ -11,6 +11,7 @@ from hiski_linker.review.app import create_app
 from tests.review.harness import Server, Tab
 from tests.store.conftest import any_store, link, linked_bytes, project, store  # noqa: F401
 
+DESKTOP = {"width": 1400, "height": 850}
 MARKUP = "<img src=x onerror=document.title='run'></script></title>"
 
 
@@ -26,16 +27,32 @@ def server():
         yield started
 
 
-@pytest.fixture
-def new_page(browser):
-    """Pages that share no storage. An error in their scripts fails the test."""
-    errors = []
-    with ExitStack() as pages:
+@pytest.fixture(scope="package")
+def usual_page(browser):
+    """A new window costs more than most tests. What a page stores is kept apart for each store."""
+    return browser.new_page()
 
-        def call(**options):
-            page = browser.new_page(**{"viewport": {"width": 1400, "height": 850}, **options})
-            page.on("pageerror", lambda error: errors.append(error))
-            return pages.enter_context(page)
+
+@pytest.fixture
+def new_page(browser, usual_page):
+    """Pages that share no storage with each other. An error in their scripts fails the test."""
+    errors, unused = [], [usual_page]
+
+    def note(error):
+        errors.append(error)
+
+    with ExitStack() as after:
+
+        def call(viewport=DESKTOP, **device):
+            if unused and not device:
+                page = unused.pop()
+                after.callback(page.goto, "about:blank")
+            else:
+                page = after.enter_context(browser.new_page(**device))
+            page.set_viewport_size(viewport)
+            page.on("pageerror", note)
+            after.callback(page.remove_listener, "pageerror", note)
+            return page
 
         yield call
     assert errors == []

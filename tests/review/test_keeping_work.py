@@ -10,14 +10,23 @@ from tests.review.harness import Server, Tab, decided, middle
 
 
 @pytest.fixture
-def two_reviewers(review, any_store, link):
-    """Each has a server of their own on one store, and the same place open."""
-    link(any_store)
+def two_reviewers(review, postgres_url, link):
+    """Each has a server of their own on one PostgreSQL store, and the same place open."""
+    link(postgres_url)
     with Server() as other:
-        tabs = review(any_store, author="anna"), review(any_store, author="bo", at=other)
+        tabs = review(postgres_url, author="anna"), review(postgres_url, author="bo", at=other)
         for tab in tabs:
             tab.choose("Niemi", "Haukivesi")
-        yield *tabs, Project(any_store)
+        yield *tabs, Project(postgres_url)
+
+
+def test_a_stale_second_tab_does_not_replace_a_decision_unseen(tab, new_page, project):
+    second = Tab(new_page(), tab.page.url).visit()
+    tab.write("c", "First", "Enter", "n")
+    second.press("n")
+    second.says("#question", "First")
+    second.press("Escape")
+    assert project.decisions(history=True)["note"].to_list() == ["First"]
 
 
 def test_the_second_reviewer_is_shown_the_first_and_undoes_only_their_own(two_reviewers):

@@ -18,14 +18,12 @@ def strike(tab, key, code, modifiers=0):
 
 
 def verdicts_of(tab, project, *strokes):
-    """What these keys decide, which is then undone."""
-    tab.choose("Niemi", "Haukivesi")
+    """What these keys decide on a place that is still undecided."""
+    before = len(decided(project))
+    tab.click("#queue li:not([aria-current]) button.linked")
     for stroke in strokes:
         strike(tab, *stroke)
-    made = [verdict for _, verdict, _ in decided(project)]
-    if made:
-        tab.press("u")
-    return made
+    return [verdict for _, verdict, _ in decided(project)[before:]]
 
 
 def test_a_finnish_layout(tab, project):

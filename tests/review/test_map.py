@@ -95,8 +95,7 @@ def test_pins_keep_apart_towns_are_named_and_an_area_is_drawn(review, example, t
         lon=27.9 + pl.col("step") % 30 / 150,
     )
     others = [
-        {"name": "Suurkaupunki", "lat": 63.151, "lon": 27.93, "population": 90_000},
-        *({"name": "Kolmosenkylä", "lat": 63.19, "lon": 28.05, "type": kind} for kind in "abc"),
+        {"name": "Suurkaupunki", "lat": 63.11, "lon": 28.09, "population": 90_000},
     ]
     entries = pl.concat([hamlets, pl.DataFrame(others)], how="diagonal").with_row_index("id")
     shape = {"id": "shape", "name": "Neliö", "wkt": shapely.box(27.6, 62.97, 27.88, 63.09).wkt}

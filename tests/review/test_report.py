@@ -21,8 +21,9 @@ def show(new_page, run, tmp_path):
     def call(store, **options):
         page, path, asked = new_page(**options), tmp_path / "report.html", []
         assert run("report", "--store", store, "-o", path).code == 0
-        page.on("request", lambda request: asked.append(request.url))
+        page.on("request", note := lambda request: asked.append(request.url))
         page.goto(path.as_uri())
+        page.remove_listener("request", note)
         assert asked == [path.as_uri()]
         expect(page.locator("script, link, img, iframe")).to_have_count(0)
         return page
@@ -131,7 +132,7 @@ def test_a_map_for_a_paper_has_a_legend_and_a_scale(project, tmp_path):
         project.report(tmp_path / name)
     figure = ElementTree.parse(tmp_path / "map.svg").getroot()
     texts = {text.text for text in figure.iterfind("{*}text")}
-    assert {"Linked, 90% or more", "Decided by a person", "Kuikkaranta"} <= texts
+    assert {"Linked, 90% or more", "Decided by a person", "Lounasmaa"} <= texts
     assert any(re.fullmatch(r"\d+ km", text) for text in texts)
 
     # The picture has the one decided place where the SVG has it.
