@@ -15,7 +15,7 @@ from hiski_linker.solver.geometry import from_space, great_circle_km
 
 # A trial costs as much as the answer. So there is another only while few users have been tried,
 # and the network is small.
-ENOUGH_TRIED, MOST_TRIED_TIES = 2000, 300_000
+ENOUGH_TRIED, MOST_TRIED_TIES = 1000, 300_000
 USERS_AT_ONCE = 4096  # bounds the memory that their answers take
 
 
