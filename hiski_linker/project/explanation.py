@@ -6,6 +6,7 @@ import polars as pl
 import sqlalchemy as sa
 
 from hiski_linker.project.decisions import shown
+from hiski_linker.project.explanation_text import explanation_text
 from hiski_linker.project.naming import Row
 from hiski_linker.project.stored_run import StoredRun
 from hiski_linker.store import results
@@ -48,8 +49,6 @@ class Explanation:
         return []
 
     def __str__(self) -> str:
-        from hiski_linker.project.explanation_text import explanation_text
-
         return explanation_text(self)
 
 

@@ -1,15 +1,17 @@
 """An explanation in words."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rapidfuzz.fuzz import ratio
 
 from hiski_linker.project.decision_text import decision_text
-from hiski_linker.project.explanation import Explanation
 from hiski_linker.project.naming import Row, label
 from hiski_linker.project.type_codes import with_types_in_words
 from hiski_linker.wording import counted, percent
+
+if TYPE_CHECKING:
+    from hiski_linker.project.explanation import Explanation
 
 # The weightiest few say where a parish is. The rest would bury them.
 WITNESSES_SHOWN = 8
@@ -19,7 +21,7 @@ CANDIDATES_IN_WORDS, LEAST_RIVAL = 3, 0.02
 LEAST_EVIDENCE = 0.05
 
 
-def outcome_text(explanation: Explanation) -> str:
+def outcome_text(explanation: "Explanation") -> str:
     """What became of the place, and where its point is."""
     node = explanation.node
     entry = f"{node['geo_name']} ({node['geo_id']})" if node["geo_id"] else node["geo_name"]
@@ -60,11 +62,11 @@ def _point(row: Row, radius_km: float | None) -> str:
     return f"{row['geo_lat']:.4f}, {row['geo_lon']:.4f}{radius}"
 
 
-def explanation_text(explanation: Explanation) -> str:
+def explanation_text(explanation: "Explanation") -> str:
     return "\n".join(_lines(explanation))
 
 
-def _lines(explanation: Explanation) -> Iterator[str]:
+def _lines(explanation: "Explanation") -> Iterator[str]:
     node = explanation.node
     yield f"{label(node)}: {counted(node['records'], 'record')}"
     yield from map(decision_text, explanation.decisions.iter_rows(named=True))
@@ -84,7 +86,7 @@ def _lines(explanation: Explanation) -> Iterator[str]:
         yield from _table(("Place", "Linked to", "Weight"), rows, texts=2)
 
 
-def _candidate_lines(explanation: Explanation) -> Iterator[str]:
+def _candidate_lines(explanation: "Explanation") -> Iterator[str]:
     node, candidates = explanation.node, with_types_in_words(explanation.candidates).to_dicts()
     rows = [
         (
@@ -109,7 +111,7 @@ def _candidate_lines(explanation: Explanation) -> Iterator[str]:
         yield "Entries that are one place pool their probability."
 
 
-def _evidence_lines(explanation: Explanation) -> Iterator[str]:
+def _evidence_lines(explanation: "Explanation") -> Iterator[str]:
     for entry in explanation.candidates.head(CANDIDATES_IN_WORDS).iter_rows(named=True):
         if entry["rank"] > 1 and entry["probability"] < LEAST_RIVAL:
             return
