@@ -49,7 +49,7 @@ def read_entries(columns: Columns, own_crs: str | None, crs: str | None) -> pl.D
         entries = entries.with_columns(pl.col("id").str.replace(_WIKIDATA, "wd:${1}"))
     # The outline of a village, a house or a lake does not make it a district.
     drawn = entries.filter(pl.col("outline").is_not_null())["type"].fill_null("").unique()
-    districts = [kind for kind in drawn if entry_type(kind).is_district or is_unknown(kind)]
+    districts = [kind for kind in drawn if entry_type(kind).rank or is_unknown(kind)]
     is_drawn = pl.col("outline").is_not_null() & pl.col("type").fill_null("").is_in(districts)
     return entries.with_columns(pl.col("is_area") | is_drawn).select(*ENTRIES, "later")
 
