@@ -2,10 +2,12 @@
 
 import polars as pl
 from flask import Flask, request
+from rapidfuzz import fuzz, process
 
 from hiski_linker.errors import InputError
 from hiski_linker.linking.paths import node_of
 from hiski_linker.linking.tables import LEVELS
+from hiski_linker.project.naming import Row
 from hiski_linker.project.project import Project
 from hiski_linker.project.typed_point import typed_point
 from hiski_linker.review import asking, views
@@ -16,6 +18,9 @@ from hiski_linker.review.views import Json
 POINTS_IN_VIEW = 2500
 # So many of the project's points frame it well enough.
 POINTS_OF_GROUND = 200
+NUMBER_KEYS = 9
+# Of 100 for the same name. Another spelling mostly stands under the same wider place.
+NEIGHBOUR_BONUS = 30
 
 
 def add_questions(app: Flask, project: Project, about: Json) -> None:
@@ -76,12 +81,28 @@ def add_questions(app: Flask, project: Project, about: Json) -> None:
             return {"problem": problem}
         return {"entries": views.found_entries(found, text)}
 
+    @app.get("/api/alike")
+    def alike() -> Json:
+        """The places that one may be the same as: those that `text` finds, or else its likes."""
+        node = project.explain(asking.place(request.args)).node
+        text = request.args.get("text")
+        rows = project.queue(text=text) if text else _by_likeness(project.nodes(), node)
+        others = rows.filter(pl.col("node_id") != node["node_id"])
+        return {"rows": views.places(others.head(NUMBER_KEYS))}
+
     @app.get("/api/entries")
     def entries() -> Json:
         sides = ("south", "west", "north", "east")
         south, west, north, east = (asking.number(request.args, side) for side in sides)
         found = project.entry_search().in_view(south, west, north, east, POINTS_IN_VIEW)
         return {"entries": views.entries(found)}
+
+
+def _by_likeness(nodes: pl.DataFrame, node: Row) -> pl.DataFrame:
+    names = nodes["name"].to_list()
+    likeness = process.cdist([node["name"]], names, scorer=fuzz.ratio, processor=str.casefold)[0]
+    is_neighbour = nodes["parent_id"].eq_missing(pl.Series([node["parent_id"]], dtype=pl.Int64))
+    return nodes.sort(-(pl.Series(likeness) + NEIGHBOUR_BONUS * is_neighbour.cast(int)), "node_id")
 
 
 def _sample(project: Project) -> pl.DataFrame:

@@ -1,6 +1,7 @@
 """The records behind a project, read from the user's own files. The store holds none of them."""
 
 import shlex
+from collections.abc import Iterable
 from pathlib import Path
 from threading import Lock
 
@@ -69,28 +70,36 @@ class Records:
         if unknown.any():
             raise InputError(
                 f"The records have changed since they were linked: {unknown.sum():,} of their "
-                f"places are new. {self._remedy()}"
+                f"places are new. Run: {self._link_command(self._paths())}"
             )
         geo = geo.join(self._decided(nodes), "node_id", "left", maintain_order="left")
         with staged_records(inputs.files, geo.select(*GEO, *DECIDED), path):
             pass
 
     def _decided(self, nodes: pl.DataFrame) -> pl.DataFrame:
-        """The decisions on a place, and their notes and authors, each joined into one text."""
+        """DECIDED for each node: the decisions on it, and then those on its wider places."""
         made = self._project.decisions()
-        texts = pl.Series(
-            [verdict_text(row) for row in made.iter_rows(named=True)], dtype=pl.String
-        )
-        made = made.select(node_of(made, nodes), texts.alias("decision"), "note", "author")
-        joined = pl.all().drop_nulls().unique(maintain_order=True).str.join("; ").replace("", None)
-        return made.group_by("node_id").agg(joined.name.prefix("geo_"))
+        texts = pl.Series(list(map(verdict_text, made.iter_rows(named=True))), dtype=pl.String)
+        on = node_of(made, nodes)
+        made = made.select("note", "author", on=on, decision=nodes["name"].gather(on) + " " + texts)
+        reach, found = nodes.select("node_id", on="node_id"), []
+        while reach.height:
+            found.append(reach.join(made, "on", maintain_order="right"))
+            reach = reach.with_columns(on=nodes["parent_id"].gather(reach["on"])).drop_nulls()
+        texts_of = pl.col("decision", "note", "author").drop_nulls().unique(maintain_order=True)
+        joined = texts_of.str.join("; ").replace("", None).name.prefix("geo_")
+        return pl.concat(found).group_by("node_id").agg(joined)
 
     def _current(self) -> tuple[Inputs, pl.Series]:
         """The records, and the node at which each of their places ends."""
         paths = [split_part(path)[0] for path in self._paths()]
         for path in paths:
             if not path.is_file():
-                raise InputError(f"The records are no longer at {path}. {self._remedy()}")
+                moved = (f"FOLDER/{Path(each).name}" for each in self._paths())
+                raise InputError(
+                    f"The records are no longer at {path}. With the folder that they are in now, "
+                    f"run: {self._link_command(moved)}"
+                )
         version = self._project.run().run_id, [path.stat().st_mtime_ns for path in paths]
         with self._lock:
             if self._read is None or self._read[0] != version:
@@ -102,9 +111,6 @@ class Records:
     def _paths(self) -> list[str]:
         return [path for path in self._project.remembered().options.get("records") or [] if path]
 
-    def _remedy(self) -> str:
-        names = shlex.join(Path(path).name for path in self._paths())
-        return (
-            f"In their folder, run: hiski-linker link {names} -o geocoded.csv "
-            f"--store {shlex.quote(self._project.name)}"
-        )
+    def _link_command(self, paths: Iterable[str]) -> str:
+        store = self._project.name
+        return shlex.join(["hiski-linker", "link", *paths, "-o", "geocoded.csv", "--store", store])

@@ -93,6 +93,9 @@ def test_an_implausible_point_is_saved_only_once_confirmed(tab, project):
 
 
 def test_a_spelling_is_the_same_as_another_place(tab, project):
+    tab.choose("Njemi", "Peurajärvi")
+    tab.press("s")
+    expect(tab("#found .card b").first).to_have_text("Niemi")
     tab.choose("Ketunpesä", "Kuikkaranta")
     tab.write("s", "cuickala", "Enter")
     expect(tab("#found .card b").first).to_have_text("Cuickala")

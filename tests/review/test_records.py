@@ -39,10 +39,14 @@ def test_my_table_has_the_decisions_and_the_points_that_link_gives(review, own_s
     tab.choose("Ketunpesä", "Kuikkaranta")
     tab.write("c", "=Map of 1751", "Enter")
     tab.write("/", "63.2 28.1", "Enter", "Enter")
+    tab.go_to("Sälvik", "Lounasmaa", level="parish")
+    tab.write("c", "By the sea", "Enter", "a")
     table = pl.read_csv(downloaded(tab, "My table, with the decisions (CSV)"))
     records = pl.read_csv(example / "records.csv")
     assert table.select(records.columns).equals(records)
-    [row] = table.drop_nulls("geo_decision").to_dicts()
+    assert table.filter(parish="Sälvik")["geo_note"].unique().item() == "By the sea"
+    [row] = table.drop_nulls("geo_decision").filter(pl.col("parish") != "Sälvik").to_dicts()
+    assert row["geo_decision"].startswith("Ketunpesä is placed by hand")
     assert (row["village"], row["geo_lat"], row["geo_author"]) == ("Ketunpesä", 63.2, "archivist")
     assert row["geo_note"] == "'=Map of 1751"
     again = hiski_linker.link(example / "records.csv", store=own_store).table
@@ -59,7 +63,7 @@ def test_records_that_moved_or_changed_say_what_to_run(review, own_store, exampl
     tab.says("#toast.error", "have changed since they were linked")
     records.rename(example / "moved.csv")
     tab.press("o")
-    tab.says("#sources", "hiski-linker link records.csv -o geocoded.csv --store")
+    tab.says("#sources", "hiski-linker link FOLDER/records.csv -o geocoded.csv --store")
 
 
 def test_every_download_is_made(own_store):

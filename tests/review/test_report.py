@@ -105,7 +105,7 @@ def test_the_main_moves_are_drawn_and_listed(show, marriages, run, tmp_path):
     expect(page.locator("#moves tr").nth(1).locator("td")).to_have_text(
         ["Hauckala, Haukivesi", "Sudenoja, Korpisalo", "3", re.compile(r"\d+")]
     )
-    wide, narrow = (
+    narrow, wide = (
         float(flow.get_attribute("stroke-width")) for flow in page.locator(".wide .flow").all()
     )
     assert wide == pytest.approx(3 * narrow, rel=0.05)

@@ -19,7 +19,7 @@ BACKDROP_CELL = 3
 LETTER_WIDTH, LINE_HEIGHT = 6.4, 17
 # One name to this many square pixels leaves the marks in sight.
 PIXELS_A_LABEL = 16_000
-WIDEST_FLOW = 7
+WIDEST_FLOW = 4.5
 
 _NOWHERE = np.empty((0, 2))
 
@@ -29,16 +29,16 @@ def _mark(name: str, shape: str, size: float, fill: str, edge: str | None) -> Ma
 
 
 _IN_DOUBT = pl.col("doubt").is_not_null()
-_IS_WIDER = pl.col("geo_level").is_in(["parish", "region", "country"])
-_IS_SURE = pl.col("geo_probability") >= SURE_ENOUGH
+_WIDER = pl.col("geo_level").is_in(["parish", "region", "country"]).fill_null(False)
+_UNSURE = (pl.col("geo_probability") < SURE_ENOUGH).fill_null(True)
 _BY_MODEL = pl.col("geo_status") == "linked"
-# A place gets the first that fits. The `size` is a multiple of a plain dot's.
+# A place gets the first that fits, and the first lie on top. The `size` is a multiple of a plain dot's.
 _KINDS = (
-    ("Wider place in doubt", _IS_WIDER & _IN_DOUBT, _mark("doubted", "triangle", 1.7, AMBER, INK)),
+    ("Wider place in doubt", _WIDER & _IN_DOUBT, _mark("doubted", "triangle", 1.7, AMBER, INK)),
     ("Decided by a person", ~_BY_MODEL, _mark("decided", "square", 1.2, AMBER, INK)),
-    ("Parish or wider area", _IS_WIDER, _mark("wider", "diamond", 1.6, PAPER, INK)),
-    ("Linked, under 90%", ~_IS_SURE, _mark("unsure", "circle", 1, PAPER, DARK)),
-    ("Linked, 90% or more", _IS_SURE, _mark("sure", "circle", 1, DARK, None)),
+    ("Linked, under 90%", _UNSURE & ~_WIDER, _mark("unsure", "circle", 1, PAPER, DARK)),
+    ("Linked, 90% or more", ~_WIDER, _mark("sure", "circle", 1, DARK, None)),
+    ("Only an area is named", _WIDER, _mark("wider", "diamond", 1.3, PAPER, INK)),
 )
 _LAND = _mark("backdrop", "circle", 4.4, LAND, None)
 
@@ -56,17 +56,20 @@ class Ground:
 def places_map(places: pl.DataFrame, ground: Ground, width: int) -> Drawing:
     """`places` are nodes that have a point of their own, with their `doubt`."""
     sheet = Sheet.around(places["geo_lat", "geo_lon"].to_numpy(), width)
-    left = placed = sheet.place(places)
+    placed = sheet.place(places)
+    # A place that only holds others would hide them. It may still be named.
+    left = placed.filter((pl.col("own_records") > 0) | _IN_DOUBT)
     # Dots shrink as they crowd.
-    dot = float(np.clip(0.3 * width / np.sqrt(placed.height), 2.6, 7))
+    dot = float(np.clip(0.17 * width / np.sqrt(1 + left.height), 2.6, 7))
     layers: list[Part] = []
     keys: list[Key] = []
     for words, fits, style in _KINDS:
-        some, left = left.filter(fits), left.filter(~fits.fill_null(False))
+        some, left = left.filter(fits), left.filter(~fits)
         if some.height:
             size = style.size * (dot if style.shape == "circle" else max(dot, 4))
             layers.insert(0, replace(style, points=some["x", "y"].to_numpy(), size=size))
             keys.insert(0, (words, replace(style, size=7 * style.size)))
+    keys.sort(key=lambda key: not key[0].startswith("Linked"))
     outside = places.height - placed.height
     notes = [f"Beyond the frame: {counted(outside, 'place')}."] if outside else []
     names = _labels(sheet, placed.sort("records", descending=True, maintain_order=True))
@@ -85,11 +88,11 @@ def moves_map(flows: pl.DataFrame, ground: Ground, width: int) -> Drawing:
     counts = flows["count"].to_numpy()
 
     def thickness(count: int) -> float:
-        return max(0.8, WIDEST_FLOW * count / max(counts.max(), WIDEST_FLOW / 2))
+        return max(0.6, WIDEST_FLOW * count / max(counts.max(), 3))
 
     arrows = [
         line
-        for tail, head, count in zip(tails, heads, counts, strict=True)
+        for tail, head, count in reversed([*zip(tails, heads, counts, strict=True)])
         for line in _arrow(tail, head, thickness(count))
     ]
     placed = sheet.place(towns.sort(-pl.col("count"), "name"), "lat", "lon")
@@ -111,7 +114,8 @@ def _arrow(tail: Floats, head: Floats, width: float) -> list[Line]:
     forward = (4 + width) * step / max(float(np.hypot(*step)), 1e-9)
     side = 0.7 * np.array([-forward[1], forward[0]])
     barb = curve[14] + np.array([forward, -forward / 2 + side, -forward / 2 - side])
-    return [Line(curve, width, DARK, name="flow"), Line(barb, 0.5, DARK, filled=True)]
+    casing = Line(curve, width + 1.6, PAPER)  # so that crossing arrows can be followed
+    return [casing, Line(curve, width, DARK, name="flow"), Line(barb, 0.5, DARK, filled=True)]
 
 
 def _labels(sheet: Sheet, placed: pl.DataFrame) -> list[Text]:
@@ -154,7 +158,13 @@ def _framed(
         )
         below += [replace(sample, points=np.array(points), name="key"), Text(x + 20, y, words)]
         x += room
-    caption = " ".join([*notes, "Lambert azimuthal equal-area projection.", *ground.credits])
+    caption = " ".join(
+        [
+            *notes,
+            "Lambert azimuthal equal-area projection, to scale at its centre.",
+            *ground.credits,
+        ]
+    )
     y += 4
     for line in wrap(caption, int(width / LETTER_WIDTH)):
         y += LINE_HEIGHT - 2

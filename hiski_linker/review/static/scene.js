@@ -55,10 +55,17 @@ export function pinsOf(entries, chosenId, prominent = entries.length) {
 }
 
 // An answer that is no candidate, such as an entry found by a search or a point set by hand.
-export function answerPins({ node, candidates }) {
+export function answerPins({ node, candidates, audit }) {
   const isCandidate = candidates.some((entry) => entry.id === node.geo_id);
   if (!node.has_point || isCandidate || (node.children && !node.geo_id)) return [];
-  return [{ ...pointOf(node), sign: "✓", kind: "placed", text: node.geo_name ?? nameOf(node) }];
+  return [
+    {
+      ...pointOf(node),
+      sign: audit ? "?" : "✓",
+      kind: "placed",
+      text: node.geo_name ?? nameOf(node),
+    },
+  ];
 }
 
 export function groundOf(shown) {

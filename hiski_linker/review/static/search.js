@@ -5,12 +5,11 @@ import { byId } from "./dom.js";
 import { TYPING_PAUSE_MS } from "./filters.js";
 import { complain } from "./messages.js";
 import { hideFound, showEntries, showPoint, showProblem, showSamePlaces } from "./panel/found.js";
-import { idOf, nameOf, pointOf } from "./places.js";
+import { nameOf, placeOf, pointOf } from "./places.js";
 import { around, groundOf, pinsOf } from "./scene.js";
 import { get } from "./server.js";
 import { inTurn } from "./turns.js";
 
-const NUMBER_KEYS = 9;
 const PROMPTS = {
   gazetteer: "Another entry: name, id or lat, lon",
   records: "Which place of the records is it?",
@@ -91,7 +90,7 @@ export class Search {
     if (!shown || (!text && this.#source === "gazetteer")) return this.cancel();
     const near = [...shown.wider, shown.node].find((row) => row.geo_lat !== null);
     const answer = await (this.#source === "records"
-      ? get("queue", { find: text || shown.node.name, limit: NUMBER_KEYS + 1 })
+      ? get("alike", { ...placeOf(shown.node), text })
       : get("search", { text, ...(near && pointOf(near)) }));
     if (ask !== this.#asks) return;
     this.#isOpen = true;
@@ -99,9 +98,7 @@ export class Search {
     let pins = [];
     if (answer.problem) showProblem(answer.problem);
     else if (answer.rows) {
-      const rows = answer.rows
-        .filter((row) => idOf(row) !== idOf(shown.node))
-        .slice(0, NUMBER_KEYS);
+      const { rows } = answer;
       showSamePlaces(rows, shown, this.#act);
       pins = rows
         .map((row, index) => ({
