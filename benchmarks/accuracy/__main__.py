@@ -1,40 +1,26 @@
 """Score every method on every set in a folder. docs/accuracy.md explains the figures."""
 
 import argparse
-import tempfile
 from pathlib import Path
 
-import polars as pl
-
-from benchmarks.accuracy import calibration, finland, generated, scoring
+from benchmarks.accuracy import calibration, conditions, finland, generated, methods, scoring
 from benchmarks.accuracy.scoring import link
 from benchmarks.markdown import print_table
-from hiski_linker.graphs.methods import METHODS
 
-PARTS = ("methods", "finland", "generated")
+PARTS = ("methods", "doubt", "ties", "finland", "generated")
 WITH_PROBABILITIES = ("joint", "paper")
 
 
-def geocode(folder: Path, method: str) -> pl.DataFrame:
-    if method != "splink":
-        return link(folder, method=method)
-    from benchmarks.peers import splink_names
-
-    with tempfile.TemporaryDirectory() as scratch:
-        out = Path(scratch, "out.csv")
-        splink_names.link(str(folder / "records.csv"), str(folder / "gazetteer.csv"), str(out))
-        return scoring.read(out)
-
-
-def compare_methods(sets: list[Path], methods: list[str], plot: Path) -> None:
+def compare_methods(sets: list[Path], names: list[str], geofinder: Path | None, plot: Path) -> None:
     rows, scored = [], {}
     for folder in sets:
         truth = scoring.read(folder / "truth.csv")
-        for method in methods:
-            table = geocode(folder, method)
+        is_right = scoring.KM.le(scoring.right_km(folder))
+        for method, table in methods.geocode(folder, names, geofinder):
             rows.append({"set": folder.name, "method": method, **scoring.score(table, folder)})
             if method in WITH_PROBABILITIES:
-                scored.setdefault(folder.name, {})[method] = scoring.with_error(table, truth)
+                known = scoring.with_error(table, truth).with_columns(right=is_right)
+                scored.setdefault(folder.name, {})[method] = known
     print_table("Methods", rows)
     if scored:
         calibration.draw(scored, plot)
@@ -62,21 +48,29 @@ def study_finland(folder: Path, sample: int | None) -> None:
 def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.accuracy", description=__doc__)
     add = parser.add_argument
-    add(
-        "data", type=Path, help="a set (records.csv, gazetteer.csv, truth.csv), or a folder of sets"
-    )
+    add("data", type=Path, help="a set (a folder with records.csv and truth.csv), or one of sets")
+    add("--sets", nargs="+", metavar="NAME", help="those to score, if not all")
     add("--only", nargs="+", choices=PARTS, default=PARTS, help="the parts to run")
-    add("--methods", nargs="+", choices=[*METHODS, "splink"], default=[*METHODS, "splink"])
+    add("--methods", nargs="+", choices=methods.NAMES, default=methods.NAMES)
+    add("--geofinder", type=Path, metavar="PYTHON", help="an interpreter that has geodata 1.7.0")
     add("--plot", type=Path, default=Path("calibration.png"))
     add("--alone", type=int, metavar="N", help="link a seeded sample of N parishes alone, not all")
     add("--villages", type=int, default=5000, help="in each generated country")
     options = parser.parse_args(arguments)
     found = [*options.data.glob("truth.csv"), *options.data.glob("*/truth.csv")]
-    sets = sorted(truth.parent for truth in found)
+    # Sets that share a gazetteer come together, so that it is prepared once.
+    sets = sorted((truth.parent for truth in found), key=lambda s: (scoring.is_written(s), s))
     if not sets:
         parser.error(f"neither {options.data} nor a folder in it has a truth.csv")
+    if unknown := set(options.sets or ()) - {folder.name for folder in sets}:
+        parser.error(f"{options.data} has no set named {min(unknown)}")
+    sets = [folder for folder in sets if not options.sets or folder.name in options.sets]
     if "methods" in options.only:
-        compare_methods(sets, options.methods, options.plot)
+        compare_methods(sets, options.methods, options.geofinder, options.plot)
+    if "doubt" in options.only:
+        print_table("Doubt", (row for folder in sets for row in conditions.doubt(folder)))
+    if "ties" in options.only:
+        print_table("Ties", (row for folder in sets for row in conditions.ties(folder)))
     if "finland" in options.only:
         for folder in sets:
             if folder.name == "finland":

@@ -1,5 +1,6 @@
 """Stated probability against observed precision."""
 
+import math
 from pathlib import Path
 
 import numpy as np
@@ -8,23 +9,25 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from scipy.stats import binomtest
 
-from benchmarks.accuracy.scoring import KM, LINKED, PROBABILITY, RIGHT_KM
+from benchmarks.accuracy.scoring import LINKED, PROBABILITY
 
 BIN_EDGES = [0.6, 0.7, 0.8, 0.9, 0.95, 0.99]  # finer at the top, where most links are
+PANELS_ACROSS = 4
 FEWEST_LINKS = 10  # a bin with fewer shows only noise
 
 
 def draw(scored: dict[str, dict[str, pl.DataFrame]], path: Path) -> None:
-    """One panel for each set and one line for each method, from tables that have `km`."""
-    figure = Figure(figsize=(3.8 * len(scored), 4.2), layout="constrained")
-    panels = figure.subplots(1, len(scored), sharey=True, squeeze=False)[0]
+    """One panel for each set and one line for each method, from tables that have `right`."""
+    across, down = min(len(scored), PANELS_ACROSS), math.ceil(len(scored) / PANELS_ACROSS)
+    figure = Figure(figsize=(3.2 * across + 1, 3.4 * down), layout="constrained")
+    panels = [figure.add_subplot(down, across, number + 1) for number in range(len(scored))]
     for panel, (name, methods) in zip(panels, scored.items(), strict=True):
         panel.plot([0.5, 1], [0.5, 1], color="grey", linestyle=":", label="perfect")
         for method, table in methods.items():
             _curve(panel, method, table.filter(LINKED, PROBABILITY >= 0.5))
         panel.set(title=name, xlabel="Stated probability", xlim=(0.48, 1.02), ylim=(0, 1.02))
         panel.spines[["top", "right"]].set_visible(False)
-    panels[0].set_ylabel(f"Share of links within {RIGHT_KM} km, with 95% interval")
+    figure.supylabel("Share of links that are right, with 95% interval", fontsize="medium")
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside right center", frameon=False)
     figure.savefig(path, dpi=130)
 
@@ -32,7 +35,7 @@ def draw(scored: dict[str, dict[str, pl.DataFrame]], path: Path) -> None:
 def _curve(panel: Axes, method: str, links: pl.DataFrame) -> None:
     bins = (
         links.group_by(bin=pl.Series(np.digitize(links["geo_probability"], BIN_EDGES)))
-        .agg(stated=PROBABILITY.mean(), right=KM.le(RIGHT_KM).sum(), links=pl.len())
+        .agg(stated=PROBABILITY.mean(), right=pl.sum("right"), links=pl.len())
         .filter(pl.col("links") >= FEWEST_LINKS)
         .sort("stated")
     )

@@ -86,7 +86,7 @@ def parish_spellings(folder: Path) -> dict[str, float]:
     spellings = read(folder / "parish_spellings.csv")
     result = hiski_linker.link(
         spellings.select(parish="written"),
-        folder / "gazetteer.csv",
+        scoring.prepared(folder / "gazetteer.csv"),
         parishes=folder / "parishes.csv",
     )
     matches = result.villages.join(result.parishes, on="parish_id", suffix="_merged").select(

@@ -37,6 +37,7 @@ def test_figures_match_a_case_worked_by_hand():
         "near": 75.0,
         "covered": 66.7,
         "radius": 20.0,
+        "wild": 0.0,
     }
     assert math.isnan(against_truth(table.slice(4, 4), truth)["precision"])
 
