@@ -12,7 +12,8 @@ from hiski_linker.linking.tables import DECISIONS, PLACE
 from hiski_linker.progress import Progress, silent
 from hiski_linker.project.naming import label
 from hiski_linker.project.stored_run import StoredRun
-from hiski_linker.store import Store, decisions, results
+from hiski_linker.store import Store, decisions, replaced, results
+from hiski_linker.store.replaced import Results
 
 # About a second's solving, which is as long as other people's decisions should have to wait.
 MOST_SOLVED_UNDER_LOCK = 20
@@ -20,14 +21,14 @@ MOST_SOLVED_UNDER_LOCK = 20
 MOST_TRIES = 2
 
 T = TypeVar("T")
-Solved = tuple[pl.DataFrame, pl.DataFrame]
 
 
-def catch_up(db: sa.Connection) -> None:
-    """Solve again wherever a decision was made or undone since the results."""
+def catch_up(db: sa.Connection, heeded: list[int]) -> None:
+    """Solve again wherever the decisions have changed since a run read those numbered `heeded`."""
     if results.revision(db) != decisions.revision(db):
         stored = StoredRun.load(db)
-        results.replace_nodes(db, *_solver(db, stored, _stale(stored))(), stored.revision)
+        then = stored.history.filter(pl.col("decision_id").is_in(heeded)).drop_nulls("node_id")
+        _replace(db, stored, replaced.digest(then), _solver(db, stored, _stale(stored))())
 
 
 def change_decisions(
@@ -38,25 +39,39 @@ def change_decisions(
 ) -> tuple[T, StoredRun, pl.DataFrame]:
     """Make a change and bring the results into step, in one transaction.
 
+    Decisions that were in force before get back the results that they had, since solving a part of
+    the tree never quite repeats a whole run.
     A change to many places is first only tried, so that they are solved without the write lock.
     Returns what `change` did, the run as it was before, and the nodes that were solved again.
     """
-    ahead: dict[tuple[str, int], Solved] = {}
+    ahead: dict[tuple[str, int], Results] = {}
     while True:
         with store.writing() as db:
             before = run(db)
             outcome = change(db, before)
             after = before.refreshed(db)
             _refuse_circles(after)
-            stale, moment = _stale(after), (before.run.run_id, before.revision)
-            solve = _solver(db, after, stale)
-            if moment in ahead or len(stale) <= MOST_SOLVED_UNDER_LOCK or len(ahead) == MOST_TRIES:
-                solved = ahead.get(moment) or solve()
-                results.replace_nodes(db, *solved, after.revision)
+            was, now = replaced.digest(before.in_force), replaced.digest(after.in_force)
+            moment = (before.run.run_id, before.revision)
+            solved = replaced.earlier(db, now) or ahead.get(moment)
+            if solved is None:
+                stale = [] if now == was else _stale(after)
+                solve = _solver(db, after, stale)
+                if len(stale) <= MOST_SOLVED_UNDER_LOCK or len(ahead) == MOST_TRIES:
+                    solved = solve()
+            if solved is not None:
+                _replace(db, after, was, solved)
                 return outcome, before, solved[0]
             db.rollback()
         progress("Solving places again", 0, 0)
         ahead[moment] = solve()
+
+
+def _replace(db: sa.Connection, stored: StoredRun, was: str, solved: Results) -> None:
+    """`was` is the digest of the decisions that the stored results heed."""
+    ids = solved[0]["node_id"]
+    replaced.keep(db, was, stored.nodes[ids], results.candidates_of(db, ids))
+    results.replace_nodes(db, *solved, stored.revision)
 
 
 def _stale(stored: StoredRun) -> list[int]:
@@ -91,7 +106,7 @@ def _refuse_circles(stored: StoredRun) -> None:
         )
 
 
-def _solver(db: sa.Connection, stored: StoredRun, stale: list[int]) -> Callable[[], Solved]:
+def _solver(db: sa.Connection, stored: StoredRun, stale: list[int]) -> Callable[[], Results]:
     """With all that it needs read, so that it can be called after the transaction."""
     from hiski_linker.linking.again import solve_again
 

@@ -39,7 +39,7 @@ def save_run(
         replace_rows(db, schema.changes, changed)
         replace_rows(db, schema.moves, pl.DataFrame() if moves is None else moves)
         memory.save(db, remembered or Remembered())
-        catch_up(db)
+        catch_up(db, store.decisions_read)
     return Changes(**Counter(changed["change"]), first_run=old.is_empty())
 
 

@@ -35,6 +35,7 @@ class Run:
 
 def replace_all(db: sa.Connection, linkage: Linkage, about: dict[str, Any], revision: int) -> None:
     db.execute(schema.run.delete())
+    db.execute(schema.replaced.delete())
     row = {
         "run_id": uuid.uuid4().hex,
         "finished_at": now(),
@@ -93,6 +94,12 @@ def load_candidates(db: sa.Connection, node_id: int | None = None) -> pl.DataFra
     query = sa.select(node_candidates)
     query = query if node_id is None else query.where(node_candidates.c.node_id == node_id)
     return read_frame(db, query).sort("node_id", "rank")
+
+
+def candidates_of(db: sa.Connection, node_ids: pl.Series) -> pl.DataFrame:
+    query, node_id = sa.select(node_candidates), node_candidates.c.node_id
+    batches = (node_ids[at : at + IDS_AT_ONCE] for at in range(0, len(node_ids) or 1, IDS_AT_ONCE))
+    return pl.concat(read_frame(db, query.where(node_id.in_(ids.to_list()))) for ids in batches)
 
 
 def load(db: sa.Connection, table: sa.Table) -> pl.DataFrame:

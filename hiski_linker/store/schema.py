@@ -75,6 +75,16 @@ nodes = _table(
 node_candidates = _table("node_candidates", CANDIDATES, key=("node_id", "rank"))
 ties = _table("ties", TIES)
 
+replaced = _table(
+    "replaced",
+    {
+        "number": pl.Int64,  # of the change, from 1 in each run
+        "decided": pl.String,  # a digest of the decisions in force before it
+        **dict.fromkeys(("nodes", "candidates"), pl.Binary),  # as Parquet
+    },
+    key=("number",),
+)
+
 # With these two, the migration's views give `results`, `parishes` and `candidates`.
 villages = _table(
     "villages", VILLAGE_NAMES, sa.Index("villages_by_parish", "parish_id"), key=("village_id",)

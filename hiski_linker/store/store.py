@@ -22,6 +22,8 @@ class Store:
         self._engine = dialects.make_engine(self.location)
         self.revision_read = 0
         """The revision of the decisions when `decisions` gave them."""
+        self.decisions_read: list[int] = []
+        """The numbers of those that were in force at that revision."""
         self.replaced: dict[str, str] = {}
         """The names of the stored gazetteers that this run replaces, and of their successors."""
         self.is_empty = self._upgrade_if_old() is None
@@ -104,6 +106,7 @@ class Store:
         with self.reading() as db:
             self.revision_read = decisions.revision(db)
             in_force = decisions.history(db).filter("in_force")
+            self.decisions_read = in_force["decision_id"].to_list()
             return decisions.with_namesakes(db, in_force).select(*DECISIONS, "namesakes")
 
     def remembered(self) -> Remembered:

@@ -34,6 +34,7 @@ TABLES = {
         geography:real evidence:text""",
     "parish_names": "*parish_id:int region:text parish:text villages:int records:int node_id:int",
     "ties": "kind:text one:int other:int days:int count:int",
+    "replaced": "*number:int decided:text nodes:bytes candidates:bytes",
     "moves": "from_set:text to_set:text one:int other:int count:int",
     "changes": f"""change:text {PLACE} records:int geo_status:text geo_id:text geo_name:text
         geo_lat:real geo_lon:real old_geo_status:text old_geo_id:text old_geo_name:text

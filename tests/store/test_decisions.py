@@ -106,7 +106,7 @@ def test_undoing_revives_the_decision_before_and_then_the_runs_result(project):
     project.undo()
     assert outcome(project, *NIEMI) == ("manual", KORPISALOS)
     project.undo(1)
-    assert_frame_equal(project.villages(), found, abs_tol=0.02, rel_tol=0.02)
+    assert_frame_equal(project.villages(), found, check_exact=True)
     assert project.decisions(history=True)["undone_at"].count() == 2
     with pytest.raises(InputError, match="undo"):
         project.undo(1)

@@ -76,6 +76,14 @@ def test_sql_reads_a_kept_store_as_the_library_does(kept, name, same_by_sql):
     same_by_sql(kept(name))
 
 
+def test_undo_brings_back_a_kept_stores_own_results(kept):
+    project = hiski_linker.Project(kept("0.1.0"))
+    before = project.places().rows(), project.candidates().rows()
+    project.decide("Hauckala", absent=True)
+    project.undo()
+    assert (project.places().rows(), project.candidates().rows()) == before
+
+
 def test_work_goes_on_in_a_kept_store(kept, tmp_path, example):
     store = kept("0.1.0")
     project = hiski_linker.Project(store)
