@@ -12,6 +12,8 @@ from hiski_linker.gazetteer.named import NamedGazetteer
 NAME = "built-in"
 FORMAT = 2  # raise it whenever the entries would come out otherwise
 DOWNLOADS_NAMED = 4
+# A country is worth a download if it holds this share of the places, or of those unlinked.
+LEAST_SHARE = 0.1
 
 
 def read_builtin() -> NamedGazetteer:
@@ -33,15 +35,20 @@ def download_notes(used: list[NamedGazetteer], places: pl.DataFrame) -> list[str
         return []
     codes = countries.countries().select("name", code=pl.col("within").str.slice(-2))
     widest = pl.coalesce("geo_within", "geo_name").str.extract("([^,]+)$").str.strip_chars()
+    is_much = (pl.col("len") >= max(2, LEAST_SHARE * places.height)) | (
+        pl.col("unlinked") >= max(2, LEAST_SHARE * places.select(unlinked.sum()).item())
+    )
     counts = (
         places.select(unlinked=unlinked, name=widest)
         .join(codes, "name")
         .group_by(source=geonames.PREFIX + pl.col("code"))
         .agg(pl.col("unlinked").sum(), pl.len())
-        .filter(~pl.col("source").is_in(names))
+        .filter(is_much)
         .sort("unlinked", "len", "source", descending=[True, True, False])
     )
-    wanted = counts["source"].head(DOWNLOADS_NAMED).to_list()
+    wanted = [source for source in counts["source"] if source not in names][:DOWNLOADS_NAMED]
+    if counts.height and not wanted:
+        return []
     options = " ".join(f"--gazetteer {source}" for source in [NAME, *(wanted or ["geonames:XX"])])
     return [
         "The built-in gazetteer has few places of under 500 people. To download the villages of "

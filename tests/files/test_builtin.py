@@ -68,8 +68,20 @@ def test_every_region_of_our_list_finds_its_town(entries):
 
 def test_the_downloads_named_are_of_the_countries_with_most_unlinked_places():
     columns = ["geo_status", "geo_within", "geo_name"]
-    rows = [("linked", "England, United Kingdom", "York")] * 2 + [("not_found", "Finland", None)]
+    rows = [("linked", "England, United Kingdom", "York")] * 2
+    rows += [("not_found", "Finland", None)] * 2
     places = pl.DataFrame(rows, columns, orient="row")
     [note] = download_notes([read_builtin()], places)
     assert note.endswith("--gazetteer built-in --gazetteer geonames:FI --gazetteer geonames:GB")
     assert download_notes([read_builtin()], places.head(2)) == []
+
+
+def test_a_stray_link_is_no_reason_to_download_its_country():
+    def note(*rows):
+        places = pl.DataFrame(rows, ["geo_status", "geo_within", "geo_name"], orient="row")
+        return download_notes([read_builtin()], places)[0]
+
+    stray, lost = ("linked", "Peru", "Lima"), ("not_found", "Finland", None)
+    assert note(stray, stray, *[lost] * 30).endswith("built-in --gazetteer geonames:FI")
+    assert note(stray, ("not_found", None, None)).endswith("built-in --gazetteer geonames:XX")
+    assert "geonames:FI" in note(*[stray] * 40, lost, lost)
