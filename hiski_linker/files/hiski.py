@@ -6,7 +6,7 @@ code. The books share their first columns: two dates, the village and the farm.
 
 import email
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -24,7 +24,7 @@ PARISH, CODE, BOOK = "Seurakunta", "Seurakunnan koodi", "Kirja"
 REMARKS, ADDRESS = "Huomautukset", "Linkki"
 _SITE = "https://hiski.genealogia.fi/hiski?"
 _EVENT = re.compile(r"hiski\?(\w+[+ ](\d+)[+ ]([a-z]+)[+ ]\d+)")
-_MIGRATIONS = ("smuutt", "umuutt")
+_MOVES_IN, _MOVES_OUT = "smuutt", "umuutt"
 
 
 @dataclass
@@ -163,7 +163,7 @@ def _roles(result: _Result) -> dict[str, int]:
     roles: dict[str, int] = {}
     for role, usual in (("village", headers.VILLAGE), ("farm", headers.FARM)):
         roles |= dict(zip((role, f"second {role}"), result.columns(usual), strict=False))
-    if result.book in _MIGRATIONS:
+    if result.book in (_MOVES_IN, _MOVES_OUT):
         roles["second place"] = len(result.header) - 1
     return roles
 
@@ -186,7 +186,8 @@ def _table(
         frame = frame.with_columns(cells.alias(roles[role])).drop(key)
     hidden = tuple(column for column in frame.columns if column not in titles)
     numbered = frame.with_row_index(ROW, 1).lazy()
-    return Table(name, numbered, len(rows), titles, notes=tuple(notes), roles=roles, hidden=hidden)
+    table = Table(name, numbered, len(rows), titles, notes=tuple(notes), roles=roles, hidden=hidden)
+    return replace(table, arrivals=frame[BOOK].eq_missing(_MOVES_IN))
 
 
 def _cells(row: HtmlElement) -> list[HtmlElement]:

@@ -49,11 +49,7 @@ def shared_rows(files: Sequence[RecordFile], places: pl.DataFrame) -> pl.DataFra
     pairs = [pl.LazyFrame(schema=schema | dict.fromkeys(("one", "other"), pl.UInt32()))]
     for first, second in combinations(set_names(files), 2):
         pairs += [
-            pl.LazyFrame({"one": file.sets[first].index, "other": file.sets[second].index}).select(
-                pl.lit(first).alias("from_set"), pl.lit(second).alias("to_set"), "one", "other"
-            )
-            for file in files
-            if first in file.sets and second in file.sets
+            _moves(file, first, second) for file in files if {first, second} <= file.sets.keys()
         ]
     return (
         pl.concat(pairs)
@@ -62,6 +58,19 @@ def shared_rows(files: Sequence[RecordFile], places: pl.DataFrame) -> pl.DataFra
         .collect()
         .filter(pl.lit(named).gather("one"), pl.lit(named).gather("other"))
     )
+
+
+def _moves(file: RecordFile, first: str, second: str) -> pl.LazyFrame:
+    """Each row's two places, in the direction of its move."""
+
+    def between(start: str, end: str) -> pl.LazyFrame:
+        ends = pl.LazyFrame({"one": file.sets[start].index, "other": file.sets[end].index})
+        return ends.select(pl.lit(start).alias("from_set"), pl.lit(end).alias("to_set"), pl.all())
+
+    if (arrivals := file.table.arrivals) is None:
+        return between(first, second)
+    leaving, arriving = between(first, second), between(second, first)
+    return pl.concat([leaving.filter(~arrivals), arriving.filter(arrivals)])
 
 
 def _mentions(files: Sequence[RecordFile], named: pl.Series, column: str) -> pl.DataFrame:

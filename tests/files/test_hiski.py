@@ -5,7 +5,7 @@ import quopri
 import lxml.html
 import pytest
 
-from hiski_linker import InputError
+from hiski_linker import InputError, Project, link
 from hiski_linker.files.tables import read_table
 
 HEADERS = {
@@ -14,6 +14,7 @@ HEADERS = {
     "haudatut": "Kuollut Haudattu Kylä Talo Henkilö Kuolinsyy vv kk vko pv",
     "umuutt": "Lähtöpäivä Saapumispäivä Kylä Talo Henkilö Kohde",
 }
+HEADERS["smuutt"] = HEADERS["umuutt"]
 ABOVE = {
     "haudatut": "<TR><TD><TD><TD><TD><TD><TD><TH COLSPAN=4>Ikä<BR>\n",
     "umuutt": "<TR><TD COLSPAN=2>&nbsp;<TH COLSPAN=2>Mistä<TD>&nbsp;<TH>Minne\n",
@@ -109,6 +110,15 @@ def test_a_page_of_every_book(read):
         ("Saari", "Mäkelä", "6.7.1803", None, None, None),
         ("Koski", "Mäkelä", "9.9.1804", None, None, "Hollola"),
     ]
+
+
+def test_a_move_in_ends_in_the_parish_and_a_move_out_starts_there(tmp_path, example):
+    arrival = MOVE.replace("Hollola", "Sysmä")
+    text = page(result("Mäkelä", "0002", "umuutt", MOVE), result("", "0002", "smuutt", arrival))
+    (tmp_path / "page.html").write_text(text, "latin-1")
+    link(tmp_path / "page.html", example / "gazetteer.csv", store=tmp_path / "p.db")
+    moves = Project(tmp_path / "p.db").moves().select("from_place", "to_place").rows()
+    assert sorted(moves) == [("Koski, Mäkelä", "Hollola"), ("Sysmä", "Koski, Mäkelä")]
 
 
 def test_a_parish_without_a_heading_does_not_take_the_one_before(read):
