@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from threading import RLock
 from typing import TYPE_CHECKING, Self
 
 import polars as pl
@@ -22,13 +23,15 @@ class Sources:
     """What only solving and searching need. Each part is read on first use."""
 
     def __init__(self) -> None:
+        self._lock = RLock()  # a server's threads all ask at its start
         self._search: EntrySearch | None = None
         self._gazetteer: Prepared | None = None
         self._ties: pl.DataFrame | None = None
 
     def search(self, db: sa.Connection) -> EntrySearch:
-        if self._search is None:
-            self._search = EntrySearch(self.gazetteer(db))
+        with self._lock:
+            if self._search is None:
+                self._search = EntrySearch(self.gazetteer(db))
         return self._search
 
     def entries(self, db: sa.Connection) -> pl.DataFrame:
@@ -37,8 +40,9 @@ class Sources:
     def gazetteer(self, db: sa.Connection) -> "Prepared":
         from hiski_linker.files.preparing import prepare_gazetteers
 
-        if self._gazetteer is None:
-            self._gazetteer = prepare_gazetteers(gazetteers.load_used(db)).prepared
+        with self._lock:
+            if self._gazetteer is None:
+                self._gazetteer = prepare_gazetteers(gazetteers.load_used(db)).prepared
         return self._gazetteer
 
     def ties(self, db: sa.Connection) -> pl.DataFrame:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from markupsafe import Markup
@@ -119,6 +119,7 @@ def _print(drawing: Drawing, path: Path) -> None:
     figure = Figure((drawing.width / PIXELS_AN_INCH, drawing.height / PIXELS_AN_INCH))
     axes = figure.add_axes((0, 0, 1, 1), xlim=(0, drawing.width), ylim=(drawing.height, 0))
     axes.set_axis_off()
+    style: dict[str, Any]
     for order, part in enumerate(drawing.parts):
         if isinstance(part, Text):
             style = {

@@ -32,7 +32,7 @@ _IN_DOUBT = pl.col("doubt").is_not_null()
 _WIDER = pl.col("geo_level").is_in(["parish", "region", "country"]).fill_null(False)
 _UNSURE = (pl.col("geo_probability") < SURE_ENOUGH).fill_null(True)
 _BY_MODEL = pl.col("geo_status") == "linked"
-# A place gets the first that fits, and the first lie on top. The `size` is a multiple of a plain dot's.
+# A place gets the first that fits, and the first lie on top. Sizes are in plain dots.
 _KINDS = (
     ("Wider place in doubt", _WIDER & _IN_DOUBT, _mark("doubted", "triangle", 1.7, AMBER, INK)),
     ("Decided by a person", ~_BY_MODEL, _mark("decided", "square", 1.2, AMBER, INK)),
@@ -101,7 +101,7 @@ def moves_map(flows: pl.DataFrame, ground: Ground, width: int) -> Drawing:
         (counted(count, "record"), Line(_NOWHERE, thickness(count), DARK))
         for count in sorted({int(counts.min()), int(counts.max())})
     ]
-    parts = [*arrows, dots, *_labels(sheet, placed)]
+    parts: list[Part] = [*arrows, dots, *_labels(sheet, placed)]
     return _framed("The commonest moves", sheet, ground, parts, keys, [])
 
 
