@@ -6,6 +6,8 @@ import polars as pl
 import pytest
 
 from hiski_linker import InputError, link
+from hiski_linker.linking.model import from_json
+from tests.conftest import ROOT
 
 
 @pytest.mark.parametrize("language", ["velsu", "thornish", "zorvan"])
@@ -39,7 +41,7 @@ def test_a_saved_model_teaches_a_file_too_small_to_learn_from(country, score, tm
 
 @pytest.mark.parametrize(
     "damage",
-    [{"format": "other"}, {"uncovered": 2}, {"trust": [1]}, {"spelling": {}}, {"types": 3}],
+    [{"format": "other"}, {"members": 2}, {"trust": [1]}, {"spelling": {}}, {"types": 3}],
 )
 def test_a_damaged_model_is_refused(records, gazetteer, tmp_path, damage):
     path = tmp_path / "model.json"
@@ -47,6 +49,15 @@ def test_a_damaged_model_is_refused(records, gazetteer, tmp_path, damage):
     path.write_text(json.dumps(json.loads(path.read_text(encoding="utf-8")) | damage))
     with pytest.raises(InputError, match="not a model"):
         link(records, gazetteer, model=path)
+
+
+def test_a_model_that_the_first_release_saved_still_serves(records, gazetteer):
+    path = ROOT / "fixtures" / "stores" / "0.1.0-model.json"
+    old, own = (link(records, gazetteer, **given).table for given in ({"model": path}, {}))
+    assert old["geo_id"].equals(own["geo_id"])
+    saved = json.loads(path.read_bytes())
+    assert from_json(saved).trust == tuple(saved["trust"])
+    assert len(from_json(saved).spelling.steps) == len(saved["spelling"]["steps"]) > 0
 
 
 def with_rows(records, parish, names):

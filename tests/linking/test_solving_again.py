@@ -17,6 +17,32 @@ def project_of(gazetteer, tmp_path):
     return make
 
 
+def as_text(records):
+    return records.select(place=pl.concat_str("village", "parish", "region", separator=", "))
+
+
+@pytest.mark.parametrize("shape", ["list", "farms", "free text"])
+def test_solving_again_agrees_with_a_whole_run_at_the_same_parameters(country, tmp_path, shape):
+    land = country(villages=200, age=0.5, farms=3 * (shape == "farms"))
+    records = as_text(land.records) if shape == "free text" else land.records
+    store = tmp_path / "project.db"
+    first = link(records, land.gazetteer, store=store)
+    project, candidates = Project(store), first.linkage.candidates
+    villages = first.places.filter(geo_status="linked", geo_level="village")
+    doubtful = villages.join(candidates.filter(rank=2), on="node_id").sort("probability", "node_id")
+    accepted, rejected, absent = doubtful.tail(3).to_dicts()
+    project.decide(accepted["node_id"], accept=accepted["id"], anyway=True)
+    project.decide(rejected["node_id"], reject=rejected["geo_id"])
+    project.decide(absent["node_id"], absent=True)
+    again = project.nodes()
+    whole = link(records, store=store, model=project.run().model).places
+    assert again["path"].equals(whole["path"])
+    assert (again["geo_id"].ne_missing(first.places["geo_id"])).sum() >= 3
+    apart = (again["geo_probability"] - whole["geo_probability"]).abs()
+    both = again.select("path", "geo_probability", whole=whole["geo_probability"])
+    assert both.filter(apart > 0.02).rows() == []
+
+
 def test_undo_restores_every_figure(records, project_of):
     project = project_of(records)
     before = project.villages().select(SHOWN)
@@ -43,7 +69,7 @@ def test_a_parish_with_only_blank_villages_is_not_taken_for_a_village(records, p
     project = project_of(pl.concat([records, blank]))
     project.decide(parish="Koski", point=(61.0, 25.0))
     row = project.villages().filter(parish="Koski").select("geo_status", "geo_level", "geo_lat")
-    assert row.rows() == [("not_found", "parish", 61.0)]
+    assert row.rows() == [("manual", "parish", 61.0)]
 
 
 def test_a_parish_that_is_moved_lets_go_of_its_old_links(country, tmp_path):
@@ -77,7 +103,7 @@ def test_decisions_follow_an_entry_that_is_renamed_or_corrected(
     link(records, changed, store=tmp_path / "project.db")
     rejected = project.explain("Koski", "Haukivesi").candidates.filter(id="x078")
     assert (rejected["probability"].item() < 1e-9) == followed
-    accepted = project.explain("Niemi", "Haukivesi").village
+    accepted = project.explain("Niemi", "Haukivesi").node
     assert (accepted["geo_lat"] == changed.filter(id="x078")["lat"].item()) == followed
 
 

@@ -1,0 +1,67 @@
+"""A prepared gazetteer's indexes answer as a look at every entry would."""
+
+import numpy as np
+import polars as pl
+import pytest
+
+from hiski_linker import Gazetteer
+from hiski_linker.gazetteer.density import Density, closeness
+from hiski_linker.gazetteer.prepared import Prepared
+from hiski_linker.gazetteer.sites import Sites
+from hiski_linker.linking.link import link_places
+from hiski_linker.linking.tables import PLACES
+from hiski_linker.solver.geometry import from_space, great_circle_km, to_space
+from tests.linking.sketches import NAMES, entry, land, ring
+
+MIDDLES = [(52, 20), (90, 0), (-88.5, 40), (-17, 180)]
+
+
+def scattered(middle, count, km, seed):
+    space = to_space(np.array([middle], float)) + np.random.default_rng(seed).normal(
+        0, km, (count, 3)
+    )
+    return to_space(from_space(space))
+
+
+def distances_km(centres, space):
+    return great_circle_km(from_space(centres)[:, None], from_space(space))
+
+
+@pytest.mark.parametrize("middle", MIDDLES)
+def test_the_spatial_index_finds_every_point_in_reach_once_and_few_others(middle):
+    space, centres = scattered(middle, 3000, 150, 0), scattered(middle, 60, 150, 1)
+    radius_km = np.append(np.geomspace(1, 300, 58), [9000, 20_000])
+    sites = Sites.of(space, 8.0)
+    centre, row = sites.around(centres, radius_km)
+    found = np.zeros((len(centres), len(space)), int)
+    np.add.at(found, (centre, row), 1)
+    within = distances_km(centres, space) <= radius_km[:, None]
+    assert (found[within] == 1).all()
+    assert found[:58].sum() < 2 * within[:58].sum()
+    assert sites.count(centres, radius_km).tolist() == found.sum(axis=1).tolist()
+
+
+@pytest.mark.parametrize("middle", MIDDLES)
+def test_density_is_within_a_tenth_of_the_sum_over_all_entries(middle):
+    space, centres = scattered(middle, 20_000, 40, 0), scattered(middle, 40, 20, 1)
+    entry_class, weight = np.arange(len(space)) % 3, np.array([1.0, 0.2, 5.0])
+    scales_km = np.geomspace(1, 600, len(centres))
+    exact = closeness(distances_km(centres, space) / scales_km[:, None]) @ weight[entry_class]
+    density = Density.of(space, entry_class)
+    assert density.at(weight, centres, scales_km) == pytest.approx(exact, rel=0.1)
+    assert density.by_class(centres, scales_km, 3) @ weight == pytest.approx(exact, rel=0.1)
+
+
+def test_a_saved_gazetteer_links_as_it_did_before(tmp_path):
+    dated = entry("Zalesie/a", 5, 0, end=1700, alt_names="Залесье"), entry("Zalesie/b", 90, 0)
+    made = Gazetteer(land(*dated, *ring(NAMES[:9], county="Nadrzecze", population=900))).prepared
+    made.save(tmp_path)
+    loaded = Prepared.load(tmp_path)
+    cells = ["Zalesie", "Залесье, Nadrzecze", f"{NAMES[0]}h, Nadrzecze, Polska", "Wymarłe, Polen"]
+    places = pl.DataFrame({"place": cells, "records": 1, "first_year": 1800, "last_year": 1800})
+    places = pl.concat([pl.DataFrame(schema=PLACES), places], how="diagonal_relaxed")
+    (geo, before), (geo_again, after) = (link_places(places, each) for each in (made, loaded))
+    assert geo["geo_id"].count() >= 2
+    assert geo_again.equals(geo)
+    assert after.candidates.equals(before.candidates)
+    assert loaded.entries.equals(made.entries)
