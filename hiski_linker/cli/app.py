@@ -1,5 +1,6 @@
 """The `hiski-linker` command. Its modules import the library only when a command runs."""
 
+import gc
 import sys
 
 import typer
@@ -24,6 +25,9 @@ from hiski_linker.cli.console import write_utf8
 from hiski_linker.errors import LinkerError
 
 INTERRUPTED = 130  # how Typer exits on Ctrl-C
+# Imports and tables make many objects and few cycles. At Python's 700, a tenth of a short run goes
+# to looking for them.
+OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 locate = typer.Typer(help="Locate parishes, social-network users or photos.", no_args_is_help=True)
 for module in (parishes, users, photos):
@@ -43,6 +47,7 @@ app.add_typer(experiment.commands, name="experiment")
 
 
 def main() -> None:
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     write_utf8()
     try:
         app()

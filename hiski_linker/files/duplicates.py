@@ -5,14 +5,12 @@ from functools import reduce
 
 import numpy as np
 import polars as pl
-from scipy.spatial import KDTree
 
 from hiski_linker.files.entries import made_up_id, number_repeats
-from hiski_linker.files.outlines import with_outlined_areas
 from hiski_linker.gazetteer.entry_types import entry_type
 from hiski_linker.gazetteer.named import NamedGazetteer
 from hiski_linker.names.normalise import identity
-from hiski_linker.solver.arrays import Floats
+from hiski_linker.solver.arrays import Floats, Ints
 from hiski_linker.solver.geometry import great_circle_km, to_space
 
 # Gazetteers put a scattered village at different houses. Namesakes are seldom as near as this.
@@ -28,12 +26,20 @@ _FILLED = ("type", "population", "outline", "start", "end", "dated_names")
 def merge_gazetteers(gazetteers: Sequence[NamedGazetteer]) -> pl.DataFrame:
     """Each place once, in the order of their unique ids. A later gazetteer has the last word."""
     if len(gazetteers) == 1:
-        return with_outlined_areas(gazetteers[0].entries)
+        return _with_areas(gazetteers[0].entries)
     parts = (each.entries.with_columns(source=pl.lit(each.name)) for each in reversed(gazetteers))
     shared = pl.col("id").is_duplicated()
     qualified = pl.when(shared).then(pl.format("{}:{}", "source", "id")).otherwise("id")
     entries = reduce(_add_new_places, parts).with_columns(id=qualified).drop("source")
-    return with_outlined_areas(number_repeats(entries))
+    return _with_areas(number_repeats(entries))
+
+
+def _with_areas(entries: pl.DataFrame) -> pl.DataFrame:
+    if not entries["outline"].count():
+        return entries
+    from hiski_linker.files.outlines import with_outlined_areas  # Shapely is slow to import
+
+    return with_outlined_areas(entries)
 
 
 def _add_new_places(entries: pl.DataFrame, more: pl.DataFrame) -> pl.DataFrame:
@@ -83,9 +89,16 @@ def _near(entries: pl.DataFrame, others: pl.DataFrame) -> pl.DataFrame:
     """Spares comparing all the names of a vast gazetteer with those of a short list."""
     if entries.height < 2 * others.height:
         return entries
-    tree = KDTree(to_space(others.select("lat", "lon").to_numpy()))
-    space = to_space(entries.select("lat", "lon").to_numpy())
-    return entries.filter(np.isfinite(tree.query(space, distance_upper_bound=DUPLICATE_KM)[0]))
+    spaces = (to_space(each.select("lat", "lon").to_numpy()) for each in (entries, others))
+    return entries.filter(np.isfinite(_nearest(*spaces)[0]))
+
+
+def _nearest(space: Floats, among: Floats) -> tuple[Floats, Ints]:
+    """The distance to each point's nearest other, if that may be its duplicate, and its row."""
+    from scipy.spatial import KDTree  # slow to import, and one gazetteer has no duplicates
+
+    km, row = KDTree(among).query(space, distance_upper_bound=DUPLICATE_KM)
+    return np.asarray(km), np.asarray(row)
 
 
 def _namesakes(first: pl.DataFrame, second: pl.DataFrame) -> pl.DataFrame:
@@ -96,8 +109,7 @@ def _namesakes(first: pl.DataFrame, second: pl.DataFrame) -> pl.DataFrame:
     left, right = (side.join(shared, "name", maintain_order="left") for side in (left, right))
     if left.is_empty():
         return pl.DataFrame(schema={"row": pl.UInt32, "row_right": pl.UInt32})
-    found = KDTree(_space(left)).query(_space(right), distance_upper_bound=DUPLICATE_KM)
-    km, nearest = map(np.asarray, found)
+    km, nearest = _nearest(_space(right), _space(left))
     near = np.isfinite(km)
     rows = {"row": left["row"].gather(nearest[near]), "row_right": right["row"].filter(near)}
     return pl.DataFrame({**rows, "km": km[near]}).sort("km", "row", "row_right")

@@ -3,8 +3,8 @@
 import polars as pl
 
 from hiski_linker.files import coordinates, headers
+from hiski_linker.files.features import OUTLINE, X, Y
 from hiski_linker.files.gazetteer_columns import Columns, mostly
-from hiski_linker.files.shapes import OUTLINE, X, Y, from_wkt, transformed
 from hiski_linker.files.table import Table
 
 _are_wkt = mostly(
@@ -29,6 +29,8 @@ def locate(columns: Columns, own_crs: str | None, crs: str | None) -> pl.DataFra
     if column is None:
         return None if points is None else points.with_columns(outline=pl.lit(None, pl.Binary))
     text = table.text(column)
+    from hiski_linker.files.shapes import from_wkt  # Shapely is slow to import
+
     shapes = from_wkt(text)
     wrong = shapes[X].is_null() & ~text.str.contains("(?i)empty")
     table.refuse(wrong, column, "is not a geometry. Write it like POINT (25.73 60.80).")
@@ -72,5 +74,7 @@ def _in_degrees(
         else pl.repeat(None, len(y), dtype=pl.Binary, eager=True)
     )
     if crs and outlines.count() and (points["lat"] != y).any():
+        from hiski_linker.files.shapes import transformed
+
         outlines = transformed(outlines, coordinates.transformer(crs, table.name).transform)
     return points.with_columns(outline=outlines)

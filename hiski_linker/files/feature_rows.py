@@ -9,7 +9,8 @@ import polars as pl
 import shapely
 
 from hiski_linker.files.entry_names import DATED_NAMES
-from hiski_linker.files.shapes import OUTLINE, X, Y, shape_columns
+from hiski_linker.files.features import OUTLINE, X, Y
+from hiski_linker.files.shapes import shape_columns
 
 Row = dict[str, Any]
 

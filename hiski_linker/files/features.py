@@ -9,6 +9,9 @@ from typing import Any
 from hiski_linker.errors import InputError
 from hiski_linker.files.table import Table
 
+X, Y, OUTLINE = "feature longitude", "feature latitude", "feature outline"
+"""The columns that hold a feature's point and polygon (as WKB), in the file's own system."""
+
 
 @dataclass(frozen=True)
 class Layer:

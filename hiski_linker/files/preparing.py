@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+import polars as pl
+
 from hiski_linker.files.digests import code_digest
-from hiski_linker.gazetteer.cache import cached, key_of
+from hiski_linker.gazetteer.cache import cached_as_built, key_of
 from hiski_linker.gazetteer.countries import countries_key
 from hiski_linker.gazetteer.named import CACHED_ENTRIES, NamedGazetteer
-from hiski_linker.gazetteer.prepared import Prepared, prepare
+from hiski_linker.gazetteer.prepared import Prepared, prepare, prepare_into
 from hiski_linker.progress import Progress, silent
 
 
@@ -18,10 +20,6 @@ class Merged:
     key: str  # equal for gazetteers that give equal results
     prepared: Prepared
     duplicates: int  # entries that were merged with the same place in a later gazetteer
-
-    def save(self, folder: Path) -> None:
-        self.prepared.save(folder)
-        (folder / "merged.txt").write_text(f"{self.key} {self.duplicates}", "ascii")
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -38,13 +36,23 @@ def prepare_gazetteers(
     code = [code_digest(package) for package in ("files", "gazetteer", "names")]
     key, size = key_of("merged", content, code, countries_key()), sum(each.size for each in used)
 
-    def build() -> Merged:
+    def merged_entries() -> pl.DataFrame:
         from hiski_linker.files.duplicates import merge_gazetteers
 
         progress("Preparing the gazetteer", 0, 0)
-        entries = merge_gazetteers(used)
+        return merge_gazetteers(used)
+
+    def build() -> Merged:
+        entries = merged_entries()
         return Merged(key, prepare(entries), size - entries.height)
+
+    def build_into(folder: Path) -> None:
+        entries = merged_entries()
+        (folder / "merged.txt").write_text(f"{key} {size - entries.height}", "ascii")
+        prepare_into(folder, entries)
 
     if found := next((merged for merged in at_hand if merged.key == key), None):
         return found
-    return cached(key, build, Merged.save, Merged.load) if size >= CACHED_ENTRIES else build()
+    if size < CACHED_ENTRIES:
+        return build()
+    return cached_as_built(key, build, build_into, Merged.load)

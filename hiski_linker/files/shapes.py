@@ -7,8 +7,7 @@ import numpy as np
 import polars as pl
 import shapely
 
-X, Y, OUTLINE = "feature longitude", "feature latitude", "feature outline"
-"""The columns that hold a feature's point and polygon (as WKB), in the file's own system."""
+from hiski_linker.files.features import OUTLINE, X, Y
 
 _POLYGON = shapely.GeometryType.POLYGON
 

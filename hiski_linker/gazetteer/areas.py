@@ -13,8 +13,8 @@ from hiski_linker.gazetteer.density import Counts
 from hiski_linker.gazetteer.sites import apart_km, on_surface
 from hiski_linker.gazetteer.tables import as_entries
 from hiski_linker.names.index import positions
-from hiski_linker.names.texts import Texts
-from hiski_linker.solver.arrays import Floats, Ints, group_sum, group_sum_rows
+from hiski_linker.names.texts import BATCH, Texts, batch_starts
+from hiski_linker.solver.arrays import Floats, Ints, group_sum_rows
 from hiski_linker.solver.geometry import from_space, to_space
 
 RANKS = ("entry", "district", "county", "state", "country")
@@ -50,11 +50,13 @@ class Membership:
 def with_unlisted_areas(entries: pl.DataFrame) -> pl.DataFrame:
     """Add an entry, at the middle of its members, for each named area that has none."""
     tree = _tree(entries["within"])
-    listed = entries.filter("is_area").select("within")
+    listed = entries.select(pl.col("within").filter("is_area"))
     wanted = tree.join(listed, on="within", how="anti").filter(~pl.col("name").str.starts_with("#"))
     if wanted.is_empty():
         return entries
     entry, area = _memberships(positions(entries["within"], tree["within"]), tree)
+    is_wanted = np.isin(area, wanted["area"].to_numpy())
+    entry, area = entry[is_wanted], area[is_wanted]
     space = to_space(entries.select("lat", "lon").to_numpy())
     sums = group_sum_rows(area, space[entry], len(tree))[wanted["area"].to_numpy()]
     lat, lon = from_space(on_surface(sums)).round(5).T
@@ -70,7 +72,7 @@ def with_unlisted_areas(entries: pl.DataFrame) -> pl.DataFrame:
     added = as_entries(added).with_columns(
         id=pl.when(pl.col("id").is_duplicated()).then("area:" + pl.col("within")).otherwise("id")
     )
-    return pl.concat([entries, added], how="diagonal")
+    return pl.concat([entries, added], how="diagonal", rechunk=False)
 
 
 def find_areas(
@@ -91,11 +93,15 @@ def find_areas(
     member, holder = _memberships(np.where(rank == ENTRY, area, -1), tree)
     stands_for = np.full(len(tree), -1)
     stands_for[own_area[own_area >= 0][::-1]] = np.flatnonzero(own_area >= 0)[::-1]
-    reach = pl.DataFrame({"area": holder, "km": apart_km(space[member], space[stands_for[holder]])})
+    km = np.empty(len(member))
+    for rows in (slice(start, start + BATCH) for start in batch_starts(len(member))):
+        km[rows] = apart_km(space[member[rows]], space[stands_for[holder[rows]]])
+    reach = pl.DataFrame({"area": holder, "km": km})
     reach = reach.group_by("area").agg(pl.col("km").quantile(0.92, "higher"))
     measured_km = np.zeros(len(tree) + 1)
     measured_km[reach["area"].to_numpy()] = reach["km"].to_numpy()
-    count = np.append(group_sum(holder, np.ones(len(holder)), len(tree)), 0)[own_area]
+    del reach, km
+    count = np.bincount(holder, minlength=len(tree) + 1)[own_area]
     usual_km = np.where(
         own_area >= 0, USUAL_RADIUS_KM[rank], np.maximum(guessed_km, USUAL_RADIUS_KM[rank])
     )
@@ -145,7 +151,7 @@ def _memberships(narrowest: Ints, tree: pl.DataFrame) -> tuple[Ints, Ints]:
         entry, area = entry[area >= 0], area[area >= 0]
         pairs.append((entry, area))
     entries, areas = zip(*pairs, strict=True)
-    return np.concatenate(entries), np.concatenate(areas)
+    return np.concatenate(entries, dtype=np.int32), np.concatenate(areas, dtype=np.int32)
 
 
 def _labels(tree: pl.DataFrame, names: pl.Series, stands_for: Ints) -> Texts:

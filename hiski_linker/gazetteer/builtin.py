@@ -7,6 +7,7 @@ from hiski_linker.gazetteer import subdivisions, united_states, world
 from hiski_linker.gazetteer.codes import coded_within, without_airport_codes
 from hiski_linker.gazetteer.countries import countries
 from hiski_linker.gazetteer.tables import as_entries
+from hiski_linker.parallel import run_all
 from hiski_linker.solver.geometry import great_circle_km
 
 # Each group's type, and how far from its middle the people are counted who make it prominent.
@@ -15,12 +16,12 @@ _OLD_REGIONS = {"counties": ("A.ADM2H", 25), "lands": ("A.ADM1H", 60)}
 
 def builtin_entries() -> pl.DataFrame:
     """ENTRIES in the order of their ids. This takes seconds, so its caller keeps them."""
-    towns = world.towns(500)
-    american = pl.col("country") == "US"
-    towns = pl.concat(
-        [towns.filter(~american), united_states.with_post_offices(towns.filter(american))],
-        how="diagonal",
+    towns, offices = run_all(
+        lambda read: read(), [lambda: world.towns(500), united_states.post_offices]
     )
+    american = pl.col("country") == "US"
+    with_offices = united_states.with_post_offices(towns.filter(american), offices)
+    towns = pl.concat([towns.filter(~american), with_offices], how="diagonal")
     first_level = [united_states.states(), subdivisions.first_level_areas(towns.filter(~american))]
     areas = [
         _amid_members(pl.concat(first_level), towns, "A.ADM1", "admin1"),

@@ -18,7 +18,7 @@ from typing import TypeVar
 from platformdirs import user_cache_path
 
 # Room for GeoNames' whole dump and several others. The longest unused go first.
-MAX_BYTES = 10 * 2**30
+MAX_BYTES = 16 * 2**30
 MAX_FOLDERS = 200
 # Saving takes minutes at most, so older scratch is that of a killed run.
 ABANDONED_SECONDS = 3600
@@ -45,26 +45,52 @@ def cached(
 ) -> Built:
     """What `load` makes of the key's folder, or else what `build` gives, which is then saved."""
     folder = cache_folder() / "prepared" / key
+    if found := _loaded(folder, load):
+        return found[0]
+    built = build()
+    with suppress(Exception):  # each library has its own error for a full disk
+        _fill(folder, lambda scratch: save(built, scratch))
+    return built
+
+
+def cached_as_built(
+    key: str,
+    build: Callable[[], Built],
+    build_into: Callable[[Path], object],
+    load: Callable[[Path], Built],
+) -> Built:
+    """As `cached`, for what is best written bit by bit. `build` serves if it cannot be written."""
+    folder = cache_folder() / "prepared" / key
+    if not (found := _loaded(folder, load)):
+        with suppress(OSError):
+            _fill(folder, build_into)
+        found = _loaded(folder, load)
+    return found[0] if found else build()
+
+
+def _loaded(folder: Path, load: Callable[[Path], Built]) -> list[Built]:
+    """What the folder holds, if anything. A damaged one is discarded."""
     if _is_intact(folder):
         # Each library has its own errors for a file that is damaged or has just been evicted.
         with suppress(Exception):
             found = load(folder)
             with suppress(OSError):
                 (folder / _LIST).touch()
-            return found
+            return [found]
     _discard(folder)
-    built = build()
+    return []
+
+
+def _fill(folder: Path, write: Callable[[Path], object]) -> None:
     scratch = _scratch_beside(folder)
     try:
-        with suppress(Exception):  # and for a full disk
-            scratch.mkdir(parents=True, mode=0o700)
-            save(built, scratch)
-            _seal(scratch)
-            scratch.rename(folder)  # fails if another run was quicker
-            _evict(keep=folder)
+        scratch.mkdir(parents=True, mode=0o700)
+        write(scratch)
+        _seal(scratch)
+        scratch.rename(folder)  # fails if another run was quicker
+        _evict(keep=folder)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
-    return built
 
 
 def _files(folder: Path) -> dict[str, list[int]]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hiski_linker.gazetteer.sites import Sites, apart_km, cell_keys
+from hiski_linker.names.texts import Keep, in_memory
 from hiski_linker.solver.arrays import Floats, Ints, expand, group_sum, group_sum_rows, offsets_of
 from hiski_linker.solver.numbering import number
 
@@ -68,17 +69,18 @@ class Density:
     levels: tuple[Cells, ...]
 
     @classmethod
-    def of(cls, space: Floats, entry_class: Ints) -> "Density":
+    def of(cls, space: Floats, entry_class: Ints, keep: Keep = in_memory) -> "Density":
         size: Floats = np.ones(len(space), np.float32)
         counts = Counts(np.arange(len(space) + 1), entry_class.astype(np.uint16), size)
-        levels = [Cells(Sites.of(space, 2.0), space.astype(np.float32), counts)]
+        levels = [keep(Cells(Sites.of(space, 2.0), space.astype(np.float32), counts))]
         for level in range(1, LEVELS):
             keys, cell = number(cell_keys(space, 2.0**level))
             sums = group_sum_rows(cell, space * size[:, None], len(keys))
             size = group_sum(cell, size, len(keys))
             space, owner = sums / size[:, None], np.repeat(cell, np.diff(counts.offsets))
             counts = Counts.of(owner, counts.entry_class, counts.count, len(keys))
-            levels.append(Cells(Sites.of(space, 2.0 ** (level + 1)), space.astype("f"), counts))
+            sites = Sites.of(space, 2.0 ** (level + 1))
+            levels.append(keep(Cells(sites, space.astype("f"), counts)))
         return cls(tuple(levels))
 
     @property

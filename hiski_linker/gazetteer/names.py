@@ -9,11 +9,12 @@ from hiski_linker.gazetteer.areas import area_codes
 from hiski_linker.gazetteer.sites import cell_keys
 from hiski_linker.names.deletions import DeletionIndex
 from hiski_linker.names.forms import MOST_DROPPED_WORDS
-from hiski_linker.names.index import ALL, Forms, index_forms
+from hiski_linker.names.index import ALL, Forms, index_many_forms, release
 from hiski_linker.names.normalise import words
 from hiski_linker.names.scripts import is_latin, romanised
-from hiski_linker.names.texts import Texts
-from hiski_linker.solver.arrays import Bools, Floats, Ints, expand, group_sum, offsets_of
+from hiski_linker.names.texts import BATCH, Keep, Texts, batch_starts
+from hiski_linker.parallel import run_all
+from hiski_linker.solver.arrays import Bools, Floats, Ints, expand, offsets_of
 
 MAX_NAME_LETTERS = 200  # the longest real place names have under 100
 SAMPLE = 60_000  # names; more would cost time and teach little of what names look like
@@ -48,75 +49,122 @@ class Names:
     def of_texts(self, texts: Ints, most: int | Ints) -> tuple[Ints, Ints]:
         """The `most` best-known forms with each text: positions in `texts`, and rows."""
         which, row = expand(self.bearer_offsets[texts], np.minimum(self.bearers(texts), most))
-        return which, self.bearer[row]
+        return which, self.bearer[row].astype(np.int64)
 
 
 def entry_names(entries: pl.DataFrame) -> pl.DataFrame:
     """Each entry's distinct names, the main ones first: owner, words, alternate and share."""
+    batches = run_all(lambda start: _batch_names(entries, start), batch_starts(len(entries)))
+    return pl.concat(part for alike in zip(*batches, strict=True) for part in alike)
+
+
+def _batch_names(entries: pl.DataFrame, start: int) -> list[pl.DataFrame]:
+    """A table each of the main names, the listed ones, areas' codes and romanised names."""
+    entries = entries[start : start + BATCH]
     numbered = entries.select("name", "alt_names", owner=pl.int_range(pl.len()))
     name = words(pl.col("name").str.head(MAX_NAME_LETTERS))
-    main = numbered.select("owner", words=name, alternate=False, share=1.0)
-    others = numbered.filter(pl.col("alt_names").list.len() > 0).select("owner", name="alt_names")
-    others = others.explode("name")
+    main = numbered.select("owner", words=name, source=0, alternate=False, share=1.0)
+    listed = numbered.filter(pl.col("alt_names").list.len() > 0).select("owner", name="alt_names")
+    others = [listed.explode("name").select("owner", words=name, source=1)]
     if "within" in entries:
-        others = pl.concat([others, area_codes(entries)])
-    others = (
-        pl.concat([others.select("owner", words=name), romanised(main).select("owner", "words")])
-        .unique(maintain_order=True)
+        others.append(area_codes(entries).select("owner", words=name, source=2))
+    others.append(romanised(main).select("owner", "words", source=3))
+    alternate = (
+        pl.concat(others)
         .filter(pl.col("words") != pl.lit(main["words"]).gather(pl.col("owner")))
+        .unique(["owner", "words"], keep="first", maintain_order=True)
         .with_columns(alternate=True, share=1 / pl.len().over("owner").sqrt())
     )
-    return pl.concat([main, others]).filter(pl.col("words").str.contains(r"\w"))
+    names = pl.concat([main, alternate]).filter(pl.col("words").str.contains(r"\w"))
+    names = names.with_columns(pl.col("owner") + start)
+    return [names.filter(source=source).drop("source") for source in range(4)]
 
 
-def index_names(entries: pl.DataFrame, fame: Floats, ordinary: Bools, space: Floats) -> Names:
-    """`ordinary` entries are those that show what a lost place may be called."""
-    names = entry_names(entries).with_columns(latin=is_latin(pl.col("words")))
+def index_names(
+    entries: pl.DataFrame, fame: Floats, ordinary: Bools, patch: Ints, keep: Keep
+) -> Names:
+    """This empties `entries`. The `ordinary` ones show what a lost place may be called.
+
+    Those with one `patch` lie together: see `patches`.
+    """
+    names = entry_names(entries)
+    years = keep(_years(entries, names))
+    release(entries)
+    names = names.select(pl.col("owner").cast(pl.Int32), "words", "alternate", "share")
+    share = keep(names.drop_in_place("share").cast(pl.Float32).to_numpy())
+    names = names.rechunk().with_columns(latin=is_latin(pl.col("words")))
+    alternate, latin = names["alternate"].to_numpy(), names["latin"].to_numpy()
+    is_taught = ordinary[names["owner"].to_numpy()]
+    is_main, taught = is_taught & ~alternate, np.flatnonzero(is_taught)
+    sample = Texts.of(names["words"].gather(taught[:: 1 + len(taught) // SAMPLE]))
+    mostly_latin = bool(latin[is_main].mean() > 0.5) if len(taught) else True
+    del taught
     dropped = pl.when("alternate").then(pl.col("latin").cast(int)).otherwise(MOST_DROPPED_WORDS)
-    forms, _ = index_forms(names.with_columns(most_dropped=dropped), len(entries), written=False)
-    alternate, latin, share, owner = (
-        names[column].to_numpy() for column in ("alternate", "latin", "share", "owner")
-    )
-    texts = len(forms.texts)
+    names = names.select("owner", "words", most_dropped=dropped.cast(pl.Int8))
+
+    forms = index_many_forms(names, len(fame), keep)
     whole = forms.is_kind(ALL, "whole", "phrase")
-    of_form = (fame[forms.owner] * np.where(whole, 1, 0.1)).astype(np.float32)
-    order = np.argsort(forms.text << 32 | ~of_form.view(np.uint32), kind="stable")
-    offsets = offsets_of(forms.text, texts)
-    sought = np.flatnonzero(group_sum(forms.text, ~forms.is_kind(ALL, "ending"), texts))
-    text_fame = of_form[order[offsets[:-1]]]
-    usual = np.unique(forms.text[~(alternate & ~latin)[forms.name] & (fame[forms.owner] > 30)])
-    taught = np.flatnonzero(ordinary[owner])
+    recurrence = keep(_recurrence(forms, whole & is_main[forms.name], patch))
+    offsets, text_fame, bearer = _bearers(forms, fame, whole, keep)
+    is_usual = (latin | ~alternate)[forms.name] & (fame > 30)[forms.owner]
+    usual = np.flatnonzero(_texts_of(forms, is_usual))
+    well_known = usual[np.argsort(-text_fame[usual], kind="stable")[:ABBREVIATED]]
+    sought = _texts_of(forms, ~forms.is_kind(ALL, "ending"))
+    forms, text_fame = forms.widened(keep), keep(text_fame)
     return Names(
-        forms,
-        *(alternate, latin, share.astype(np.float32), _years(entries, names)),
-        *(
-            offsets,
-            text_fame,
-            _recurrence(forms, whole & (ordinary[owner] & ~alternate)[forms.name], space),
-            order,
-        ),
-        DeletionIndex.of(forms.sound_keys.all().gather(sought), sought),
-        usual[np.argsort(-text_fame[usual], kind="stable")[:ABBREVIATED]],
-        Texts.of(names["words"].gather(taught[:: 1 + len(taught) // SAMPLE])),
-        bool(latin[~alternate & ordinary[owner]].mean() > 0.5) if len(taught) else True,
+        *(forms, alternate, latin, share, years, offsets, text_fame, recurrence, bearer),
+        keep(DeletionIndex.of(forms.sound_keys, sought)),
+        *(well_known, sample, mostly_latin),
     )
 
 
-def _recurrence(forms: Forms, is_main: Bools, space: Floats) -> Floats:
+def patches(space: Floats) -> Ints:
+    """A number that points share if they lie together, and seldom otherwise."""
+    return (cell_keys(space, SAME_PLACE_KM) * 0x9E3779B1 >> 20 & 0xFFFFFFFF).astype(np.uint32)
+
+
+def _texts_of(forms: Forms, chosen: Bools) -> Bools:
+    found = np.zeros(len(forms.texts), bool)
+    found[forms.text[chosen]] = True
+    return found
+
+
+def _by_text(forms: Forms, low_bits: Ints) -> Ints:
+    keys = forms.text.astype(np.int64)
+    keys <<= 32
+    keys |= low_bits
+    return keys
+
+
+def _bearers(forms: Forms, fame: Floats, whole: Bools, keep: Keep) -> tuple[Ints, Floats, Ints]:
+    """`bearer_offsets`, `fame` and `bearer`."""
+    of_form = (fame * 0.1).astype(np.float32)[forms.owner]
+    of_form[whole] = fame.astype(np.float32)[forms.owner[whole]]
+    order = np.argsort(_by_text(forms, ~of_form.view(np.uint32)), kind="stable").astype(np.int32)
+    offsets = offsets_of(forms.text, len(forms.texts))
+    return keep(offsets), of_form[order[offsets[:-1]]], keep(order)
+
+
+def _recurrence(forms: Forms, is_main: Bools, patch: Ints) -> Floats:
     """For each text, the share of its bearers that vouch for a lost place of that name.
 
     Entries that lie together are one place. And a name's first bearer counts only as much as names
     of its length are found twice (Good and Turing): a long name is seldom given again.
     """
     texts = len(forms.texts)
-    patch = cell_keys(space, SAME_PLACE_KM)[forms.owner] * 0x9E3779B1 >> 20 & 0xFFFFFFFF
-    keys = np.sort(forms.text << 32 | patch)
-    places = np.bincount(keys[np.diff(keys, prepend=-1) != 0] >> 32, minlength=texts)
-    length = (np.diff(forms.texts.offsets) // 2).clip(max=LONGEST_CLASS)
-    counted = np.bincount(forms.text[is_main], minlength=texts) > 0
-    once, twice = (np.bincount(length, counted & (places == n), LONGEST_CLASS + 1) for n in (1, 2))
+    keys = _by_text(forms, patch[forms.owner])
+    keys.sort()
+    repeated = keys[1:][keys[1:] == keys[:-1]] >> 32
+    del keys
+    bearers = np.bincount(forms.text, minlength=texts).astype(np.int32)
+    places = bearers - np.bincount(repeated, minlength=texts).astype(np.int32)
+    length = (np.diff(forms.texts.offsets) // 2).clip(max=LONGEST_CLASS).astype(np.int8)
+    counted = _texts_of(forms, is_main)
+    once, twice = (
+        np.bincount(length[counted & (places == n)], minlength=LONGEST_CLASS + 1) for n in (1, 2)
+    )
     again = ((2 * twice + PRIOR_NAMES * USUAL_AGAIN) / (once + PRIOR_NAMES)).clip(0.02, USUAL_AGAIN)
-    return ((places - 1 + again[length]) / np.bincount(forms.text, minlength=texts)).astype("f")
+    return ((places - 1 + again[length]) / bearers).astype("f")
 
 
 def _years(entries: pl.DataFrame, names: pl.DataFrame) -> Ints:

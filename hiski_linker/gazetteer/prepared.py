@@ -1,9 +1,11 @@
-"""A gazetteer made ready once. A run reads only the entries that it needs, however many there are."""
+"""A gazetteer made ready once. Of however many entries, a run reads only what it needs."""
 
 import io
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -13,18 +15,19 @@ from hiski_linker.gazetteer import storage
 from hiski_linker.gazetteer.areas import ENTRY, Areas, Membership, find_areas, with_unlisted_areas
 from hiski_linker.gazetteer.countries import countries
 from hiski_linker.gazetteer.density import Density
-from hiski_linker.gazetteer.names import Names, index_names
+from hiski_linker.gazetteer.names import Names, index_names, patches
 from hiski_linker.gazetteer.prominence import Classes, classify, entry_types, sizes
 from hiski_linker.gazetteer.sites import Sites, apart_km
 from hiski_linker.gazetteer.tables import ENTRIES, as_entries
-from hiski_linker.names.texts import Texts
+from hiski_linker.names.index import release
+from hiski_linker.names.texts import BATCH, Keep, Texts, batch_starts, in_memory
 from hiski_linker.parallel import run_all
 from hiski_linker.solver.arrays import Bools, Floats, Ints, group_argmax
 from hiski_linker.solver.geometry import to_space
 
-FORMAT = 2  # raise it whenever the same entries would be prepared otherwise
 NEAREST_KM = 12.0
 TIER_RATIO, SMALLEST_TIER = 4, 2000
+MOST_SIDE_BY_SIDE = 2_000_000  # entries: past this, saving memory matters more than saving time
 
 
 @dataclass(frozen=True)
@@ -77,11 +80,6 @@ class Prepared:
         held = np.flatnonzero(area >= 0)
         return found.scatter(held, self.areas.label.gather(area[held])).replace("", None)
 
-    def save(self, folder: Path) -> None:
-        packed = io.BytesIO()
-        self.entries.write_parquet(packed, compression="lz4", statistics=False)
-        storage.save(replace(self, parquet=np.frombuffer(packed.getbuffer(), np.uint8)), folder)
-
     @classmethod
     def load(cls, folder: Path) -> "Prepared":
         loaded: Prepared = storage.load(cls, folder)
@@ -89,47 +87,95 @@ class Prepared:
 
 
 def prepare(entries: pl.DataFrame) -> Prepared:
-    entries = with_unlisted_areas(_with_countries(as_entries(entries))).sort("id").rechunk()
-    points = entries.select("lat", "lon").to_numpy(order="c")
-    space = to_space(points)
-    types, of_type, known = entry_types(entries)
-    weight, _, people, rank = np.array(known)[of_type].T
-    size = sizes(entries, people)
-    is_area = (rank > 0) | entries["is_area"].fill_null(False).to_numpy()
-    fame = np.where(is_area, np.maximum(size, 100), weight * size)
-    classes, entry_class = classify(types, known, of_type, size, 1.0 * ~is_area)
-
-    def geography() -> tuple[Areas, Membership, Density, tuple[Sites, ...]]:
-        areas, within = find_areas(entries, space, entry_class, rank.astype(int))
-        plain = within.rank == ENTRY
-        return areas, within, Density.of(space[plain], entry_class[plain]), _tiers(space, fame)
-
-    jobs = [geography, lambda: index_names(entries, fame, ~is_area, space)]
-    (areas, within, density, tiers), names = run_all(lambda job: job(), jobs)
-    texts = entries.select("id", "name", pl.col("alt_names").list.join("|"), "type")
-    prepared = Prepared(
-        *map(Texts.of, texts),
-        *(points, size.astype(np.float32), entry_class.astype(np.uint16)),
-        entries["radius_km"].is_not_null().to_numpy(),
-        *(within, classes, areas, density, tiers, names),
-        np.empty(0, np.uint8),
-    )
-    vars(prepared)["entries"] = entries.select(*ENTRIES)
+    entries = _completed(entries.clone())
+    kept = entries.select(*ENTRIES)
+    prepared = _prepare(entries, in_memory)
+    vars(prepared)["entries"] = kept
     return prepared
 
 
-def _with_countries(entries: pl.DataFrame) -> pl.DataFrame:
-    """A country that the gazetteer has gains the names that it lacks, and any other is added."""
+def prepare_into(folder: Path, entries: pl.DataFrame) -> None:
+    """For `Prepared.load`. This empties `entries`, and writes each part as soon as it is made."""
+    entries, writer = _completed(entries), storage.Writer(folder)
+    with io.BytesIO() as packed:
+        entries.select(*ENTRIES).write_parquet(packed, compression="lz4", statistics=False)
+        parquet = writer.keep(np.frombuffer(packed.getvalue(), np.uint8))
+    writer.finish(replace(_prepare(entries, writer.keep), parquet=parquet))
+
+
+def _completed(given: pl.DataFrame) -> pl.DataFrame:
+    """With the countries and areas that they lack, in the order of their ids."""
+    entries = as_entries(given)
+    release(given)
+    superseded, more = _countries_for(entries)
+    entries = with_unlisted_areas(pl.concat([entries, more], how="diagonal", rechunk=False))
+    order = entries["id"].arg_sort()
+    order = order.filter(~order.is_in(superseded.implode()))
+    # A column at a time, since there may be no room for two tables.
+    columns = [entries.drop_in_place(name).gather(order).rechunk() for name in entries.columns]
+    return pl.DataFrame(columns)
+
+
+def _countries_for(entries: pl.DataFrame) -> tuple[pl.Series, pl.DataFrame]:
+    """The rows that are countries; and those with the names that they lack, with all the others."""
     known = countries()
     own = pl.col("is_area").fill_null(False) & pl.col("within").is_in(known["within"].implode())
     own |= pl.col("id").is_in(known["id"].implode())
-    held = entries.filter(own)
+    rows = entries.select(own.arg_true()).to_series()
     more = known.select("within", more=pl.concat_list("name", "alt_names"))
-    held = held.join(more, "within", "left").with_columns(
+    held = entries.filter(own).join(more, "within", "left")
+    held = held.with_columns(
         pl.col("alt_names").list.set_union(pl.col("more").fill_null([])).list.sort()
     )
     added = known.join(held, "within", "anti").join(held, "id", "anti")
-    return pl.concat([entries.filter(~own), held.drop("more"), added], how="diagonal")
+    return rows, pl.concat([held.drop("more"), added], how="diagonal")
+
+
+def _prepare(entries: pl.DataFrame, keep: Keep) -> Prepared:
+    """This empties `entries`."""
+    types, of_type, known = entry_types(entries)
+    weight, _, people, rank = np.array(known).T
+    size, rank = sizes(entries, people[of_type]), rank.astype(np.int8)[of_type]
+    is_area = (rank > 0) | entries["is_area"].fill_null(False).to_numpy()
+    fame = np.where(is_area, np.maximum(size, 100), weight[of_type] * size)
+    classes, entry_class = classify(types, known, of_type, size, 1.0 * ~is_area)
+    size, entry_class = keep(size.astype(np.float32)), entry_class.astype(np.uint16)
+    is_added = keep(entries["radius_km"].is_not_null().to_numpy())
+    points = entries.select("lat", "lon").to_numpy(order="c")
+    space, points = to_space(points), keep(points)
+    patch, lists = patches(space), entries["alt_names"]
+    alt_names = (Texts.of(lists[at : at + BATCH].list.join("|")) for at in batch_starts(len(lists)))
+    texts = {"alt_names": keep(Texts.joined(alt_names))}
+    texts |= {name: keep(Texts.of(entries[name])) for name in ("id", "name", "type")}
+    placed = entries.select("name", "within", "is_area", "population", "radius_km")
+    named = entries.select("name", "within", "is_area", "alt_names", "start", "end", "dated_names")
+    del of_type, lists
+    release(entries)
+
+    jobs: list[Callable[[], Any]] = [
+        partial(_geography, placed, space, entry_class, rank, fame, keep),
+        partial(index_names, named, fame, ~is_area, patch, keep),
+    ]
+    del space
+    if len(fame) <= MOST_SIDE_BY_SIDE:
+        geography, names = run_all(lambda job: job(), jobs)
+    else:
+        geography, names = jobs.pop(0)(), jobs.pop(0)()
+    areas, within, density, tiers = geography
+    return Prepared(
+        *(texts["id"], texts["name"], texts["alt_names"], texts["type"]),
+        *(points, size, entry_class, is_added, within, classes, areas, density, tiers, names),
+        np.empty(0, np.uint8),
+    )
+
+
+def _geography(
+    entries: pl.DataFrame, space: Floats, entry_class: Ints, rank: Ints, fame: Floats, keep: Keep
+) -> tuple[Areas, Membership, Density, tuple[Sites, ...]]:
+    areas, within = keep(find_areas(entries, space, entry_class, rank))
+    plain = within.rank == ENTRY
+    density = Density.of(space[plain], entry_class[plain], keep)
+    return areas, within, density, keep(_tiers(space, fame))
 
 
 def _tiers(space: Floats, fame: Floats) -> tuple[Sites, ...]:

@@ -22,13 +22,13 @@ class Sites:
         lat, lon = from_space(space if rows is None else space[rows]).T
         keys = _band(lat, band_km) << 32 | _step(lon)
         order = np.argsort(keys, kind="stable")
-        return cls(band_km, keys[order], order if rows is None else rows[order])
+        return cls(band_km, keys[order], (order if rows is None else rows[order]).astype(np.int32))
 
     def around(self, centres: Floats, radius_km: Floats) -> tuple[Ints, Ints]:
         """(centre, row) pairs by centre: the points within each radius, and some a little past."""
         centre, starts, counts = self._runs(centres, radius_km)
         run, position = expand(starts, counts)
-        return centre[run], self.row[position]
+        return centre[run], self.row[position].astype(np.int64)
 
     def count(self, centres: Floats, radius_km: Floats) -> Floats:
         centre, _, counts = self._runs(centres, radius_km)

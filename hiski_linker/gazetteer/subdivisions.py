@@ -4,6 +4,7 @@ import re
 import tomllib
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import cache
 from importlib.resources import files
 from typing import Any
 
@@ -28,6 +29,8 @@ def first_level_areas(towns: pl.DataFrame) -> pl.DataFrame:
     """`id`, `names`, `country` and `admin1` for each area that is surely one of ISO 3166-2's."""
     largest = towns.drop_nulls("admin1").sort("population", "id", descending=True, nulls_last=True)
     seats, rows = regions()["seats"], []
+    is_large = pl.int_range(pl.len()).over("country", "admin1") < LARGEST_TOWNS
+    largest = largest.select("name", "alt_names", "population", "country", "admin1", large=is_large)
     for (country,), own in largest.group_by("country", maintain_order=True):
         listed = {
             area.code[3:]: area for area in pycountry.subdivisions.get(country_code=country) or ()
@@ -89,8 +92,7 @@ def _match(listed: dict[str, Any], towns: pl.DataFrame, known: dict[str, str]) -
 def _stems(towns: pl.DataFrame) -> dict[str, str]:
     """The admin1 code that each name of a large town stands for, the most populous counting."""
     stems: dict[str, str] = {}
-    large = towns.filter(pl.int_range(pl.len()).over("admin1") < LARGEST_TOWNS)
-    for name, others, admin1 in large.select("name", "alt_names", "admin1").iter_rows():
+    for name, others, admin1 in towns.filter("large")["name", "alt_names", "admin1"].rows():
         for each in (name, *others):
             stems.setdefault(_letters(each), admin1)
     return stems
@@ -112,4 +114,9 @@ def _plain(name: str) -> str:
 
 
 def _letters(name: str) -> str:
-    return re.sub("[^a-z]", "", anyascii(name).lower())
+    return "".join(map(_plain_letter, name))
+
+
+@cache
+def _plain_letter(letter: str) -> str:
+    return re.sub("[^a-z]", "", anyascii(letter).lower())

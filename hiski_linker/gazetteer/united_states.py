@@ -37,9 +37,9 @@ def counties() -> pl.DataFrame:
     )
 
 
-def with_post_offices(towns: pl.DataFrame) -> pl.DataFrame:
+def with_post_offices(towns: pl.DataFrame, offices: pl.DataFrame) -> pl.DataFrame:
     """The country's `towns` with their `admin2`, and then the places that only the post names."""
-    offices = _offices().filter(pl.col("admin1").is_in(towns["admin1"].unique().implode()))
+    offices = offices.filter(pl.col("admin1").is_in(towns["admin1"].unique().implode()))
     spellings = towns.select("id", "admin1", "lat", "lon", key=pl.concat_list("name", "alt_names"))
     spellings = spellings.explode("key").with_columns(_key("key")).unique()
     pairs = spellings.join(
@@ -57,7 +57,7 @@ def with_post_offices(towns: pl.DataFrame) -> pl.DataFrame:
     return pl.concat([placed, others.with_columns(country=pl.lit("US"))], how="diagonal")
 
 
-def _offices() -> pl.DataFrame:
+def post_offices() -> pl.DataFrame:
     columns = ["zip_code", "zip_code_type", "city", "state", "county", "lat", "long"]
     rows = [[row[name] for name in columns] for row in zipcodes.list_all()]
     codes = counties().select("admin1", "admin2", county=pl.col("names").list.first())

@@ -11,10 +11,10 @@ import polars as pl
 from numpy.typing import NDArray
 
 from hiski_linker.names.letters import Letters
-from hiski_linker.names.search import batches, deletions
-from hiski_linker.solver.arrays import Ints, expand
+from hiski_linker.names.search import PREFIX, batches, deletions
+from hiski_linker.names.texts import BATCH, Texts, batch_starts
+from hiski_linker.solver.arrays import Bools, Ints, expand
 
-BATCH_NAMES = 1 << 20  # bounds the memory that indexing takes
 _LOW = np.uint64(0xFFFFFFFF)
 
 
@@ -23,14 +23,16 @@ class DeletionIndex:
     keys: NDArray[np.uint64]  # sorted: a deletion's hash, and then its name's number
 
     @classmethod
-    def of(cls, names: pl.Series, numbers: Ints) -> "DeletionIndex":
-        parts = [
-            _keys(names[start : start + BATCH_NAMES], numbers[start:], 1)
-            for start in range(0, len(names), BATCH_NAMES)
-        ]
-        keys = np.concatenate([np.empty(0, np.uint64), *parts])
-        keys.sort()
-        return cls(keys)
+    def of(cls, names: Texts, sought: Bools) -> "DeletionIndex":
+        # No name has more letters than bytes, and what stays unwritten takes no memory.
+        keys, count = np.empty(min(len(names.utf8), (PREFIX + 1) * len(names)), np.uint64), 0
+        for start in batch_starts(len(names)):
+            rows = np.flatnonzero(sought[start : start + BATCH])
+            part = _keys(names.batch(start).gather(rows), start + rows, 1)
+            keys[count : count + len(part)] = part
+            count += len(part)
+        keys[:count].sort()
+        return cls(keys[:count])
 
     def near(self, queries: pl.Series, most_deleted: int) -> tuple[Ints, Ints]:
         """Distinct (query, name) pairs, sorted. Some are further apart, and need checking."""

@@ -44,15 +44,16 @@ def forms(names: pl.DataFrame, written: bool) -> pl.DataFrame:
     shortened = [
         _form(single.filter(name.str.contains(_ENDING)), "ending", stem, name.str.extract(_ENDING))
     ]
-    parts = name.str.split(" ")
+    parts, longer = pl.col("parts"), phrases.with_columns(parts=name.str.split(" "))
     for count in range(1, MOST_DROPPED_WORDS + 1):
-        longer = phrases.filter(parts.list.len() > count, pl.col("most_dropped") >= count)
+        longer = longer.filter(parts.list.len() > count, pl.col("most_dropped") >= count)
         kept = parts.list.len() - count
         for kind, core, affix in (
             ("first", parts.list.tail(kept), parts.list.head(count)),
             ("last", parts.list.head(kept), parts.list.tail(count)),
         ):
-            shortened.append(_form(longer, kind, core.list.join(" "), affix.list.join(" ")))
+            form = _form(longer, kind, core.list.join(" "), affix.list.join(" "))
+            shortened.append(form.drop("parts"))
     found = [_form(single, "whole", name), _form(phrases, "phrase", name)]
     found.append(pl.concat(shortened).filter(name.str.len_chars() >= SHORTEST_CORE))
     if written:

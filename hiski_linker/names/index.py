@@ -1,16 +1,16 @@
 """Many names with their forms, as arrays."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 
 from hiski_linker.names.forms import KINDS, forms
 from hiski_linker.names.normalise import sound_key
-from hiski_linker.names.texts import Texts
+from hiski_linker.names.texts import BATCH, Keep, Texts, batch_starts, in_memory
 from hiski_linker.names.vocabulary import contrasts
+from hiski_linker.parallel import run_all
 from hiski_linker.solver.arrays import Bools, Ints, expand, offsets_of
-from hiski_linker.solver.numbering import number
 
 ALL = slice(None)
 SHORTENED = ("first", "last", "ending")
@@ -38,27 +38,95 @@ class Forms:
         """All forms of these owners: the position in `owners` of each, and its row."""
         return expand(self.offsets[owners], self.offsets[owners + 1] - self.offsets[owners])
 
+    def widened(self, keep: Keep = in_memory) -> "Forms":
+        """With numbers of 64 bits, which can be packed in pairs."""
+        numbers = ("owner", "name", "affix", "text")
+        return replace(self, **{n: keep(getattr(self, n).astype(np.int64)) for n in numbers})
+
 
 def index_forms(names: pl.DataFrame, owners: int, written: bool) -> tuple[Forms, pl.Series]:
     """The forms of `names` (owner, words, most_dropped), and the words of each."""
+    table = _sorted_forms(names.with_row_index("name"), written)
+    return _joined([_Batch.of(table)], owners, in_memory).widened(), table["words"]
+
+
+def index_many_forms(names: pl.DataFrame, owners: int, keep: Keep) -> Forms:
+    """As `index_forms` for a gazetteer, with numbers of 32 bits. This empties `names`."""
+    owner = names["owner"].to_numpy()
+    order = np.argsort(owner, kind="stable").astype(np.uint32)
+    cuts = np.searchsorted(owner[order], owner[order[BATCH::BATCH]])  # between owners
+
+    def batch(rows: Ints) -> _Batch:
+        return _Batch.of(_sorted_forms(names[rows].with_columns(name=rows), written=False))
+
+    batches = run_all(batch, np.split(order, cuts))
+    del owner, order
+    release(names)
+    return _joined(batches, owners, keep)
+
+
+def release(table: pl.DataFrame) -> None:
+    """Free a table's memory, whoever else refers to it."""
+    for column in table.columns:
+        table.drop_in_place(column)
+
+
+def _sorted_forms(names: pl.DataFrame, written: bool) -> pl.DataFrame:
     numbered = names.select(
-        *("owner", "words", "most_dropped"),
-        name=pl.int_range(pl.len()),
+        pl.col("owner", "name").cast(pl.Int32),
+        *("words", "most_dropped"),
         contrast=contrasts(pl.col("words")),
     )
-    table = forms(numbered, written).sort("owner", maintain_order=True)
-    texts, text = distinct(table["text"])
-    affixes, affix = distinct(table["affix"])
+    return forms(numbered, written).sort("owner", maintain_order=True)
+
+
+@dataclass(frozen=True)
+class _Batch:
+    rows: pl.DataFrame  # as the fields of Forms, but `text` and `affix` are positions in `values`
+    values: dict[str, pl.Series]
+
+    @classmethod
+    def of(cls, table: pl.DataFrame) -> "_Batch":
+        rows, values = table.select("owner", "name", "kind", "contrast"), {}
+        for column in ("affix", "text"):
+            example, position = _by_hash(table[column])
+            rows = rows.with_columns(pl.Series(column, position))
+            values[column] = table[column].gather(example)
+        return cls(rows, values)
+
+
+def _joined(batches: list[_Batch], owners: int, keep: Keep) -> Forms:
+    """This empties the batches."""
+    affixes, affix = _renumbered(batches, "affix")
+    affixes = keep(affixes)
+    texts, text = _renumbered(batches, "text")
+
+    def sound_keys(start: int) -> Texts:
+        return Texts.of(texts.batch(start).to_frame("text").select(sound_key(pl.col("text")))[:, 0])
+
+    keys = keep(Texts.joined(run_all(sound_keys, batch_starts(len(texts)))))
     owner, name, kind, contrast = (
-        table[column].to_numpy() for column in ("owner", "name", "kind", "contrast")
+        np.concatenate([batch.rows.drop_in_place(column).to_numpy() for batch in batches])
+        for column in ("owner", "name", "kind", "contrast")
     )
-    keys = texts.to_frame().select(sound_key(pl.col("text"))).to_series()
-    indexed = Forms(
-        *(owner, name, kind, affix, text, contrast),
-        *(Texts.of(affixes), Texts.of(texts), Texts.of(keys)),
-        offsets_of(owner, owners),
+    return Forms(
+        *(owner, name, keep(kind), affix, text, keep(contrast)),
+        *(affixes, keep(texts), keys, keep(offsets_of(owner, owners))),
     )
-    return indexed, table["words"]
+
+
+def _renumbered(batches: list[_Batch], column: str) -> tuple[Texts, Ints]:
+    """A column's distinct values through all batches, and each row's position among them."""
+    firsts = np.cumsum([0, *(len(batch.values[column]) for batch in batches)])
+    values = pl.concat([batch.values.pop(column) for batch in batches], rechunk=True)
+    example, position = _by_hash(values)
+    texts = Texts.joined(
+        Texts.of(values.gather(example[at : at + BATCH])) for at in batch_starts(len(example))
+    )
+    del values, example
+    rows = (batch.rows.drop_in_place(column).to_numpy() for batch in batches)
+    found = [position[first:][own] for first, own in zip(firsts, rows, strict=False)]
+    return texts, np.concatenate(found)
 
 
 def _kinds_among(kinds: tuple[str, ...]) -> Bools:
@@ -74,7 +142,17 @@ def positions(wanted: pl.Series, among: pl.Series) -> Ints:
 
 def distinct(values: pl.Series) -> tuple[pl.Series, Ints]:
     """The distinct values, in an order that does not depend on theirs, and each value's place."""
-    position = number(values.hash().to_numpy().view(np.int64))[1]
-    example = np.empty(position.max(initial=-1) + 1, np.int64)
-    example[position] = np.arange(len(position))
-    return values.gather(example), position
+    example, position = _by_hash(values)
+    return values.gather(example), position.astype(np.int64)
+
+
+def _by_hash(values: pl.Series) -> tuple[Ints, Ints]:
+    """A row for each distinct value, and each value's position among those."""
+    hashes = values.hash().to_numpy().view(np.int64)
+    order = np.argsort(hashes).astype(np.uint32)
+    hashes = hashes[order]
+    is_first = np.ones(len(order), bool)
+    np.not_equal(hashes[1:], hashes[:-1], out=is_first[1:])
+    position = np.empty(len(order), np.int32)
+    position[order] = np.cumsum(is_first, dtype=np.int32) - 1
+    return order[is_first], position
