@@ -106,6 +106,15 @@ def test_a_network_within_one_city_is_placed_by_district(network):
     assert np.median(error[1::2]) < 0.3
 
 
+@pytest.mark.parametrize("known", [1, 2, 3])
+def test_one_known_home_is_enough_and_all_may_be_known(known):
+    homes = pl.DataFrame({"user": [*"abc"], "lat": [60.0, -60, 0], "lon": [25.0, -155, 180]})
+    edges = pl.DataFrame({"user": [*"ab"], "friend": [*"bc"]})
+    points = locate_users(edges, homes.head(known)).table.select("geo_lat", "geo_lon").rows()
+    assert points[:known] == homes[:known, 1:].rows()
+    assert set(points) == set(points[:known])
+
+
 def test_ids_match_however_their_accents_are_encoded():
     homes = pl.DataFrame({"user": ["A\u030asa"], "lat": [60.0], "lon": [25.0]})
     table = locate_users(pl.DataFrame({"user": ["Åsa"], "friend": ["Bo"]}), homes).table
