@@ -9,7 +9,7 @@ import polars as pl
 
 from hiski_linker.files.columns import prefix
 from hiski_linker.files.records import PlaceSet, RecordFile
-from hiski_linker.files.usual_columns import has_place, passed_over
+from hiski_linker.files.usual_columns import has_place, passed_over, set_names_in_turn
 from hiski_linker.linking import views
 from hiski_linker.linking.tables import LEVELS, SEPARATOR
 from hiski_linker.runs.result import Result
@@ -58,7 +58,8 @@ def _describe(file: RecordFile, places: pl.DataFrame) -> Iterator[str]:
     for name, own in file.sets.items():
         shown = {role: column for role, column in own.roles.items() if column not in table.hidden}
         is_plain = list(file.sets) == [""]
-        if has_place(shown):
+        # A format that fixes its own places, in columns that are not written, has none to check.
+        if not has_place({role: own.roles[role] for role in own.roles.keys() - shown.keys()}):
             roles = (f"{role.replace('_', ' ')} = {column!r}" for role, column in shown.items())
             yield f"Columns{'' if is_plain else f' for {prefix(name)}geo_*'}: {', '.join(roles)}."
         if is_plain and not table.roles:
@@ -69,9 +70,14 @@ def _describe(file: RecordFile, places: pl.DataFrame) -> Iterator[str]:
     if ties := [column for column in file.groups if column not in table.hidden]:
         yield f"Rows are tied by {' and '.join(map(repr, ties))}."
     if file.renewed:
+        free = next(
+            name
+            for name in set_names_in_turn()
+            if name and name not in file.sets and f"{name}_geo_status" not in table.columns
+        )
         yield (
             f"This is an earlier output, so its columns {file.renewed[0]} and so on are renewed. "
-            "To keep them and add a second set, give that a name: --place second=COLUMN."
+            f"To keep them and add a second set, give that a name: --place {free}=COLUMN."
         )
 
 

@@ -161,7 +161,9 @@ def join_back(files: Sequence[RecordFile], geo: pl.DataFrame) -> pl.LazyFrame:
         ),
         how="diagonal",
     )
-    return rows.select(pl.exclude(*added), *added)
+    # A set that a file lacks is as one whose cells are blank.
+    statuses = pl.col(geo_columns(files, [name for name in geo.columns if name == "geo_status"]))
+    return rows.with_columns(statuses.fill_null("not_found")).select(pl.exclude(*added), *added)
 
 
 def _blank_if_absent(found: pl.DataFrame, cells: Table, own: Sequence[str]) -> pl.DataFrame:

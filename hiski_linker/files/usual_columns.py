@@ -154,10 +154,10 @@ def _repeats(table: Table, found: dict[str, list[str]]) -> dict[str, Roles]:
         for column in columns:
             before = sum(position(start) < position(column) for start in starts[1:])
             sets[before].setdefault(role, column)
-    return dict(zip(_set_names(), sets, strict=False))
+    return dict(zip(set_names_in_turn(), sets, strict=False))
 
 
-def _set_names() -> Iterator[str]:
+def set_names_in_turn() -> Iterator[str]:
     yield from ORDINALS
     yield from (f"set{number}" for number in range(len(ORDINALS) + 1, 2**31))
 

@@ -293,6 +293,15 @@ def test_moves_between_lost_farms_are_moves_between_their_villages(link, run):
     assert pairs == [("Hauckala, Haukivesi", "Koski, Haukivesi", 2)]
 
 
+def test_a_set_that_one_file_lacks_is_blank_there(link):
+    Path("two.csv").write_text("Kylä,Kylä\nHauckala,Koski\n", "utf-8")
+    Path("one.csv").write_text("Kylä\nHauckala\n", "utf-8")
+    out, _ = link("two.csv", "one.csv")
+    assert out.select("second_geo_status", "second_geo_lat").row(1) == ("not_found", None)
+    Path("out.csv").rename("earlier.csv")
+    assert "--place third=COLUMN" in link("earlier.csv")[1]
+
+
 def test_a_map_shows_the_first_set(run, marriages):
     sets = ("--village", "groom=Kylä", "--village", "bride=Koti")
     assert run("link", "marriages.csv", "-g", "gazetteer.csv", "-o", "m.geojson", *sets).code == 0
