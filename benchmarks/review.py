@@ -57,7 +57,7 @@ def latency(browser: Browser, store: Path) -> list[dict[str, object]]:
             openings.append(page.evaluate("window.opened"))
         settle(page)
         decisions = [page.evaluate(_TIME_KEY, "1n"[turn % 2]) for turn in range(DECISIONS)]
-    assert hiski_linker.Project(store).decisions().height == DECISIONS
+    assert hiski_linker.Project(store).decisions(history=True).height == DECISIONS
     return [
         timing("Open the page", openings),
         timing("Decide, solve again and show the next place", decisions),

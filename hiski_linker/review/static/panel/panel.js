@@ -39,7 +39,7 @@ function heading({ node, wider }, act) {
     button(".link", () => act.open(row), nameOf(row)),
   ]);
   const { first_year: first, last_year: last } = node;
-  const years = first !== null && (first === last ? `${first}` : `${first}–${last}`);
+  const years = first !== null && (first === last ? `${first}` : `${first}–\u2060${last}`);
   const facts = joined(node.level, counted(node.records, "record"), years);
   return [element("h2", nameOf(node)), element("p.quiet", path, path.length && " · ", facts)];
 }
