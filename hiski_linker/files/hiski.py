@@ -18,6 +18,7 @@ from hiski_linker.errors import InputError
 from hiski_linker.files import headers
 from hiski_linker.files.encoding import to_utf8
 from hiski_linker.files.table import ROW, Table
+from hiski_linker.wording import counted
 
 MAX_BYTES = 2**26  # some 300,000 events, and HisKi shows a parish's first thousand
 PARISH, CODE, BOOK = "Seurakunta", "Seurakunnan koodi", "Kirja"
@@ -72,8 +73,8 @@ def read_page(data: bytes, path: Path, encoding: str | None) -> Table:
         if "hakupos" in result.form or not result.form:
             notes.append(
                 f"{path}: the result for {about[PARISH] or result.code} ({result.book}) was cut "
-                f"short after {len(found):,} events. Continue the search in HisKi, and add the "
-                "pages that follow."
+                f"short after {counted(len(found), 'event')}. Continue the search in HisKi, and "
+                "add the pages that follow."
             )
     if nameless := sorted({row[CODE] or "?" for row in rows if not row[PARISH]}):
         notes.append(f"{path}: the page gives only the code of parish {', '.join(nameless)}.")

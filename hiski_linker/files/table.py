@@ -34,7 +34,7 @@ class Table:
     # The columns that the format itself gives a meaning, by the options of link: place, date...
     roles: dict[str, str] = field(default_factory=dict)
     hidden: tuple[str, ...] = ()  # columns that are there for `roles`, and are not written out
-    arrivals: pl.Series | None = None  # true in rows whose first place is where a move ended
+    arrivals: pl.Series | None = None  # true in rows whose village is where a move ended
     tree: "Tree | None" = None  # the family tree whose events the rows are
 
     @classmethod

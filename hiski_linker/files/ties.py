@@ -67,7 +67,8 @@ def _moves(file: RecordFile, first: str, second: str) -> pl.LazyFrame:
         ends = pl.LazyFrame({"one": file.sets[start].index, "other": file.sets[end].index})
         return ends.select(pl.lit(start).alias("from_set"), pl.lit(end).alias("to_set"), pl.all())
 
-    if (arrivals := file.table.arrivals) is None:
+    arrivals = file.table.arrivals
+    if arrivals is None or "village" not in file.sets[first].roles:
         return between(first, second)
     leaving, arriving = between(first, second), between(second, first)
     return pl.concat([leaving.filter(~arrivals), arriving.filter(arrivals)])
