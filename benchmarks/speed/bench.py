@@ -2,17 +2,20 @@
 
 import argparse
 import json
+import os
 import subprocess
 import sys
+import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from fixtures.countries import Recipe, generate
 
 ROOT = Path(__file__).parents[2]
 COMMAND = Path(sys.executable).with_name("hiski-linker")
-PATIENCE_SECONDS = 30  # once a timing has taken this long, it is not repeated
+PATIENCE_SECONDS = 8  # once a timing has taken this long, it is not repeated
 
 Row = dict[str, object]
 
@@ -42,9 +45,11 @@ def add_bench_options(parser: argparse.ArgumentParser) -> None:
     add("--repeats", type=int, default=3, help="runs of which the median is shown")
 
 
-def once(*command: object) -> Timing:
+def once(*command: object, **variables: str) -> Timing:
     stopwatch = [sys.executable, Path(__file__).with_name("stopwatch.py"), *map(str, command)]
-    done = subprocess.run(stopwatch, capture_output=True, text=True, cwd=ROOT)
+    done = subprocess.run(
+        stopwatch, capture_output=True, text=True, cwd=ROOT, env=os.environ | variables
+    )
     if done.returncode:
         sys.exit(f"{' '.join(map(str, command))} failed:\n{done.stderr}")
     return Timing(**json.loads(done.stdout))
@@ -56,6 +61,7 @@ class Bench:
     data: Path
     scale: float
     repeats: int
+    geofinder: Path | None = None  # the Python that has it
 
     def scaled(self, size: int) -> int:
         return max(1, round(size * self.scale))
@@ -76,20 +82,21 @@ class Bench:
         """A whole process, start-up included."""
         return self.median(lambda: once(*command))
 
-    def job(self, name: str, *arguments: object) -> Timing:
-        """A function of jobs.py, which times its own work. The memory is the whole process's."""
+    def uncached(self, *command: object) -> Timing:
+        """As `command`, each time with an empty cache."""
 
         def measure() -> Timing:
-            timing = once(sys.executable, "-m", "benchmarks.speed.jobs", name, *arguments)
-            seconds, found = timing.output.split()
-            return replace(timing, seconds=float(seconds), output=found)
+            with tempfile.TemporaryDirectory(dir=self.scratch) as cache:
+                return once(*command, HISKI_LINKER_CACHE=cache)
 
         return self.median(measure)
 
-    def linking(self, folder: Path, records: Path | None = None) -> list[object]:
-        """The arguments that link a set's records, or others, to its gazetteer."""
-        records, gazetteer = records or folder / "records.csv", folder / "gazetteer.csv"
-        return ["link", records, "--gazetteer", gazetteer, "-o", self.scratch / "out.csv"]
+    def linking(self, records: Path, *gazetteer: Path) -> list[object]:
+        """The command that links these records, by default to the built-in gazetteer."""
+        given = [word for path in gazetteer for word in ("--gazetteer", path)]
+        return [COMMAND, "link", records, *given, "-o", self.scratch / "out.csv"]
 
-    def link(self, folder: Path, records: Path | None = None) -> Timing:
-        return self.command(COMMAND, *self.linking(folder, records))
+
+def job(name: str, *arguments: object) -> Any:
+    """What a function of jobs.py returns, in a new process."""
+    return json.loads(once(sys.executable, "-m", "benchmarks.speed.jobs", name, *arguments).output)
