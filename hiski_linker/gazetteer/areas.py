@@ -13,7 +13,7 @@ from hiski_linker.gazetteer.density import Counts
 from hiski_linker.gazetteer.sites import apart_km, on_surface
 from hiski_linker.gazetteer.tables import as_entries
 from hiski_linker.names.index import positions
-from hiski_linker.names.texts import BATCH, Texts, batch_starts
+from hiski_linker.names.texts import Texts, slices
 from hiski_linker.solver.arrays import Floats, Ints, group_sum_rows
 from hiski_linker.solver.geometry import from_space, to_space
 
@@ -94,7 +94,7 @@ def find_areas(
     stands_for = np.full(len(tree), -1)
     stands_for[own_area[own_area >= 0][::-1]] = np.flatnonzero(own_area >= 0)[::-1]
     km = np.empty(len(member))
-    for rows in (slice(start, start + BATCH) for start in batch_starts(len(member))):
+    for rows in slices(len(member)):
         km[rows] = apart_km(space[member[rows]], space[stands_for[holder[rows]]])
     reach = pl.DataFrame({"area": holder, "km": km})
     reach = reach.group_by("area").agg(pl.col("km").quantile(0.92, "higher"))

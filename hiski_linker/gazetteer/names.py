@@ -12,8 +12,7 @@ from hiski_linker.names.forms import MOST_DROPPED_WORDS
 from hiski_linker.names.index import ALL, Forms, index_many_forms, release
 from hiski_linker.names.normalise import words
 from hiski_linker.names.scripts import is_latin, romanised
-from hiski_linker.names.texts import BATCH, Keep, Texts, batch_starts
-from hiski_linker.parallel import run_all
+from hiski_linker.names.texts import Keep, Texts, in_batches
 from hiski_linker.solver.arrays import Bools, Floats, Ints, expand, offsets_of
 
 MAX_NAME_LETTERS = 200  # the longest real place names have under 100
@@ -54,13 +53,12 @@ class Names:
 
 def entry_names(entries: pl.DataFrame) -> pl.DataFrame:
     """Each entry's distinct names, the main ones first: owner, words, alternate and share."""
-    batches = run_all(lambda start: _batch_names(entries, start), batch_starts(len(entries)))
+    batches = in_batches(lambda rows: _batch_names(entries[rows], rows.start), len(entries))
     return pl.concat(part for alike in zip(*batches, strict=True) for part in alike)
 
 
 def _batch_names(entries: pl.DataFrame, start: int) -> list[pl.DataFrame]:
     """A table each of the main names, the listed ones, areas' codes and romanised names."""
-    entries = entries[start : start + BATCH]
     numbered = entries.select("name", "alt_names", owner=pl.int_range(pl.len()))
     name = words(pl.col("name").str.head(MAX_NAME_LETTERS))
     main = numbered.select("owner", words=name, source=0, alternate=False, share=1.0)

@@ -20,7 +20,7 @@ from hiski_linker.gazetteer.prominence import Classes, classify, entry_types, si
 from hiski_linker.gazetteer.sites import Sites, apart_km
 from hiski_linker.gazetteer.tables import ENTRIES, as_entries
 from hiski_linker.names.index import release
-from hiski_linker.names.texts import BATCH, Keep, Texts, batch_starts, in_memory
+from hiski_linker.names.texts import Keep, Texts, in_memory, slices
 from hiski_linker.parallel import run_all
 from hiski_linker.solver.arrays import Bools, Floats, Ints, group_argmax
 from hiski_linker.solver.geometry import to_space
@@ -144,7 +144,7 @@ def _prepare(entries: pl.DataFrame, keep: Keep) -> Prepared:
     points = entries.select("lat", "lon").to_numpy(order="c")
     space, points = to_space(points), keep(points)
     patch, lists = patches(space), entries["alt_names"]
-    alt_names = (Texts.of(lists[at : at + BATCH].list.join("|")) for at in batch_starts(len(lists)))
+    alt_names = (Texts.of(lists[rows].list.join("|")) for rows in slices(len(lists)))
     texts = {"alt_names": keep(Texts.joined(alt_names))}
     texts |= {name: keep(Texts.of(entries[name])) for name in ("id", "name", "type")}
     placed = entries.select("name", "within", "is_area", "population", "radius_km")

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from hiski_linker.names.letters import Letters
 from hiski_linker.names.search import PREFIX, batches, deletions
-from hiski_linker.names.texts import BATCH, Texts, batch_starts
+from hiski_linker.names.texts import Texts, slices
 from hiski_linker.solver.arrays import Bools, Ints, expand
 
 _LOW = np.uint64(0xFFFFFFFF)
@@ -26,9 +26,9 @@ class DeletionIndex:
     def of(cls, names: Texts, sought: Bools) -> "DeletionIndex":
         # No name has more letters than bytes, and what stays unwritten takes no memory.
         keys, count = np.empty(min(len(names.utf8), (PREFIX + 1) * len(names)), np.uint64), 0
-        for start in batch_starts(len(names)):
-            rows = np.flatnonzero(sought[start : start + BATCH])
-            part = _keys(names.batch(start).gather(rows), start + rows, 1)
+        for batch in slices(len(names)):
+            rows = np.flatnonzero(sought[batch])
+            part = _keys(names.part(batch).gather(rows), batch.start + rows, 1)
             keys[count : count + len(part)] = part
             count += len(part)
         keys[:count].sort()

@@ -7,9 +7,8 @@ import polars as pl
 
 from hiski_linker.names.forms import KINDS, forms
 from hiski_linker.names.normalise import sound_key
-from hiski_linker.names.texts import BATCH, Keep, Texts, batch_starts, in_memory
+from hiski_linker.names.texts import Keep, Texts, in_batches, in_memory, slices
 from hiski_linker.names.vocabulary import contrasts
-from hiski_linker.parallel import run_all
 from hiski_linker.solver.arrays import Bools, Ints, expand, offsets_of
 
 ALL = slice(None)
@@ -52,15 +51,7 @@ def index_forms(names: pl.DataFrame, owners: int, written: bool) -> tuple[Forms,
 
 def index_many_forms(names: pl.DataFrame, owners: int, keep: Keep) -> Forms:
     """As `index_forms` for a gazetteer, with numbers of 32 bits. This empties `names`."""
-    owner = names["owner"].to_numpy()
-    order = np.argsort(owner, kind="stable").astype(np.uint32)
-    cuts = np.searchsorted(owner[order], owner[order[BATCH::BATCH]])  # between owners
-
-    def batch(rows: Ints) -> _Batch:
-        return _Batch.of(_sorted_forms(names[rows].with_columns(name=rows), written=False))
-
-    batches = run_all(batch, np.split(order, cuts))
-    del owner, order
+    batches = _batches(names, owners)
     release(names)
     return _joined(batches, owners, keep)
 
@@ -95,16 +86,27 @@ class _Batch:
         return cls(rows, values)
 
 
+def _batches(names: pl.DataFrame, owners: int) -> list[_Batch]:
+    owner = names["owner"].to_numpy()
+    order, offsets = np.argsort(owner, kind="stable").astype(np.uint32), offsets_of(owner, owners)
+
+    def batch(own: slice) -> _Batch:
+        rows = order[offsets[own.start] : offsets[own.stop]]
+        return _Batch.of(_sorted_forms(names[rows].with_columns(name=rows), written=False))
+
+    return in_batches(batch, owners)
+
+
 def _joined(batches: list[_Batch], owners: int, keep: Keep) -> Forms:
     """This empties the batches."""
     affixes, affix = _renumbered(batches, "affix")
     affixes = keep(affixes)
     texts, text = _renumbered(batches, "text")
 
-    def sound_keys(start: int) -> Texts:
-        return Texts.of(texts.batch(start).to_frame("text").select(sound_key(pl.col("text")))[:, 0])
+    def sound_keys(rows: slice) -> Texts:
+        return Texts.of(pl.select(sound_key(pl.lit(texts.part(rows)))).to_series())
 
-    keys = keep(Texts.joined(run_all(sound_keys, batch_starts(len(texts)))))
+    keys = keep(Texts.joined(in_batches(sound_keys, len(texts))))
     owner, name, kind, contrast = (
         np.concatenate([batch.rows.drop_in_place(column).to_numpy() for batch in batches])
         for column in ("owner", "name", "kind", "contrast")
@@ -120,9 +122,7 @@ def _renumbered(batches: list[_Batch], column: str) -> tuple[Texts, Ints]:
     firsts = np.cumsum([0, *(len(batch.values[column]) for batch in batches)])
     values = pl.concat([batch.values.pop(column) for batch in batches], rechunk=True)
     example, position = _by_hash(values)
-    texts = Texts.joined(
-        Texts.of(values.gather(example[at : at + BATCH])) for at in batch_starts(len(example))
-    )
+    texts = Texts.joined(Texts.of(values.gather(example[rows])) for rows in slices(len(example)))
     del values, example
     rows = (batch.rows.drop_in_place(column).to_numpy() for batch in batches)
     found = [position[first:][own] for first, own in zip(firsts, rows, strict=False)]

@@ -1,6 +1,6 @@
 """Many texts as two arrays, so that a file of them can be memory-mapped and read in part."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Protocol, TypeVar
 
@@ -8,12 +8,15 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from hiski_linker.parallel import run_all
 from hiski_linker.solver.arrays import Ints, expand
 
-BATCH = 100_000  # texts that are worked on at once: they fit the processor's cache
+BATCH = 30_000  # rows that are worked on at once: their texts fit the processor's cache
+FEW_BYTES = 30_000  # Python splits so few in the time that Polars takes to start
 _END = "\0"
 
 Kept = TypeVar("Kept")
+Done = TypeVar("Done")
 
 
 class Keep(Protocol):
@@ -26,9 +29,13 @@ def in_memory(value: Kept) -> Kept:
     return value
 
 
-def batch_starts(count: int) -> range:
-    """Even nothing has one batch."""
-    return range(0, max(count, 1), BATCH)
+def slices(count: int) -> list[slice]:
+    """Batches of so many rows. Even nothing has one."""
+    return [slice(start, min(start + BATCH, count)) for start in range(0, max(count, 1), BATCH)]
+
+
+def in_batches(work: Callable[[slice], Done], count: int) -> list[Done]:
+    return run_all(work, slices(count)) if count > BATCH else [work(slice(0, count))]
 
 
 @dataclass(frozen=True)
@@ -39,7 +46,7 @@ class Texts:
     @classmethod
     def of(cls, texts: pl.Series) -> "Texts":
         """A null becomes ''."""
-        return cls.joined(cls._of_few(texts[at : at + BATCH]) for at in batch_starts(len(texts)))
+        return cls.joined(cls._of_few(texts[rows]) for rows in slices(len(texts)))
 
     @classmethod
     def _of_few(cls, texts: pl.Series) -> "Texts":
@@ -63,13 +70,15 @@ class Texts:
         starts = self.offsets[rows]
         return _split(self.utf8[expand(starts, self.offsets[rows + 1] - starts)[1]])
 
-    def batch(self, start: int) -> pl.Series:
-        return _split(self.utf8[self.offsets[start] : self.offsets[min(start + BATCH, len(self))]])
+    def part(self, rows: slice) -> pl.Series:
+        return _split(self.utf8[self.offsets[rows.start] : self.offsets[rows.stop]])
 
     def all(self) -> pl.Series:
         return _split(self.utf8)
 
 
 def _split(utf8: NDArray[np.uint8]) -> pl.Series:
+    if len(utf8) < FEW_BYTES:
+        return pl.Series(utf8.tobytes().decode().split(_END)[:-1], dtype=pl.String)
     joined = pl.Series([utf8.tobytes()]).cast(pl.String)
     return joined.str.split(_END).explode().head(-1)
