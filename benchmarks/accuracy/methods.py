@@ -1,9 +1,10 @@
 """A set geocoded by each method that suits it: ours, and the peers'."""
 
 import subprocess
-import tempfile
 from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import polars as pl
 
@@ -28,25 +29,41 @@ def geocode(
         elif name == "built-in":
             yield name, link(folder, built_in=True)
         elif name == "exact-name":
-            yield name, exact_name.link(read(folder / "records.csv"), gazetteer_of(folder))
+            table = exact_name.link(read(folder / "records.csv"), gazetteer_of(folder))
+            yield name, _without_doubt(table)
         elif name == "splink":
             yield name, _splink(folder)
         elif geofinder:
-            yield name, _geofinder(folder, geofinder)
+            yield name, _geofinder(folder, geofinder, alternate_names=False)
+            yield f"{name}, alternate names", _geofinder(folder, geofinder, alternate_names=True)
 
 
 def _splink(folder: Path) -> pl.DataFrame:
     from benchmarks.peers import splink_names
 
-    with tempfile.TemporaryDirectory() as scratch:
+    with TemporaryDirectory() as scratch:
         out = Path(scratch, "out.csv")
         splink_names.link(str(folder / "records.csv"), str(gazetteer_of(folder)), str(out))
         return read(out)
 
 
-def _geofinder(folder: Path, python: Path) -> pl.DataFrame:
-    with tempfile.TemporaryDirectory() as scratch:
-        out = Path(scratch, "out.csv")
-        files = folder / "records.csv", gazetteer_of(folder), out
-        subprocess.run([python, GEOFINDER, *files], check=True)
-        return read(out)
+def _geofinder(folder: Path, python: Path, alternate_names: bool) -> pl.DataFrame:
+    index = Path(_geofinder_index(python, gazetteer_of(folder), alternate_names).name)
+    files = index / "index", folder / "records.csv", index / "out.csv"
+    subprocess.run([python, GEOFINDER, "match", *files], check=True, stdout=subprocess.DEVNULL)
+    return _without_doubt(read(files[-1]))
+
+
+@cache
+def _geofinder_index(python: Path, dump: Path, alternate_names: bool) -> TemporaryDirectory:
+    scratch, flags = TemporaryDirectory(), ["--alternate-names"] * alternate_names
+    command = [python, GEOFINDER, "build", dump, Path(scratch.name, "index"), *flags]
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    return scratch
+
+
+def _without_doubt(table: pl.DataFrame) -> pl.DataFrame:
+    """A peer that gives only a point states no level or radius, and is always sure."""
+    return table.with_columns(
+        geo_level=pl.lit(None, pl.String), geo_radius_km=0.0, geo_probability=1.0
+    )

@@ -55,13 +55,6 @@ def _best(place: str, by_name: dict[str, list[Entry]]) -> Entry | None:
 
 def link(records: pl.DataFrame, dump: Path) -> pl.DataFrame:
     found = [_best(place or "", _by_name(dump)) for place in records["place"]]
-    rows = [
-        ("linked", "region" if entry.depth else "village", entry.lat, entry.lon)
-        if entry
-        else ("not_found", None, None, None)
-        for entry in found
-    ]
-    columns = {"geo_status": str, "geo_level": str, "geo_lat": float, "geo_lon": float}
-    return records.hstack(pl.DataFrame(rows, columns, orient="row")).with_columns(
-        geo_radius_km=pl.lit(None, pl.Float64), geo_probability=1.0
-    )
+    rows = [("linked", e.lat, e.lon) if e else ("not_found", None, None) for e in found]
+    columns = {"geo_status": str, "geo_lat": float, "geo_lon": float}
+    return records.hstack(pl.DataFrame(rows, columns, orient="row"))

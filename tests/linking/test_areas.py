@@ -108,7 +108,8 @@ def test_an_outsider_is_from_a_far_city_but_a_lost_village_is_no_far_hamlet():
 
 
 def test_a_parent_is_settled_by_its_children():
-    small = ring(NAMES[:6], -200, km=15, county="Nadrzecze", region="Polesie")
-    large = ring(NAMES[6:90], 200, km=25, county="Nadrzecze", region="Podgórze")
-    rows = written([f"{name}, Nadrzecze" for name in [*NAMES[:3], "Wymarłe"]], land(*small, *large))
-    assert holds(rows[-1], *point(-200, 0), most_km=60)
+    large = ring(NAMES[40:200], 200, km=25, county="Nadrzecze", region="Podgórze")
+    beside = ring(NAMES[200:220], 250, km=20, county="Równina", region="Podgórze")
+    places = [f"{name}, Nadrzecze" for name in [*NAMES[:3], "Wymarłe"]]
+    rows = written(places, land(*WEST, *EAST, *large, *beside))
+    assert holds(rows[-1], *point(0, 0), most_km=60)

@@ -1,5 +1,7 @@
 """What keeps a probability and a radius honest."""
 
+import random
+
 import polars as pl
 import pytest
 
@@ -64,25 +66,20 @@ def test_spellings_of_one_far_village_do_not_outvote_a_parishs_others():
     assert table["geo_probability"].head(3).min() > 0.9
 
 
-def test_a_look_alike_is_trusted_less_in_a_land_of_look_alikes():
-    """Hiding each village's entry shows what a lost village would be linked to."""
-    names = NAMES[:240]
-    spots = [(n % 5 * 100 - 200, n // 5 * 100 - 200) for n in range(20)]
-    villages = [each for n, spot in enumerate(spots) for each in ring(names[n::20], *spot)]
-    parishes = [f"#{n % 20}" for n in range(len(names))]
-    records = pl.DataFrame({"village": [*names, "Wierzbowa"], "parish": [*parishes, "#0"]})
+def test_a_look_alike_is_doubted_where_the_villages_that_are_found_have_them_too():
+    """Hiding the entry of a village that is found shows what a lost one would be linked to."""
 
-    def probability(look_alike):
-        others = [
-            each
-            for n, spot in enumerate(spots)
-            for each in ring([look_alike(name) for name in names[n::20]], *spot, km=-6)
-        ]
-        gazetteer = land(*villages, *others, entry("Wierzbowo", *spots[0]))
-        return link(records, gazetteer).table["geo_probability"][-1]
+    def probability(with_look_alikes):
+        rng, entries, rows = random.Random(0), [], []
+        for number in range(12):
+            names, spot = NAMES[number:216:12], (number % 4 * 100 - 150, number // 4 * 100 - 100)
+            alike = [name[:-2] + rng.choice("cjwx") + name[-1] for name in names]
+            entries += ring(names[2:], *spot, km=7) + ring(alike[:with_look_alikes], *spot, km=-5)
+            rows += [(name, f"#{number}", name in names[:2]) for name in names]
+        records = pl.DataFrame(rows, ["village", "parish", "lost"], orient="row")
+        return link(records, land(*entries)).table.filter("lost")["geo_probability"].mean()
 
-    crowded = probability(lambda name: name[:-1] + "y")
-    assert crowded < probability(lambda name: name[::-1].title()) - 0.05
+    assert probability(with_look_alikes=18) < probability(with_look_alikes=2) - 0.1
 
 
 def test_its_farms_say_which_of_two_villages_is_meant():

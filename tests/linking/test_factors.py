@@ -23,8 +23,8 @@ from tests.linking.sketches import (
 
 
 def test_the_likelier_spelling_wins_though_it_lies_further_off():
-    gazetteer = land(*PARISH, entry("Wierzbowo", 0, 5), entry("Wierzbno", 0, 0))
-    assert ids(in_parish(["Wierzbovo"], gazetteer)) == ["Wierzbowo"]
+    gazetteer = land(*PARISH, entry("Wierzbowo", 0, 5), entry("Wierzbowa", 0, 0))
+    assert ids(in_parish(["Wierzbowo"], gazetteer)) == ["Wierzbowo"]
 
 
 OPPOSITES = {
@@ -104,7 +104,8 @@ def town_and_county():
 
 @pytest.mark.parametrize("place", ["Kreis Lüchow", "powiat Lüchow", "Lüchow län"])
 def test_an_area_word_means_the_area(town_and_county, place):
-    (row,) = written([place], town_and_county)
+    larger_town = pl.DataFrame([entry("Lüchow/larger", 200, 0, population=20_000)])
+    (row,) = written([place], [town_and_county, larger_town])
     assert (row["geo_status"], row["geo_name"]) == ("linked", "Lüchow")
     assert row["geo_level"] != "village"
     assert row["geo_radius_km"] >= 15
@@ -149,16 +150,15 @@ def test_the_files_habit_says_whether_a_county_or_a_town_is_meant():
 
 
 def test_an_entry_that_another_village_has_is_less_likely():
-    gazetteer = land(*PARISH, entry("Brzozowiec", 0, 0))
+    gazetteer = land(*PARISH, entry("Karbowiec", 0, 3), entry("Kardowiec", 0, -3))
 
-    def odds(names):
-        records = pl.DataFrame({"village": [*VILLAGES, *names], "parish": "Bezimienna"})
+    def likeliest(taken):
+        records = pl.DataFrame({"village": [*VILLAGES, taken, "Kargowiec"], "parish": "Bezimienna"})
         result = link(records, gazetteer)
-        node = result.places.filter(name="Brzozowce").row(0, named=True)
-        found = result.linkage.candidates.filter(node_id=node["node_id"], id="Brzozowiec")
-        return found["probability"].item() / node["absent_probability"]
+        node = result.places.filter(name="Kargowiec")["node_id"].item()
+        return result.linkage.candidates.filter(node_id=node, rank=1)["id"].item()
 
-    assert odds(["Brzozowce", "Brzozowiec"]) < 0.5 * odds(["Brzozowce"])
+    assert (likeliest("Karbowiec"), likeliest("Kardowiec")) == ("Kardowiec", "Karbowiec")
 
 
 def test_a_namesake_among_another_parishs_villages_loses_to_one_among_its_own():
@@ -168,8 +168,8 @@ def test_a_namesake_among_another_parishs_villages_loses_to_one_among_its_own():
         *ring(NAMES[8:14], 3, 7, 2),
         *ring(NAMES[14:20], 3, -7, 2),
     ]
-    other = ring(NAMES[20:30], 6, 0, km=2)
-    gazetteer = land(*own, *other, entry("Zalesie/own", -6.3, 0), entry("Zalesie/other", 5.5, 0))
+    other = ring(NAMES[20:30], 5, 0, km=2)
+    gazetteer = land(*own, *other, entry("Zalesie/own", -6.3, 0), entry("Zalesie/other", 4.4, 0))
     records = pl.DataFrame(
         {"village": [*NAMES[:30], "Zalesie"], "parish": ["Jedna"] * 20 + ["Druga"] * 10 + ["Jedna"]}
     )

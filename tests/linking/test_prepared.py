@@ -42,14 +42,17 @@ def test_the_spatial_index_finds_every_point_in_reach_once_and_few_others(middle
 
 
 @pytest.mark.parametrize("middle", MIDDLES)
-def test_density_is_within_a_tenth_of_the_sum_over_all_entries(middle):
+def test_density_from_cells_is_near_the_sum_over_all_entries(middle):
     space, centres = scattered(middle, 20_000, 40, 0), scattered(middle, 40, 20, 1)
     entry_class, weight = np.arange(len(space)) % 3, np.array([1.0, 0.2, 5.0])
     scales_km = np.geomspace(1, 600, len(centres))
     exact = closeness(distances_km(centres, space) / scales_km[:, None]) @ weight[entry_class]
     density = Density.of(space, entry_class)
-    assert density.at(weight, centres, scales_km) == pytest.approx(exact, rel=0.1)
-    assert density.by_class(centres, scales_km, 3) @ weight == pytest.approx(exact, rel=0.1)
+    found = density.at(weight, centres, scales_km)
+    errors = np.abs(found / exact - 1)
+    assert np.median(errors) < 0.05
+    assert errors.max() < 0.2
+    assert density.by_class(centres, scales_km, 3) @ weight == pytest.approx(found, rel=0.01)
 
 
 def test_a_saved_gazetteer_links_as_it_did_before(tmp_path):

@@ -7,6 +7,7 @@ import polars as pl
 import pytest
 
 from benchmarks.accuracy.__main__ import main as accuracy
+from benchmarks.accuracy.conditions import in_order_alone, widest_level_only
 from benchmarks.accuracy.scoring import against_truth
 from benchmarks.speed.bench import once
 
@@ -51,6 +52,16 @@ def test_the_accuracy_benchmark_scores_a_set_and_draws_its_plot(example, tmp_pat
     right = {cells[2].strip(): float(cells[3]) for cells in table[2:]}
     assert right["joint"] > right["paper"] > 50
     assert plot.read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_accuracy_benchmark_thins_a_set_to_test_doubt_and_ties():
+    listed = pl.DataFrame(
+        {"id": ["1", "2"], "village": ["a", "b"], "parish": ["z", "y"], "region": "r"}
+    )
+    assert widest_level_only(listed).columns == ["id", "village", "region"]
+    assert in_order_alone(listed).rows() == [("2", "b"), ("1", "a")]
+    cells = pl.DataFrame({"place": ["a, b, c, d", "a, b", "a"]})
+    assert widest_level_only(cells)["place"].to_list() == ["a, d", "a, b", "a"]
 
 
 def test_peak_memory_is_the_commands_own():
