@@ -1,11 +1,11 @@
 """How likely a name is to be met less some words: by the kind of form, and by those words."""
 
-import numpy as np
-import polars as pl
+import re
+from threading import Lock
 
-from hiski_linker.gazetteer.areas import ENTRY
-from hiski_linker.gazetteer.prepared import Prepared
-from hiski_linker.linking.model import Model
+import numpy as np
+
+from hiski_linker.names.forms import KINDS
 from hiski_linker.names.index import SHORTENED, Forms
 from hiski_linker.names.vocabulary import (
     AREA_WORDS,
@@ -15,8 +15,7 @@ from hiski_linker.names.vocabulary import (
     TOWN_WORDS,
     any_of,
 )
-from hiski_linker.solver.arrays import Floats, Ints
-from hiski_linker.solver.numbering import number
+from hiski_linker.solver.arrays import Bools, Floats, Ints
 
 # How likely each kind of form of a written name is to be what the gazetteer calls the place.
 WRITTEN_FORMS = {
@@ -43,50 +42,61 @@ CUT = 0.1  # likewise: half of an area's name, or of an alternate, is mostly ano
 BEFORE_RIVER = 0.02  # times its kind's: Stratford upon Avon is hardly ever called Avon
 
 _GENERIC_WORD = any_of((*AREA_WORDS, *TOWN_WORDS, *ARTICLES))
-_GENERIC = rf"^(first|last):{_GENERIC_WORD}( {_GENERIC_WORD})*$|^ending:shire$"
-_BEFORE_RIVER = rf"^first:.* {any_of((*RIVER_WORDS, *JOINING_WORDS))}( {any_of(ARTICLES)})?$"
+_GENERIC = re.compile(rf"(first|last):{_GENERIC_WORD}( {_GENERIC_WORD})*|ending:shire")
+_BEFORE_RIVER = re.compile(
+    rf"first:.* {any_of((*RIVER_WORDS, *JOINING_WORDS))}( {any_of(ARTICLES)})?"
+)
+_UNREAD, _PLAIN, _IS_GENERIC, _IS_BEFORE_RIVER = range(4)
 
 
-def affix_priors(labels: pl.Series, by_kind: dict[str, float]) -> Floats:
-    label = pl.col("label")
-    usual = label.str.split(":").list.first().replace_strict(by_kind, return_dtype=pl.Float64)
-    prior = (
-        pl.when(label.str.contains(_GENERIC))
-        .then(usual.clip(GENERIC))
-        .when(label.str.contains(_BEFORE_RIVER))
-        .then(usual * BEFORE_RIVER)
-        .otherwise(usual)
-    )
-    return labels.to_frame("label").select(prior).to_series().to_numpy()
+class Affixes:
+    """The words that some forms leave out. Each is read when first met: a run meets few of them."""
+
+    def __init__(self, forms: Forms) -> None:
+        self.forms = forms
+        self.labels: dict[int, str] = {}
+        self._numbers: dict[str, int] = {}
+        self._sort = np.zeros(len(forms.affixes), np.int8)
+        self._reading = Lock()
+
+    def is_generic(self, rows: Ints | slice) -> Bools:
+        return np.asarray(self._sorts(rows) == _IS_GENERIC)
+
+    def lose_words(self, rows: Ints) -> Bools:
+        """Whether each form has lost more than a generic word."""
+        return self.forms.is_kind(rows, *SHORTENED) & ~self.is_generic(rows)
+
+    def priors(self, rows: Ints | slice, by_kind: dict[str, float]) -> Floats:
+        usual = np.array([by_kind.get(kind, 1.0) for kind in KINDS])
+        table = np.array([usual, usual, usual.clip(GENERIC), usual * BEFORE_RIVER])
+        return table[self._sorts(rows), self.forms.kind[rows]]
+
+    def weights(self, rows: Ints | slice, usage: dict[str, float]) -> Floats:
+        """Of these forms: the weight learnt for each one's affix, or else its prior."""
+        weights = self.priors(rows, usage)
+        learnt = np.zeros(len(self._sort))
+        for label, weight in usage.items():
+            if label in self._numbers:
+                learnt[self._numbers[label]] = weight
+        own = learnt[self.forms.affix[rows]]
+        return np.where(own > 0, own, weights)
+
+    def left_out(self, affix: int) -> str:
+        """Its words, first or last alike."""
+        return self.labels[affix].rpartition(":")[2]
+
+    def _sorts(self, rows: Ints | slice) -> Ints:
+        affix = self.forms.affix[rows]
+        with self._reading:
+            new = np.unique(affix[self._sort[affix] == _UNREAD])
+            labels = self.forms.affixes.gather(new).to_list() if len(new) else []
+            self.labels.update(zip(new.tolist(), labels, strict=True))
+            self._numbers.update(zip(labels, new.tolist(), strict=True))
+            self._sort[new] = [_sort_of(label) for label in labels]
+        return self._sort[affix]
 
 
-def affix_weights(forms: Forms, rows: Ints | slice, usage: dict[str, float]) -> Floats:
-    """Of these forms: the weight learnt for each one's affix, or else its prior."""
-    affixes, position = number(forms.affix[rows])
-    labels = forms.affixes.gather(affixes)
-    prior = pl.Series(affix_priors(labels, usage))
-    return labels.replace_strict(usage, default=prior, return_dtype=pl.Float64).to_numpy()[position]
-
-
-def modern_weights(gazetteer: Prepared, rows: Ints, model: Model) -> Floats:
-    """How often a record that means an entry uses each of these forms of its names."""
-    names, usage = gazetteer.names, MODERN_FORMS | model.modern_forms
-    name = names.forms.name[rows]
-    # An area has one usual name in each language, where a town has many spellings.
-    is_area = gazetteer.within.rank[names.forms.owner[rows]] > ENTRY
-    alternate = np.where(is_area, AREA_ALTERNATE, usage["alternate"] * names.share[name])
-    weight = affix_weights(names.forms, rows, usage) * np.where(names.alternate[name], alternate, 1)
-    cut = np.flatnonzero((is_area | names.alternate[name]) & names.forms.is_kind(rows, *SHORTENED))
-    weight[cut] *= np.where(is_generic(names.forms, rows[cut]), 1, CUT)
-    return weight
-
-
-def left_out(forms: Forms, rows: Ints) -> pl.Series:
-    """The words that each of these forms lacks, first or last alike."""
-    affixes, position = number(forms.affix[rows])
-    return forms.affixes.gather(affixes).str.split(":").list.last().gather(position)
-
-
-def is_generic(forms: Forms, rows: Ints) -> np.ndarray:
-    affixes, position = number(forms.affix[rows])
-    return forms.affixes.gather(affixes).str.contains(_GENERIC).to_numpy()[position]
+def _sort_of(label: str) -> int:
+    if _GENERIC.fullmatch(label):
+        return _IS_GENERIC
+    return _IS_BEFORE_RIVER if _BEFORE_RIVER.fullmatch(label) else _PLAIN

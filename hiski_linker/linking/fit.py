@@ -31,6 +31,7 @@ from hiski_linker.solver.arrays import group_sum
 
 STEPS = 8  # more gained under a point, even on the oldest spellings
 SEARCH_STEPS = (2, 5)  # these look around the parents, and give doubtful ones new seeds
+SETTLED, UNSETTLED_SHARE = 0.05, 0.05  # a change in belief, and the share of nodes that may pass it
 USUALLY_LOST = 0.3  # what is believed of each name before the first solve
 FAR_FETCHED = 8.0  # −log P(written | modern) of a link that needs a look at other names
 LEAST_BELIEF = 3e-4  # a match below this is dropped until the next search
@@ -82,7 +83,21 @@ def step(state: State) -> Outcome:
     after = _believing(state, weighed, modes, solved)
     if state.number > 0 and not last:  # the first solve only tries the seeds
         after = _taking_stock(after, weighed, modes, solved, searching)
-    return Outcome(replace(after, number=state.number + 1), weighed, solved)
+    return Outcome(replace(after, number=_next_number(state, after)), weighed, solved)
+
+
+def _next_number(before: State, after: State) -> int:
+    """Skip what settled beliefs make needless: further learning, and with no doubt, the search."""
+    number = before.number + 1
+    if number <= SEARCH_STEPS[0] + 1 or number >= STEPS - 1:
+        return number
+    links, tree = after.links, after.tree
+    moved = np.abs(links.belief - np.nan_to_num(before.links.belief_in(links)))
+    if (group_sum(links.node, moved, len(tree)) > SETTLED).mean() > UNSETTLED_SHARE:
+        return number
+    is_placed = after.is_placed[:-1] | ~tree.holds | tree.is_fixed
+    is_done = number > SEARCH_STEPS[1] or (is_placed.all() and not after.task.learns)
+    return STEPS - 1 if is_done else SEARCH_STEPS[1]
 
 
 def _with_seeds(state: State, weighed: Weighed, searching: bool) -> Modes:

@@ -1,22 +1,21 @@
 """What the links teach of names: spelling, and which words come and go."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 
 import numpy as np
-import polars as pl
 
 from hiski_linker.linking.affixes import (
     MODERN_FORMS,
     WRITTEN_FORMS,
-    affix_priors,
-    affix_weights,
-    modern_weights,
+    Affixes,
 )
 from hiski_linker.linking.exposure import DRAWS
 from hiski_linker.linking.matching import Matcher, Matches
 from hiski_linker.linking.model import Model
 from hiski_linker.linking.task import State
-from hiski_linker.names.index import ALL, Forms
+from hiski_linker.names.forms import KINDS
+from hiski_linker.names.index import ALL
 from hiski_linker.solver.arrays import Floats, Ints, group_sum
 from hiski_linker.solver.numbering import number
 
@@ -56,7 +55,8 @@ def _written_forms(state: State, lessons: Lessons) -> dict[str, float]:
     seen = group_sum(lessons.matches.written, belief, len(forms.owner))
     lost, whole = state.lost[forms.owner] * state.written.share, forms.is_kind(ALL, "whole")
     odds = (seen[whole].sum() + PRIOR_LINKS) / (lost[whole].sum() + PRIOR_LINKS)
-    return _by_affix(forms, forms.affix, WRITTEN_FORMS, seen, lost * odds) | {
+    affixes, rows = state.task.matcher.written_affixes, np.arange(len(seen))
+    return _by_affix(affixes, rows, WRITTEN_FORMS, seen, lost * odds) | {
         "whole": 1.0,
         "phrase": 1.0,
     }
@@ -65,7 +65,7 @@ def _written_forms(state: State, lessons: Lessons) -> dict[str, float]:
 def _modern_forms(model: Model, state: State, lessons: Lessons) -> dict[str, float]:
     """Weigh each form by its links, against how often the land around their parents offers it."""
     gazetteer, tree, usage = state.task.gazetteer, state.tree, MODERN_FORMS | model.modern_forms
-    names, (drawn_for, entry) = gazetteer.names, state.draws
+    matcher, names, (drawn_for, entry) = state.task.matcher, gazetteer.names, state.draws
     node = state.written.forms.owner[lessons.matches.written]
     belief = lessons.belief * (np.isin(tree.parent[node], drawn_for) & tree.is_settlement[node])
     links = group_sum(tree.parent[node] + 1, belief, len(tree) + 1)[1:]
@@ -73,14 +73,14 @@ def _modern_forms(model: Model, state: State, lessons: Lessons) -> dict[str, flo
     rows, row = number(np.append(offered, lessons.matches.modern))
     seen = group_sum(row[len(offered) :], belief, len(rows))
     expected = group_sum(row[: len(offered)], links[drawn_for[which]] / DRAWS, len(rows))
-    expected *= modern_weights(gazetteer, rows, model)
+    expected *= matcher.modern_weights(rows, model)
     expected *= (seen.sum() + 1e-9) / (expected.sum() + 1e-9)
     is_alternate = names.alternate[names.forms.name[rows]].astype(int)
     now, prior = (np.array([1, u["alternate"]]) for u in (usage, MODERN_FORMS))
     chances = group_sum(is_alternate, expected, 2) / now
     new = (group_sum(is_alternate, seen, 2) + PRIOR_LINKS) / (chances + PRIOR_LINKS / prior)
-    expected *= (new / now)[is_alternate] / affix_weights(names.forms, rows, usage)
-    learnt = _by_affix(names.forms, names.forms.affix[rows], MODERN_FORMS, seen, expected)
+    expected *= (new / now)[is_alternate] / matcher.modern_affixes.weights(rows, usage)
+    learnt = _by_affix(matcher.modern_affixes, rows, MODERN_FORMS, seen, expected)
     # Only the ratios are learnt, and a plain name is the measure of the others.
     plain = learnt.get("whole", 1.0)
     return {name: weight / plain for name, weight in learnt.items()} | {
@@ -90,35 +90,41 @@ def _modern_forms(model: Model, state: State, lessons: Lessons) -> dict[str, flo
 
 def _affix_pairs(matcher: Matcher, lessons: Lessons) -> dict[str, float]:
     """Find the written words that stand for a gazetteer's, as Magna does for Great."""
-    rows, written, modern = matcher.swapped_words(lessons.matches)
-    pairs = pl.DataFrame({"written": written, "modern": modern, "seen": lessons.belief[rows]})
-    pairs = pairs.group_by("written", "modern", maintain_order=True).agg(pl.sum("seen").round(6))
-    seen = pl.col("seen")
-    expected = seen.sum().over("written") * seen.sum().over("modern") / (seen.sum() + 1)
-    weight = ((seen - 1 + PRIOR_PAIRS) / (expected + PRIOR_PAIRS)).clip(
-        upper_bound=MOST_PAIR_WEIGHT
-    )
-    learnt = pairs.select(pl.format("{}={}", "written", "modern"), weight=weight.round(4))
-    return dict(learnt.filter(pl.col("weight") > 1).rows())
+    rows, swap, words = matcher.swapped_words(lessons.matches)
+    counts: Counter[tuple[str, str]] = Counter()
+    for pair, seen in zip(
+        words, group_sum(swap, lessons.belief[rows], len(words)).tolist(), strict=True
+    ):
+        counts[pair] += seen  # type: ignore[assignment]
+    written, modern, total = Counter[str](), Counter[str](), counts.total() + 1
+    for (one, other), count in counts.items():
+        written[one] += count
+        modern[other] += count
+    weights = {
+        f"{one}={other}": (count - 1 + PRIOR_PAIRS)
+        / (written[one] * modern[other] / total + PRIOR_PAIRS)
+        for (one, other), count in sorted(counts.items())
+    }
+    return {pair: min(weight, MOST_PAIR_WEIGHT) for pair, weight in weights.items() if weight > 1}
 
 
 def _by_affix(
-    forms: Forms, affix: Ints, prior: dict[str, float], seen: Floats, chances: Floats
+    affixes: Affixes, rows: Ints, prior: dict[str, float], seen: Floats, chances: Floats
 ) -> dict[str, float]:
     """A weight for each kind of form, and for each affix that has had its chance to differ."""
-    affixes, position = number(affix)
-    labels = forms.affixes.gather(affixes)
-    seen, chances = (group_sum(position, x, len(affixes)) for x in (seen, chances))
-    kinds, kind = np.unique(
-        labels.str.split(":").list.first().to_numpy().astype(str), return_inverse=True
-    )
-    usual = np.array([prior[name] for name in kinds])
-    ordinary = affix_priors(labels, prior) == usual[kind]
-    by_kind = group_sum(kind, seen * ordinary, len(kinds)) + PRIOR_LINKS
-    by_kind /= group_sum(kind, chances * ordinary, len(kinds)) + PRIOR_LINKS / usual
-    learnt = dict(zip(kinds.tolist(), by_kind.tolist(), strict=True))
-    expected = affix_priors(labels, prior | learnt)
+    kind, usual = affixes.forms.kind[rows], np.array([prior.get(name, 1.0) for name in KINDS])
+    ordinary = affixes.priors(rows, prior) == usual[kind]
+    by_kind = group_sum(kind, seen * ordinary, len(KINDS)) + PRIOR_LINKS
+    by_kind /= group_sum(kind, chances * ordinary, len(KINDS)) + PRIOR_LINKS / usual
+    learnt = {
+        name: weight for name, weight in zip(KINDS, by_kind.tolist(), strict=True) if name in prior
+    }
+    distinct, position = number(affixes.forms.affix[rows])
+    expected = np.empty(len(distinct))
+    expected[position] = affixes.priors(rows, learnt)
+    seen, chances = (group_sum(position, x, len(distinct)) for x in (seen, chances))
     own = (seen + PRIOR_LINKS) / (chances + PRIOR_LINKS / expected)
     # One link, or less than one expected, says nothing and would only swell the saved model.
     tried = (chances * expected > 1) | (seen > 1.5)
-    return dict(zip(labels.filter(tried), own[tried].tolist(), strict=True)) | learnt
+    labels = (affixes.labels[affix] for affix in distinct[tried].tolist())
+    return dict(zip(labels, own[tried].tolist(), strict=True)) | learnt

@@ -3,22 +3,20 @@
 from dataclasses import dataclass
 
 import numpy as np
-import polars as pl
 
 from hiski_linker.gazetteer.areas import ENTRY
 from hiski_linker.gazetteer.prepared import Prepared
 from hiski_linker.linking.affixes import (
+    AREA_ALTERNATE,
     CUT,
+    MODERN_FORMS,
     WRITTEN_FORMS,
-    affix_weights,
-    is_generic,
-    left_out,
-    modern_weights,
+    Affixes,
 )
 from hiski_linker.linking.model import SPELLING_CLASSES, SURPRISES, Model
 from hiski_linker.linking.written import Written
-from hiski_linker.names.index import ALL, SHORTENED
-from hiski_linker.names.spelling import Pairs
+from hiski_linker.names.index import ALL
+from hiski_linker.names.spelling import Pairs, Spelling
 from hiski_linker.solver.arrays import Bools, Floats, Ints, Rows, group_sum
 from hiski_linker.solver.numbering import number
 
@@ -51,6 +49,8 @@ class Matcher:
         self.written, self.gazetteer, self.modern = written, gazetteer, gazetteer.names.forms
         self.pairs = Pairs(written.texts, self.modern.texts, model.spelling.steps)
         self.abbreviations: dict[int, float] = {}  # the least log P(written | modern) of some pairs
+        self.written_affixes, self.modern_affixes = Affixes(written.forms), Affixes(self.modern)
+        self._scored: tuple[Spelling | None, Floats] = None, np.empty(0)
 
     def matches(self, written: Ints, modern: Ints) -> Matches:
         # Kivijärvi and Kiviniemi share a stem, and are not one name.
@@ -61,22 +61,41 @@ class Matcher:
 
     def log_probability(self, model: Model) -> Floats:
         """log P(written | modern) of each pair."""
-        found, short = self.pairs.log_probability(model.spelling), list(self.abbreviations)
-        found[short] = np.maximum(found[short], list(self.abbreviations.values()))
+        spelling, found = self._scored
+        if spelling is not model.spelling or len(found) < len(self.pairs.same):
+            found, short = self.pairs.log_probability(model.spelling), list(self.abbreviations)
+            found[short] = np.maximum(found[short], list(self.abbreviations.values()))
+            self._scored = model.spelling, found
         return found
+
+    def modern_weights(self, rows: Ints, model: Model) -> Floats:
+        """How often a record that means an entry uses each of these forms of its names."""
+        names, usage = self.gazetteer.names, MODERN_FORMS | model.modern_forms
+        name = self.modern.name[rows]
+        is_alternate = names.alternate[name]
+        # An area has one usual name in each language, where a town has many spellings.
+        is_area = self.gazetteer.within.rank[self.modern.owner[rows]] > ENTRY
+        alternate = np.where(is_area, AREA_ALTERNATE, usage["alternate"] * names.share[name])
+        is_cut = (is_area | is_alternate) & self.modern_affixes.lose_words(rows)
+        weight = self.modern_affixes.weights(rows, usage) * np.where(is_cut, CUT, 1)
+        return weight * np.where(is_alternate, alternate, 1)
 
     def lost_words(self, matches: Matches) -> tuple[Bools, Bools]:
         """Whether the written and the modern name each lost more than a generic word."""
-        sides = (self.written.forms, matches.written), (self.modern, matches.modern)
-        written, modern = (f.is_kind(rows, *SHORTENED) & ~is_generic(f, rows) for f, rows in sides)
-        return written, modern
+        written = self.written_affixes.lose_words(matches.written)
+        return written, self.modern_affixes.lose_words(matches.modern)
 
-    def swapped_words(self, matches: Matches) -> tuple[Ints, pl.Series, pl.Series]:
-        """The matches where both names left words out, and those words."""
-        both = self.written.shortened[matches.written]
-        rows = np.flatnonzero(both & self.modern.is_kind(matches.modern, *SHORTENED))
-        written = left_out(self.written.forms, matches.written[rows])
-        return rows, written, left_out(self.modern, matches.modern[rows])
+    def swapped_words(self, matches: Matches) -> tuple[Ints, Ints, list[tuple[str, str]]]:
+        """The matches where both names lost words, each one's swap, and the swaps' words."""
+        rows = np.flatnonzero(np.all(self.lost_words(matches), axis=0))
+        written = self.written.forms.affix[matches.written[rows]].astype(np.int64)
+        keys, swap = number(written << 32 | self.modern.affix[matches.modern[rows]])
+        sides = self.written_affixes.left_out, self.modern_affixes.left_out
+        return (
+            rows,
+            swap,
+            [(sides[0](key >> 32), sides[1](key & 0xFFFFFFFF)) for key in keys.tolist()],
+        )
 
 
 @dataclass(frozen=True)
@@ -106,7 +125,7 @@ class Scores:
     def of(cls, matcher: Matcher, model: Model, log_novel: Floats, common: Commonness) -> "Scores":
         forms, pairs = matcher.written.forms, matcher.pairs
         log_probability = matcher.log_probability(model)
-        form = affix_weights(forms, ALL, WRITTEN_FORMS | model.written_forms)
+        form = matcher.written_affixes.weights(ALL, WRITTEN_FORMS | model.written_forms)
         known = slice(len(common.frequency))  # pairs that came later are few, and far-fetched
         chance = NAMESAKE_SHARE * np.exp(log_probability[known])
         by_text = group_sum(pairs.written[known], chance * common.frequency, len(forms.texts))
@@ -128,11 +147,12 @@ class Scores:
         """P(written | entry) / P0, as far as it is trusted; and each match's class."""
         matcher, model = self.matcher, self.model
         odds = self.of_texts(matches.written, matches.pair)
-        odds *= modern_weights(matcher.gazetteer, matches.modern, model)
+        odds *= matcher.modern_weights(matches.modern, model)
         if model.affix_pairs:
-            rows, written, modern = matcher.swapped_words(matches)
-            swap = written + "=" + modern
-            odds[rows] *= swap.replace_strict(model.affix_pairs, default=1.0).to_numpy()
+            rows, swap, words = matcher.swapped_words(matches)
+            odds[rows] *= np.array([model.affix_pairs.get("=".join(pair), 1) for pair in words])[
+                swap
+            ]
         surprise = 1 + np.searchsorted(SURPRISES, -self.log_probability[matches.pair])
         written_lost, modern_lost = matcher.lost_words(matches)
         is_area = matcher.gazetteer.within.rank[matcher.modern.owner[matches.modern]] > ENTRY

@@ -9,7 +9,6 @@ from rapidfuzz.process import cdist
 
 from hiski_linker.gazetteer.density import closeness
 from hiski_linker.gazetteer.sites import apart_km
-from hiski_linker.linking.affixes import modern_weights
 from hiski_linker.linking.matching import Matcher, Matches
 from hiski_linker.linking.model import Model
 from hiski_linker.linking.search import within_edits
@@ -20,6 +19,7 @@ from hiski_linker.solver.numbering import number
 
 NEARBY_SCALES, MOST_NEARBY = 5.0, 2000  # beyond these, an entry needs a near-exact name to count
 LOOKED_AT = 4  # times as many entries as are kept
+MOST_FORMS, MOST_FIELD_FORMS = 4000, 10_000  # the likeliest, of all their names' forms
 NAMES_KEPT = 10
 # Names are ranked by rough log odds, from their position and the letters shared and not shared.
 SHARED_LETTER, UNSHARED_LETTER, SAME_START = 1.5, -1.6, 1.5
@@ -84,7 +84,7 @@ def search_circles(
         part = slice(start, start + BATCH_CIRCLES)
         centres, scales_km, channels = (column[part] for column in circles)
         near = surroundings(weights, centres, scales_km, channels)
-        return _similar(matcher, model, asked, near, members[part])
+        return _similar(matcher, model, asked, near, members[part], MOST_FORMS)
 
     found = run_all(search, range(0, len(members), BATCH_CIRCLES))
     return _as_matches(matcher, found, max_edits)
@@ -96,7 +96,9 @@ def search_among(
     """Look for many nodes among the same entries."""
     asked = _Keys(matcher.written.sound_keys)
     halves = np.array_split(nodes, 2)
-    found = run_all(lambda half: _similar(matcher, model, asked, near, [half]), halves)
+    found = run_all(
+        lambda half: _similar(matcher, model, asked, near, [half], MOST_FIELD_FORMS), halves
+    )
     return _as_matches(matcher, found, max_edits)
 
 
@@ -109,7 +111,7 @@ def _as_matches(matcher: Matcher, found: list[Ints], max_edits: int | None) -> M
 
 
 def _similar(
-    matcher: Matcher, model: Model, asked: _Keys, near: Surroundings, members: list[Ints]
+    matcher: Matcher, model: Model, asked: _Keys, near: Surroundings, members: list[Ints], most: int
 ) -> Ints:
     """(2, pairs) written and modern forms."""
     names, written = matcher.gazetteer.names, matcher.written
@@ -118,17 +120,20 @@ def _similar(
         latin = names.latin[names.forms.name[modern]]
         which, modern = which[latin], modern[latin]
     forms, form = number(modern)
-    chance = near.chance[which] * modern_weights(matcher.gazetteer, forms, model)[form]
+    chance = near.chance[which] * matcher.modern_weights(forms, model)[form]
     texts, text = number(names.forms.text[modern])
     known = _Keys(names.forms.sound_keys.gather(texts))
     offsets, found = offsets_of(near.search[which], len(members)), [NO_PAIRS]
     for nodes, start, stop in zip(members, offsets[:-1], offsets[1:], strict=True):
         rows = written.forms.of_owners(nodes)[1] if len(nodes) else nodes
         if len(rows) and stop > start:
-            prior, b = np.log(chance[start:stop] / chance[start:stop].sum()), text[start:stop]
+            best = start + np.arange(stop - start)
+            if len(best) > most:
+                best = np.sort(best[np.argpartition(-chance[best], most)[:most]])
+            prior, b = np.log(chance[best] / chance[start:stop].sum()), text[best]
             for batch in np.array_split(rows, -(-len(rows) * len(b) // BATCH_PAIRS)):
                 row, column = _likeliest(asked, known, written.forms.text[batch], b, prior)
-                found.append(np.stack([batch[row], modern[start + column]]))
+                found.append(np.stack([batch[row], modern[best[column]]]))
     return np.concatenate(found, axis=1)
 
 

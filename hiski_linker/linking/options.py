@@ -34,9 +34,13 @@ class Links(Rows):
     belief: Floats
     sound: Ints  # of the name that matched
 
-    def belief_in(self, options: Options) -> Floats:
+    @property
+    def keys(self) -> Ints:
+        return self.node << 32 | self.entry + 1
+
+    def belief_in(self, options: "Options | Links") -> Floats:
         """NaN for an option that is new."""
-        keys = np.append(self.node << 32 | self.entry + 1, 1 << 62)
+        keys = np.append(self.keys, 1 << 62)
         row = np.searchsorted(keys, options.keys)
         return np.where(keys[row] == options.keys, np.append(self.belief, 0)[row], np.nan)
 

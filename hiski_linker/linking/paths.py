@@ -42,7 +42,9 @@ def node_of(places: pl.DataFrame, nodes: pl.DataFrame) -> pl.Series:
     """
     rivals = pl.col("namesakes") if "namesakes" in places else pl.lit(None, pl.String)
     asked = places.select(pl.col(*PLACE).cast(pl.String), rivals=rivals)
-    spelt = nodes.select("node_id", pl.col(*PLACE).cast(pl.String)).unique(list(PLACE), keep="first")
+    spelt = nodes.select("node_id", pl.col(*PLACE).cast(pl.String)).unique(
+        list(PLACE), keep="first"
+    )
     alike = asked.join(spelt, list(PLACE), "left", nulls_equal=True, maintain_order="left")
     if alike["node_id"].count() == alike["path"].count():  # as nearly always, and far quicker
         return alike["node_id"]

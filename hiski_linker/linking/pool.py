@@ -8,7 +8,6 @@ import polars as pl
 from hiski_linker.gazetteer.areas import ENTRY
 from hiski_linker.gazetteer.names import SAMPLE
 from hiski_linker.gazetteer.sites import apart_km, cell_centres, cell_keys
-from hiski_linker.linking.affixes import modern_weights
 from hiski_linker.linking.field import Field
 from hiski_linker.linking.matching import NO_MATCHES, Commonness, Matcher, Matches, Scores
 from hiski_linker.linking.model import Model
@@ -159,9 +158,7 @@ def _commonness(
     entry = matcher.modern.owner[rows]
     which, rows, entry = (each[~gazetteer.is_added[entry]] for each in (which, rows, entry))
     classes, types = gazetteer.classes, weights.types[NEAR]
-    usage = (
-        modern_weights(gazetteer, rows, model) * types[classes.type[gazetteer.entry_class[entry]]]
-    )
+    usage = matcher.modern_weights(rows, model) * types[classes.type[gazetteer.entry_class[entry]]]
     plain_weight = types[classes.type]
     share = np.full(len(rows), 1 / (plain_weight @ classes.count + UNLISTED_NAMES))
     if field and len(field.mass) and len(gazetteer.points) >= SAMPLE:

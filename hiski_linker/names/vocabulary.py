@@ -69,10 +69,10 @@ SHORT_WORDS = {
 
 # Neighbouring places often differ in just one of these. Each line is a scale, with its sides.
 _CONTRASTS = (
-    "north northern nord norder nörd noord noorder norra norr nørre nordre pohjois norte północny"
-    " | south southern süd süder sud zuid zuider södra söder sønder søndre etelä sur południowy"
-    " | east eastern ost oster öst östra öster øster østre oost ooster est itä este"
-    " | west western wester västra väster vester vestre ouest länsi oeste",
+    "n north northern nord norder nörd noord noorder norra norr nørre nordre pohjois norte północny"
+    " | s south southern süd süder sud zuid zuider södra söder sønder søndre etelä sur południowy"
+    " | e east eastern ost oster öst östra öster øster østre oost ooster est itä este"
+    " | w west western wester västra väster vester vestre ouest länsi oeste",
     "great gt magna much groß gross groot grote stor stora store iso suur grand grande wielki"
     " wielka wielkie velký velká nagy большой большая большое"
     " | little lt parva klein kleine lill lilla lille vähä pieni pikku petit petite mały mała małe"

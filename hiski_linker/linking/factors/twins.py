@@ -26,6 +26,9 @@ def weigh(evidence: Evidence) -> Weight | None:
     area, town = expand(offsets[node], np.diff(offsets)[node])
     area, town = areas[area], towns[town]
     alike = evidence.odds[town] > LIKE_SPELLING * evidence.odds[area]
+    for axis in options.space.T:  # spares most pairs the full test
+        area, town = area[alike], town[alike]
+        alike = np.abs(axis[area] - axis[town]) <= options.radius_km[area]
     area, town = area[alike], town[alike]
     has_twin = group_sum(
         area, are_one_place(options, area, town, evidence.state.task.gazetteer), len(is_plain)
