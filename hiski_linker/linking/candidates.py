@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from hiski_linker.gazetteer.areas import ENTRY, RANKS
+from hiski_linker.linking.chances import chance_outside
 from hiski_linker.linking.factors import kinds
 from hiski_linker.linking.field import COARSE_KM, Field, patch_of
 from hiski_linker.linking.given import WIDEST_DECIDED
@@ -43,7 +44,7 @@ class Candidates(Rows):
     # As a child.
     near: Floats  # its weights, or 0 if it is lost
     far: Floats
-    in_field: Floats  # its chance in the file's field
+    in_field: Floats  # its chance in the file's field, or as an outsider
     area: Ints  # the narrowest that holds it, or -1
     entry: Ints  # or -1
     rank: Ints
@@ -66,6 +67,7 @@ class Layout:
     placement_of_state: Ints
     spread: Spread  # of each state
     field: Floats  # (options, parts)
+    outside: Floats  # of each option
 
     @property
     def spread_row(self) -> Ints:
@@ -123,7 +125,18 @@ def lay_out(state: State, weighed: Weighed, modes: Modes, field: Field) -> Layou
         _own_names(weighed, as_options, named, len(tree)),
     )
     candidates = candidates.take(np.argsort(candidates.item, kind="stable"))
-    return Layout(items, candidates, named, placements, samples, states, placement, spread, parts)
+    return Layout(
+        items,
+        candidates,
+        named,
+        placements,
+        samples,
+        states,
+        placement,
+        spread,
+        parts,
+        as_options.in_field,
+    )
 
 
 def _guess(state: State, weighed: Weighed) -> Floats:
@@ -185,7 +198,7 @@ def _of_options(state: State, weighed: Weighed, parts: Floats) -> Candidates:
         option=np.arange(len(options.node)),
         near=options.weight[:, NEAR],
         far=options.weight[:, FAR],
-        in_field=options.weight[:, FAR] * in_field,
+        in_field=chance_outside(state, options, in_field),
         area=np.where(options.entry >= 0, state.task.gazetteer.within.area[options.entry], -1),
         # A name in brackets may well be another of the same entry's.
         entry=np.where(state.tree.bracketed[options.node], -1, options.entry),

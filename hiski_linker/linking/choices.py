@@ -29,6 +29,8 @@ MOST_POOLED = 12  # candidates of a node that are compared with one another
 POOLED_KM = 3.0  # entries this near that match one name are one place
 # Namesakes that lie this much nearer each other than chance would put them are one place too.
 NAMESAKES_KM, POOLED_EXTENTS, MOST_POOLED_KM = 4.0, 0.03, 13.0
+ALIKE_SIZES, LEAST_TOWN, SAME_TOWN_KM = 1.5, 4.0, 40.0
+AMID_KM, AMID = 2.0, 1.0
 TWIN_KM, TWIN_SIZES = 50.0, 40.0
 
 
@@ -68,9 +70,24 @@ def choose(
     in_pool[other[same & (one == centre[node[one]])]] = True
     is_preferred = np.where(kept.rank > ENTRY, 1, -1) == prefers[node]
     is_preferred &= mass > 1e-3 * pooled
-    best = group_argmax(
-        node, np.where(in_pool, mass.astype(np.float32) + 2.0 * is_preferred, -1), nodes
+    merit = mass.astype(np.float32)
+    # Of two far points for one place, the one amid other entries is the settlement.
+    is_far = same & (apart_km(kept.space[one], kept.space[other]) > NAMESAKES_KM)
+    rows = np.flatnonzero(
+        in_pool
+        & (kept.rank == ENTRY)
+        & np.isin(
+            node,
+            node[
+                one[is_far & in_pool[one] & (kept.rank[other] == ENTRY) & (kept.rank[one] == ENTRY)]
+            ],
+        )
     )
+    around = gazetteer.density.at(
+        np.ones(len(gazetteer.classes)), kept.space[rows], np.full(len(rows), AMID_KM)
+    )
+    merit[rows] *= around**AMID / group_max(node[rows], around**AMID, nodes)[node[rows]]
+    best = group_argmax(node, np.where(in_pool, merit + 2.0 * is_preferred, -1), nodes)
     apart = group_sum(one, mass[other] * same * ~in_pool[other], len(live)) * ~in_pool
     is_pooled = np.zeros(len(belief), bool)
     is_pooled[live[in_pool]] = True
@@ -94,6 +111,10 @@ def are_one_place(
     forms = gazetteer.names.forms
     name = forms.text[forms.offsets[options.entry].clip(max=len(forms.text) - 1)]
     pooled_km = np.clip(POOLED_EXTENTS * wider_km, NAMESAKES_KM, MOST_POOLED_KM)
+    # Towns of one name and one population are one town, counted at its centre and at its land's.
+    is_alike = np.maximum(size[one], size[other]) < ALIKE_SIZES * np.minimum(size[one], size[other])
+    is_alike &= (size[one] > LEAST_TOWN) & (wider_km > SAME_TOWN_KM)
+    pooled_km = np.where(is_alike, SAME_TOWN_KM, pooled_km)
     pooled_km = np.where(name[one] == name[other], pooled_km, POOLED_KM)
     return np.where(
         is_area[large],

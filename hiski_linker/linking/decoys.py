@@ -20,6 +20,7 @@ KIN_KM = 8.0  # entries this near that share the hidden one's name are parts of 
 PRIOR_FALSE_LINKS, PRIOR_LINKS = 2.0, 50.0  # as how many the prior trust and the prior doubt count
 # Decoys overstate the risk where a name's relatives lie close, so each figure has a bound.
 LEAST_TRUST, MOST_DOUBT = (0.5, 0.25, 0.15, 0.06, 0.02, 0.005), 0.3  # by the class of spelling
+LEAST_EXACT = 0.4
 FAINTEST_ODDS = 1e-3  # below this a candidate adds nothing to the sums
 STEPS = 8  # of the fixed-point iteration
 
@@ -44,13 +45,17 @@ def learn_trust(model: Model, evidence: Evidence, odds: Floats, counted: Floats)
     real, decoys, hidden = _trials(evidence, odds, counted)
     trust, classes = np.array(model.trust), len(model.trust)
     least = np.tile(LEAST_TRUST, classes // SPELLING_CLASSES)
-    least[0] = 1  # a name spelt the same is the measure of all others
+    least[0] = LEAST_EXACT
+    shared = float(np.mean(trust / Model.trust))
     for _ in range(STEPS):
         belief, lost = real.beliefs(trust / model.trust, len(counted))
         expected = group_sum(real.match_class, belief * lost[real.village], classes)
         false = decoys.beliefs(trust / model.trust, len(counted))[0]
         shown = group_sum(decoys.match_class, false, classes) * (lost @ counted) / (hidden + 1)
-        step = (expected + PRIOR_FALSE_LINKS) / (shown + PRIOR_FALSE_LINKS * trust / Model.trust)
+        # A short file says little of any one class, but something of them all.
+        prior = np.array(Model.trust) * shared
+        shared *= (expected.sum() + PRIOR_FALSE_LINKS) / (shown.sum() + PRIOR_FALSE_LINKS * shared)
+        step = (expected + PRIOR_FALSE_LINKS) / (shown + PRIOR_FALSE_LINKS * trust / prior)
         trust = (trust * step).clip(least, 1)
     unexplained = np.maximum(shown - expected, 0) + PRIOR_LINKS * np.array(Model.doubt)
     doubt = unexplained / (group_sum(real.match_class, belief, classes) + PRIOR_LINKS)

@@ -85,7 +85,7 @@ def _evidence(outcome: Outcome, log_odds: Floats) -> dict[str, Floats]:
         weighed.evidence,
         state.weights.total,
     )
-    chances = Chances.of(state, options, outcome.solved.field @ state.model.field_shares)
+    chances = Chances.of(state, options, outcome.solved.outside)
     parent, way = tree.parent[options.node], chances.ways.argmax(axis=1)
     parts = {name: np.log10(weight.odds) for name, weight in weighed.weights.items()}
     parts["spelling"] -= np.log10(total[NEAR] * USUAL_MISS_ODDS)

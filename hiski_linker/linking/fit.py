@@ -162,7 +162,7 @@ def _taking_stock(
 
 def _learn(state: State, weighed: Weighed, modes: Modes, solved: Solved, searched: bool) -> Model:
     tree, model, evidence, node = state.tree, state.model, weighed.evidence, weighed.options.node
-    chances = Chances.of(state, weighed.options, solved.field @ model.field_shares)
+    chances = Chances.of(state, weighed.options, solved.outside)
     placed = solved.placements.take(solved.placements.node >= 0)
     kind = group_sum(
         placed.node * (BEYOND + 1) + placed.kind, placed.mass, len(tree) * (BEYOND + 1)

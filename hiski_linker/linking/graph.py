@@ -42,6 +42,7 @@ class Solved:
     samples: Samples
     sample_belief: Floats
     field: Floats  # (options, parts): see `Field.parts`
+    outside: Floats  # see `chance_outside`
 
 
 def solve_tree(state: State, weighed: Weighed, modes: Modes, field: Field) -> Solved:
@@ -85,6 +86,7 @@ def solve_tree(state: State, weighed: Weighed, modes: Modes, field: Field) -> So
         laid.samples,
         by_state[len(by_state) - len(laid.samples.mode) :],
         laid.field,
+        laid.outside,
     )
 
 

@@ -74,6 +74,7 @@ def _modern_forms(model: Model, state: State, lessons: Lessons) -> dict[str, flo
     seen = group_sum(row[len(offered) :], belief, len(rows))
     expected = group_sum(row[: len(offered)], links[drawn_for[which]] / DRAWS, len(rows))
     expected *= matcher.modern_weights(rows, model)
+    expected *= names.latin[names.forms.name[rows]] | ~state.written.latin.all()
     expected *= (seen.sum() + 1e-9) / (expected.sum() + 1e-9)
     is_alternate = names.alternate[names.forms.name[rows]].astype(int)
     now, prior = (np.array([1, u["alternate"]]) for u in (usage, MODERN_FORMS))

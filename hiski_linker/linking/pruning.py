@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from hiski_linker.gazetteer.areas import ENTRY
-from hiski_linker.linking.chances import chance_by_way, likeliest
+from hiski_linker.linking.chances import chance_by_way, chance_outside, likeliest
 from hiski_linker.linking.options import Options
 from hiski_linker.linking.placements import AROUND_ENTRY, TOWN_SCALES_KM, spread_of
 from hiski_linker.linking.task import State
@@ -29,7 +29,11 @@ def have_a_chance(state: State, options: Options, odds: Floats) -> Bools:
     is_town = (best.entry >= 0) & (spread.spread == AROUND_ENTRY)
     scale_km = np.maximum(spread.scale_km * WIDENED, TOWN_SCALES_KM[-1] * is_town)
     ways = chance_by_way(
-        state, options, best, replace(spread, scale_km=scale_km), FIELD_PEAK / total
+        state,
+        options,
+        best,
+        replace(spread, scale_km=scale_km),
+        chance_outside(state, options, FIELD_PEAK / total),
     )
     is_placed = state.is_placed[parent]
     odds = odds * np.where(is_placed, ways[0].sum(axis=1), options.weight[:, FAR] / total)
