@@ -38,7 +38,7 @@ OWN_AREA = 0.5  # a position is named after an area this often, against once aft
 @dataclass(frozen=True)
 class Candidates(Rows):
     item: Ints
-    space: Floats  # NaN for one that is lost
+    space: Floats  # NaN for one that is lost and has inherited no centre
     prior: Floats
     option: Ints  # or -1
     # As a child.
@@ -108,7 +108,9 @@ def lay_out(state: State, weighed: Weighed, modes: Modes, field: Field) -> Layou
     )
     is_fixed = np.append(tree.is_fixed, False)[states.node]
     is_point = is_fixed & (states.source >= 0)
-    held.space[is_point], held.prior[is_fixed] = states.space[is_point], states.mass[is_fixed]
+    has_centre = is_point | np.isfinite(states.scale_km)
+    held.space[has_centre], held.is_lost[is_point] = states.space[has_centre], False
+    held.prior[is_fixed] = states.mass[is_fixed]
     held.radius_km[is_point] = np.where(
         states.entry >= 0, weights.gazetteer.within.radius_km[states.entry], 0
     )[is_point]

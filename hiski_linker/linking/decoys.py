@@ -46,15 +46,15 @@ def learn_trust(model: Model, evidence: Evidence, odds: Floats, counted: Floats)
     trust, classes = np.array(model.trust), len(model.trust)
     least = np.tile(LEAST_TRUST, classes // SPELLING_CLASSES)
     least[0] = LEAST_EXACT
-    shared = float(np.mean(trust / Model.trust))
     for _ in range(STEPS):
         belief, lost = real.beliefs(trust / model.trust, len(counted))
         expected = group_sum(real.match_class, belief * lost[real.village], classes)
         false = decoys.beliefs(trust / model.trust, len(counted))[0]
         shown = group_sum(decoys.match_class, false, classes) * (lost @ counted) / (hidden + 1)
         # A short file says little of any one class, but something of them all.
-        prior = np.array(Model.trust) * shared
-        shared *= (expected.sum() + PRIOR_FALSE_LINKS) / (shown.sum() + PRIOR_FALSE_LINKS * shared)
+        at_prior = shown * Model.trust / trust
+        shared = (expected[1:].sum() + PRIOR_FALSE_LINKS) / (at_prior[1:].sum() + PRIOR_FALSE_LINKS)
+        prior = np.array(Model.trust) * np.append(1, np.full(classes - 1, min(shared, 1)))
         step = (expected + PRIOR_FALSE_LINKS) / (shown + PRIOR_FALSE_LINKS * trust / prior)
         trust = (trust * step).clip(least, 1)
     unexplained = np.maximum(shown - expected, 0) + PRIOR_LINKS * np.array(Model.doubt)

@@ -26,7 +26,7 @@ def tie_edges(state: State, candidates: Candidates) -> list[Edges]:
         return []
     sizes = np.bincount(candidates.item)
     tied = np.isin(candidates.item, np.append(state.task.ties.one, state.task.ties.other))
-    is_point = tied & ~np.isnan(candidates.space[:, 0]) & (candidates.radius_km <= ties.WIDEST_KM)
+    is_point = tied & ~candidates.is_lost & (candidates.radius_km <= ties.WIDEST_KM)
     root = np.zeros((len(ties.SCALES_KM), len(tied)), np.float32)
     root[:, is_point] = ties.chance_of_nearness(state, candidates.space[is_point]).T ** -0.5
 
