@@ -9,7 +9,7 @@ from hiski_linker.linking.tree import VILLAGE
 from hiski_linker.linking.weights import NEAR
 from hiski_linker.solver.arrays import Ints, group_sum
 
-DRAWS = 32  # entries drawn around each parent to stand for all of them
+DRAWS = 48  # entries drawn around each parent to stand for all of them
 
 
 def draw_entries(state: State) -> tuple[Ints, Ints]:

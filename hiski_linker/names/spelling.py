@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import polars as pl
+from rapidfuzz.distance import OSA, Levenshtein
+from rapidfuzz.process import cpdist
 from scipy.sparse import csr_array
 
 from hiski_linker.names import alignment as step
@@ -20,6 +22,8 @@ from hiski_linker.solver.numbering import number
 EXAMPLE_WEIGHT = 0.7  # of each example of a habit, against a link
 FAINTEST_COUNT = 0.01
 BATCH_PAIRS = 1 << 18  # bounds the memory that aligning takes
+# Two letters that change places are one slip, but two steps: this gives back most of the second.
+LOG_SWAPPED = 3.0
 UNCHANGED_PRIOR, UNCHANGED_STRENGTH = 0.6, 5.0
 
 
@@ -45,7 +49,7 @@ class Pairs:
     def __init__(self, written: pl.Series, modern: pl.Series | Texts, known_steps: Ints) -> None:
         self._written, self._modern = written, modern
         self.written = self.modern = np.empty(0, np.int64)
-        self.same = np.empty(0, bool)
+        self.same, self._swaps = np.empty(0, bool), np.empty(0, np.int8)
         examples = (short_letters(pl.Series(side)) for side in zip(*EXAMPLES, strict=True))
         each = np.arange(len(EXAMPLES))
         self._example_steps = step.align(next(examples), next(examples), each, each)[1]
@@ -77,7 +81,7 @@ class Pairs:
         uses = csr_array((np.ones(len(pair), np.float32), cells), (len(same), len(own)))
         self._batches.append(_Batch(slice(len(self.same), len(self.same) + len(same)), own, uses))
         self.written, self.modern = np.append(self.written, written), np.append(self.modern, modern)
-        self.same = np.append(self.same, same)
+        self.same, self._swaps = np.append(self.same, same), np.append(self._swaps, _swaps(a, b))
         self._estimator = None
 
     def log_probability(self, spelling: Spelling) -> Floats:
@@ -94,7 +98,7 @@ class Pairs:
         rewritten = np.empty(len(self.same))
         for batch, columns in zip(self._batches, self._columns, strict=True):
             rewritten[batch.pairs] = batch.uses @ of_step[columns]
-        rewritten += np.log1p(-spelling.unchanged)
+        rewritten += np.log1p(-spelling.unchanged) + LOG_SWAPPED * self._swaps
         return np.where(self.same, np.log(spelling.unchanged), rewritten)
 
     def fit(self, links: Floats, certain: Floats) -> Spelling:
@@ -109,3 +113,10 @@ class Pairs:
         seen, position = number(np.concatenate(steps))
         unchanged = float(kept / (links.sum() + UNCHANGED_STRENGTH))
         return Spelling(unchanged, seen, group_sum(position, np.concatenate(counts), len(seen)))
+
+
+def _swaps(a: pl.Series, b: pl.Series) -> Ints:
+    """Whether each pair of names has letters that changed places, as in Ashelworth for Ashleworth."""
+    pairs = a.to_list(), b.to_list()
+    edits, with_swaps = (cpdist(*pairs, scorer=kind.distance) for kind in (Levenshtein, OSA))
+    return (with_swaps < edits).astype(np.int8)
