@@ -46,7 +46,8 @@ def test_the_radius_of_an_unsure_link_reaches_its_rival():
 @pytest.mark.parametrize("bystanders", [0, 1000])
 def test_two_far_parishes_of_one_name_both_keep_their_villages(bystanders):
     others = ["Mühlbach", "Eschenrod", "Tannwald", "Rotenfurt"]
-    gazetteer = land(*PARISH, *ring(others, 250, 100), bystanders=bystanders)
+    namesakes = ring([f"{name}/stray" for name in others], km=200)
+    gazetteer = land(*PARISH, *ring(others, 250, 100), *namesakes, bystanders=bystanders)
     assert ids(in_parish(others, gazetteer)) == others
 
 
@@ -60,26 +61,29 @@ def test_a_parishs_own_name_places_it_when_its_villages_cannot():
 
 def test_spellings_of_one_far_village_do_not_outvote_a_parishs_others():
     spellings = [f"{a}o{b}alew{c}" for a in "KC" for b in "wv" for c in ("ice", "itze", "ize")]
-    records = pl.DataFrame({"village": [*VILLAGES[:3], *spellings], "parish": "Bezimienna"})
-    table = link(records, land(*PARISH, entry("Kowalewice", 40, 0))).table
-    assert ids(table.to_dicts())[:3] == VILLAGES[:3]
-    assert table["geo_probability"].head(3).min() > 0.9
+    names = [*VILLAGES[:3], *spellings, "Wymarłe"]
+    records = pl.DataFrame({"village": names, "parish": "Bezimienna"})
+    *found, lost = link(records, land(*PARISH, entry("Kowalewice", 50, 0))).table.to_dicts()
+    assert ids(found[:3]) == VILLAGES[:3]
+    assert km_from(lost, *point(0, 0)) < 14  # the mean of the four places, each counted once
 
 
 def test_a_look_alike_is_doubted_where_the_villages_that_are_found_have_them_too():
     """Hiding the entry of a village that is found shows what a lost one would be linked to."""
 
-    def probability(with_look_alikes):
+    def probability(found_have_them):
         rng, entries, rows = random.Random(0), [], []
         for number in range(12):
             names, spot = NAMES[number:216:12], (number % 4 * 100 - 150, number // 4 * 100 - 100)
             alike = [name[:-2] + rng.choice("cjwx") + name[-1] for name in names]
-            entries += ring(names[2:], *spot, km=7) + ring(alike[:with_look_alikes], *spot, km=-5)
+            # Of the six that are lost, the first two have a look-alike.
+            alike = alike[:2] + alike[6:] * found_have_them
+            entries += ring(names[6:], *spot, km=7) + ring(alike, *spot, km=-5)
             rows += [(name, f"#{number}", name in names[:2]) for name in names]
-        records = pl.DataFrame(rows, ["village", "parish", "lost"], orient="row")
-        return link(records, land(*entries)).table.filter("lost")["geo_probability"].mean()
+        records = pl.DataFrame(rows, ["village", "parish", "asked"], orient="row")
+        return link(records, land(*entries)).table.filter("asked")["geo_probability"].mean()
 
-    assert probability(with_look_alikes=18) < probability(with_look_alikes=2) - 0.1
+    assert probability(found_have_them=True) < probability(found_have_them=False) - 0.1
 
 
 def test_its_farms_say_which_of_two_villages_is_meant():

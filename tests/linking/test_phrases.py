@@ -92,27 +92,27 @@ def test_a_parish_is_not_the_listed_one_that_its_name_ends_in(longer, listed):
 
 # Real names and rough positions, written down for this test.
 TOWNS = """\
-id,name,lat,lon,population,county,region,country,alt_names
-1,Valencia,39.47,-0.38,800000,,Comunidad Valenciana,ES,València
-2,Valencia,10.16,-68.00,1400000,,Carabobo,VE,
-3,Córdoba,37.88,-4.78,320000,,Andalucía,ES,
-4,Córdoba,-31.42,-64.18,1400000,,Provincia de Córdoba,AR,
-5,Sevilla,37.39,-5.99,690000,,Andalucía,ES,Séville
-6,Neustadt,49.35,8.14,53000,,Rheinland-Pfalz,DE,
-7,Neustadt,50.85,9.12,9000,,Hessen,DE,
-8,Mainz,50.00,8.27,210000,,Rheinland-Pfalz,DE,Mayence
-9,Kassel,51.31,9.49,200000,,Hessen,DE,Cassel
-10,Saint-Denis,48.94,2.36,110000,,Île-de-France,FR,
-11,Paris,48.86,2.35,2100000,,Île-de-France,FR,
-12,Sankt Pölten,48.20,15.62,55000,,Niederösterreich,AT,
-13,Krems,48.41,15.60,25000,,Niederösterreich,AT,
-14,Lund,55.70,13.19,90000,,Skåne,SE,
-15,Lund,60.65,17.10,400,,Gävleborg,SE,
-16,Gävle,60.67,17.14,75000,,Gävleborg,SE,Gefle
-17,Malmö,55.60,13.00,300000,,Skåne,SE,
-18,Gdańsk,54.35,18.65,470000,,Pomorskie,PL,Danzig
-19,Fulda,50.55,9.68,68000,,Hessen,DE,
-20,Trier,49.75,6.64,110000,,Rheinland-Pfalz,DE,
+id,name,lat,lon,population,region,country,alt_names
+1,Valencia,39.47,-0.38,800000,Comunidad Valenciana,ES,València
+2,Valencia,10.16,-68.00,1400000,Carabobo,VE,
+3,Córdoba,37.88,-4.78,320000,Andalucía,ES,
+4,Córdoba,-31.42,-64.18,1400000,Provincia de Córdoba,AR,
+5,Sevilla,37.39,-5.99,690000,Andalucía,ES,Séville
+6,Neustadt,49.35,8.14,53000,Rheinland-Pfalz,DE,
+7,Neustadt,50.85,9.12,9000,Hessen,DE,
+8,Mainz,50.00,8.27,210000,Rheinland-Pfalz,DE,Mayence
+9,Kassel,51.31,9.49,200000,Hessen,DE,Cassel
+10,Saint-Denis,48.94,2.36,110000,Île-de-France,FR,
+11,Paris,48.86,2.35,2100000,Île-de-France,FR,
+12,Sankt Pölten,48.20,15.62,55000,Niederösterreich,AT,
+13,Krems,48.41,15.60,25000,Niederösterreich,AT,
+14,Lund,55.70,13.19,90000,Skåne,SE,
+15,Lund,60.65,17.10,400,Gävleborg,SE,
+16,Gävle,60.67,17.14,75000,Gävleborg,SE,Gefle
+17,Malmö,55.60,13.00,300000,Skåne,SE,
+18,Gdańsk,54.35,18.65,470000,Pomorskie,PL,Danzig
+19,Fulda,50.55,9.68,68000,Hessen,DE,
+20,Trier,49.75,6.64,110000,Rheinland-Pfalz,DE,
 """
 
 MEANT = {
@@ -138,14 +138,25 @@ NOWHERE = ["unbekannt", "inconnu", "desconocido", "auf See", "12. März 1788", "
 
 
 @pytest.fixture(scope="module")
-def answers():
-    gazetteer = Gazetteer(pl.read_csv(io.StringIO(TOWNS), infer_schema=False).drop("county"))
-    return {row["place"]: row for row in written([*MEANT, *NOWHERE], gazetteer)}
+def towns():
+    return Gazetteer(pl.read_csv(io.StringIO(TOWNS), infer_schema=False))
+
+
+@pytest.fixture(scope="module")
+def answers(towns):
+    return {row["place"]: row for row in written([*MEANT, *NOWHERE], towns)}
 
 
 @pytest.mark.parametrize("place", MEANT)
 def test_a_cell_is_read_whatever_its_parts(answers, place):
     assert ids([answers[place]]) == [MEANT[place]]
+
+
+@pytest.mark.parametrize(
+    ("place", "meant"), [("Neustadt Hessen Deutschland", "7"), ("Córdoba, Andal.", "3")]
+)
+def test_an_area_with_no_comma_or_cut_short_needs_no_other_row_to_be_read(towns, place, meant):
+    assert ids(written([place], towns)) == [meant]
 
 
 def test_a_cell_that_names_no_place_gets_no_point(answers):
