@@ -113,6 +113,10 @@ id,name,lat,lon,population,region,country,alt_names
 18,Gdańsk,54.35,18.65,470000,Pomorskie,PL,Danzig
 19,Fulda,50.55,9.68,68000,Hessen,DE,
 20,Trier,49.75,6.64,110000,Rheinland-Pfalz,DE,
+21,Torino,45.07,7.69,850000,Piemonte,IT,Turin
+22,Roma,41.89,12.48,2800000,Lazio,IT,Rome
+23,Frankfurt am Main,50.11,8.68,750000,Hessen,DE,Frankfurt
+24,Frankfurt (Oder),52.35,14.55,57000,Brandenburg,DE,
 """
 
 MEANT = {
@@ -129,6 +133,9 @@ MEANT = {
     "Hauptstraße 12, Kassel, Hessen": "9",
     "Storgatan 4, Malmö, Sverige": "17",
     "8 rue des Lilas, Paris, France": "11",
+    "Via Roma 5, Torino, Italia": "21",
+    "Calle de Valencia 2, Sevilla, España": "5",
+    "Frankfurt/Oder": "24",
     "Mayence, 55116, , Rheinland-Pfalz, ALLEMAGNE": "8",
     "54290 Trier": "20",
     "Danzig, Westpreußen, Deutschland": "18",
@@ -161,6 +168,12 @@ def test_an_area_with_no_comma_or_cut_short_needs_no_other_row_to_be_read(towns,
 
 def test_a_cell_that_names_no_place_gets_no_point(answers):
     assert [place for place in NOWHERE if answers[place]["geo_lat"] is not None] == []
+
+
+def test_a_street_has_its_towns_link_though_an_area_shares_the_towns_name():
+    town = entry("Ulricehamn/town", 0, 0, municipality="Ulricehamn", population=11_000)
+    gazetteer = land(town, *ring(NAMES[:40], km=12, municipality="Ulricehamn"))
+    assert ids(written(["Kungsgatan 3, Ulricehamn"], gazetteer)) == ["Ulricehamn/town"]
 
 
 IN_LATIN = {

@@ -6,6 +6,7 @@ import runpy
 import subprocess
 import sys
 from functools import cache
+from unittest import mock
 
 import pytest
 
@@ -62,7 +63,7 @@ def test_the_cases_that_come_with_the_data_pass(shared_data, run, monkeypatch, c
         missing(f"the cases in {folder}")
 
     def in_process(command, cwd, **_):
-        with contextlib.chdir(cwd):
+        with contextlib.chdir(cwd), mock.patch.object(sys, "argv"):  # `run` replaces it
             outcome = run(*command[1:])
         return subprocess.CompletedProcess(command, outcome.code, outcome.out, outcome.err)
 
