@@ -39,7 +39,8 @@ def uses(folder: Path, store_name: str) -> Iterator[Use]:
     project = cache(lambda: hiski_linker.Project(store))
     first = pl.read_csv(folder / "records.csv", n_rows=1).row(0, named=True)
     place = {level: first[level] for level in ("village", "parish", "region")}
-    in_store, named = ["--store", store], _flags(place)
+    in_store = ["--store", store]
+    named = [place["village"], "--parish", place["parish"], "--region", place["region"]]
     yield Use("Explain a place", ["explain", *in_store, *named], lambda: project().explain(**place))
     yield Use(QUEUE, None, lambda: project().queue())
     yield Use(SEARCH, None, lambda: project().search(place["village"]))
