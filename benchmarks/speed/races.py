@@ -42,7 +42,7 @@ def geofinder(bench: Bench) -> Iterator[Row]:
     yield _race("Preparing the world gazetteer", ours, peer, theirs)
 
     once(*_preparing(_world(bench)))
-    theirs = bench.command(*script, "match", index, records, bench.scratch / "out.csv")
+    theirs = bench.command(*script, "match", index, records, bench.scratch / "theirs.csv")
     ours = bench.command(*bench.linking(records, _world(bench)))
     yield _race("presidents, second run", ours, "GeoFinder opening its index and matching", theirs)
 
@@ -58,7 +58,7 @@ def villages(bench: Bench) -> Iterator[Row]:
     for name in VILLAGE_LISTS:
         files = bench.data / name / "records.csv", bench.data / name / "gazetteer.csv"
         splink = sys.executable, "-m", "benchmarks.peers.splink_names"
-        theirs = bench.command(*splink, *files, bench.scratch / "out.csv")
+        theirs = bench.command(*splink, *files, bench.scratch / "theirs.csv")
         ours = bench.uncached(*bench.linking(*files))
         yield _race(f"{name}, nothing cached", ours, "Splink on names alone", theirs)
 
@@ -69,7 +69,7 @@ def archive(bench: Bench) -> Iterator[Row]:
     folder = bench.country("archive", recipe)
     records = folder / "records.csv"
     rows, spellings = pl.scan_csv(records).select(pl.len(), pl.n_unique("village")).collect().row(0)
-    theirs = bench.command(sys.executable, "-c", COPY_CSV, records, bench.scratch / "out.csv")
+    theirs = bench.command(sys.executable, "-c", COPY_CSV, records, bench.scratch / "theirs.csv")
     ours = bench.uncached(*bench.linking(records, folder / "gazetteer.csv"))
     size = f"{rows:,} rows, {spellings:,} spellings, {bench.scaled(recipe.entries):,} entries"
     yield _race(f"{size}, nothing cached", ours, "Polars reading and writing the file", theirs)
