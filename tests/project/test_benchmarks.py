@@ -9,7 +9,7 @@ import pytest
 from benchmarks.accuracy.__main__ import main as accuracy
 from benchmarks.accuracy.conditions import in_order_alone, widest_level_only
 from benchmarks.accuracy.scoring import against_truth
-from benchmarks.speed.bench import once
+from benchmarks.speed.bench import Bench, once
 
 KM = 1 / 111.195  # in degrees along the equator
 
@@ -69,3 +69,10 @@ def test_peak_memory_is_the_commands_own():
     idle, busy = (once(sys.executable, "-c", f"b'x' * {size}") for size in (1, 200_000_000))
     assert idle.megabytes < 50
     assert 200 < busy.megabytes < 250
+
+
+def test_work_with_nothing_cached_has_an_empty_cache_each_time(tmp_path):
+    pytest.importorskip("resource")
+    fill = "import os; os.mkdir(os.environ['HISKI_LINKER_CACHE'] + '/used'); print('was empty')"
+    timing = Bench(tmp_path, tmp_path, scale=1, repeats=3).uncached(sys.executable, "-c", fill)
+    assert timing.output == "was empty\n"
