@@ -1,4 +1,4 @@
-"""Link the villages of archival records to a gazetteer, and locate any other linked items."""
+"""Link the places of archival records to a gazetteer, and locate any other linked items."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

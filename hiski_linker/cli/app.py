@@ -34,7 +34,7 @@ for module in (parishes, users, photos):
     locate.add_typer(module.commands)
 
 app = typer.Typer(
-    help="Link the villages of archival records to a gazetteer, and say how sure each link is.",
+    help="Link the places of archival records to a gazetteer, and say how sure each link is.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from hiski_linker.cli.console import progress_bar
-from hiski_linker.cli.options import Crs, Encoding, Out, SourceTitle, SourceYear
+from hiski_linker.cli.options import Crs, Encoding, Gazetteers, Out, SourceTitle, SourceYear
 
 commands = typer.Typer()
 Several = list[str] | None  # so that a repeated option is seen, and not replaced by its last
@@ -33,16 +33,7 @@ def command_for(call: str) -> Callable[..., None]:
             ),
         ],
         out: Out,
-        gazetteer: Annotated[
-            list[str] | None,
-            typer.Option(
-                "--gazetteer",
-                "-g",
-                metavar="GAZETTEER",
-                help="A table or map layer of places, geonames:FI to download, or built-in, "
-                "which is the default. Can be repeated.",
-            ),
-        ] = None,
+        gazetteer: Gazetteers = None,
         gazetteer_columns: Annotated[
             Several,
             _option("ROLE=HEADER,...", "The gazetteer's own headers: name=Ort,lat=Br,lon=Lg."),

@@ -15,6 +15,16 @@ Out = Annotated[
         "A linked family tree can be .ged or .gdz.",
     ),
 ]
+Gazetteers = Annotated[
+    list[str] | None,
+    Option(
+        "--gazetteer",
+        "-g",
+        metavar="GAZETTEER",
+        help="A table or map layer of places, geonames:FI to download, or built-in, "
+        "which is the default. Can be repeated.",
+    ),
+]
 Method = Annotated[str, Option(metavar="NAME", help="joint, paper, backstrom or jurgens.")]
 Crs = Annotated[
     str | None,

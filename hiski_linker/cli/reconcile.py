@@ -7,7 +7,7 @@ import typer
 
 import hiski_linker
 from hiski_linker.cli.console import progress_bar
-from hiski_linker.cli.options import Crs, Encoding
+from hiski_linker.cli.options import Crs, Encoding, Gazetteers
 from hiski_linker.errors import InputError
 from hiski_linker.extras import require
 
@@ -18,15 +18,7 @@ USUAL_PORT = 8766
 
 @commands.command()
 def reconcile(
-    gazetteer: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--gazetteer",
-            "-g",
-            metavar="GAZETTEER",
-            help="As for `link`. Can be repeated.  [default: the built-in one]",
-        ),
-    ] = None,
+    gazetteer: Gazetteers = None,
     store: Annotated[
         str | None,
         typer.Option(

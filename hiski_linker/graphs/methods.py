@@ -1,4 +1,4 @@
-"""The methods, and the result table that the adapters of users, photos and graphs share."""
+"""The methods, and the result table that users, photos and graphs share."""
 
 import numpy as np
 import polars as pl

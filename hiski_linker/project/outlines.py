@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from hiski_linker.extras import require
 from hiski_linker.solver.arrays import Floats, Ints
 
 # An outline is kept to about this many steps across, which is as fine as a screen shows it.
@@ -37,7 +36,8 @@ def outline_of(entries: pl.DataFrame, entry_id: str) -> Outline | None:
 
 
 def _border(wkb: bytes) -> list[list[list[float]]]:
-    shapely = require("shapely", "gis", "Drawing an area's border")
+    import shapely
+
     shape = shapely.from_wkb(wkb)
     west, south, east, north = shape.bounds
     simple = shape.simplify(min(east - west, north - south) / STEPS)
