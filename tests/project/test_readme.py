@@ -1,6 +1,8 @@
 """The README and the pages that it leads to say what is so."""
 
 import re
+import shlex
+import shutil
 import tomllib
 from pathlib import Path
 
@@ -19,14 +21,30 @@ def links(page: Path) -> set[Path]:
     return {(page.parent / target).resolve() for target in targets}
 
 
+def assert_the_table_is_of(out, first_header):
+    table = re.search(rf"\n\| {first_header} \|.*?\n\n", README, re.DOTALL).group().strip()
+    lines = table.splitlines()
+    header, _, *shown = (tuple(cell.strip() for cell in line.split("|")[1:-2]) for line in lines)
+    assert len(shown) == 3
+    assert set(shown) <= set(pl.read_csv(out).select(header).fill_null("").rows())
+
+
 def test_the_example_rows_are_what_the_first_command_gives(run, tmp_path, monkeypatch):
     monkeypatch.chdir(ROOT)
     out = tmp_path / "geocoded.csv"
     assert run(*quickstart.LINK_EXAMPLE.split()[:-1], out).code == 0
-    table = re.search(r"\| village \|.*?\n\n", README, re.DOTALL).group().strip().splitlines()
-    header, _, *shown = (tuple(cell.strip() for cell in line.split("|")[1:-2]) for line in table)
-    assert len(shown) == 3
-    assert set(shown) <= set(pl.read_csv(out).select(header).fill_null("").rows())
+    assert_the_table_is_of(out, "village")
+
+
+def test_the_first_screen_takes_a_family_to_a_map(run, tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "fixtures" / "example", tmp_path / "fixtures" / "example")
+    monkeypatch.chdir(tmp_path)
+    for line in re.findall("^hiski-linker (.*)", README.split("\n## ")[0], re.MULTILINE):
+        outcome = run(*shlex.split(line, comments=True))
+        assert outcome.code == 0, outcome.err
+    assert_the_table_is_of("located.csv", "Birthplace")
+    assert "<svg" in Path("family.html").read_text("utf-8")
+    assert "Åbo, Finland\n3 MAP\n4 LATI N60.4" in Path("located.ged").read_text("utf-8")
 
 
 def test_the_python_example_runs(monkeypatch, capsys):
