@@ -42,6 +42,7 @@ COMMANDS = leaves(get_command(app))
         "church-book.md",
         "family-trees.md",
         "records.md",
+        "gazetteers.md",
         "commands.md",
         "formats.md",
         "store.md",
