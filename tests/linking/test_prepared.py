@@ -6,7 +6,7 @@ import pytest
 
 from hiski_linker import Gazetteer
 from hiski_linker.gazetteer.density import Density, closeness
-from hiski_linker.gazetteer.prepared import Prepared
+from hiski_linker.gazetteer.prepared import Prepared, prepare, prepare_into
 from hiski_linker.gazetteer.sites import Sites
 from hiski_linker.linking.link import link_places
 from hiski_linker.linking.tables import PLACES
@@ -57,8 +57,10 @@ def test_density_from_cells_is_near_the_sum_over_all_entries(middle):
 
 def test_a_saved_gazetteer_links_as_it_did_before(tmp_path):
     dated = entry("Zalesie/a", 5, 0, end=1700, alt_names="Залесье"), entry("Zalesie/b", 90, 0)
-    made = Gazetteer(land(*dated, *ring(NAMES[:9], county="Nadrzecze", population=900))).prepared
-    made.save(tmp_path)
+    table = land(*dated, *ring(NAMES[:9], county="Nadrzecze", population=900))
+    entries = Gazetteer(table).prepared.entries.filter(pl.col("id").is_in(table["id"].implode()))
+    made = prepare(entries)
+    prepare_into(tmp_path, entries)
     loaded = Prepared.load(tmp_path)
     cells = ["Zalesie", "Залесье, Nadrzecze", f"{NAMES[0]}h, Nadrzecze, Polska", "Wymarłe, Polen"]
     places = pl.DataFrame({"place": cells, "records": 1, "first_year": 1800, "last_year": 1800})

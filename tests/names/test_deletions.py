@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hiski_linker.names.deletions import DeletionIndex
+from hiski_linker.names.texts import Texts
 
 LETTERS = "abäж東"
 
@@ -28,7 +29,7 @@ NAMES = st.lists(st.text(LETTERS, min_size=2, max_size=18), min_size=1, max_size
 
 
 def missed(names, queries, most_deleted):
-    index = DeletionIndex.of(pl.Series(names), np.arange(len(names)))
+    index = DeletionIndex.of(Texts.of(pl.Series(names)), np.ones(len(names), bool))
     query, name = index.near(pl.Series(queries), most_deleted)
     found = set(query[query == name].tolist())
     return [pair for row, pair in enumerate(zip(names, queries, strict=True)) if row not in found]
@@ -44,6 +45,7 @@ def test_a_name_two_edits_off_is_found_if_one_of_them_added_a_letter(names, data
     assert missed(names, [data.draw(edited(name).flatmap(lengthened)) for name in names], 2) == []
 
 
-def test_unlike_names_are_not_read():
-    index = DeletionIndex.of(pl.Series(["zalesie", "krzywda", "zalesia"]), np.arange(3) + 10)
-    assert index.near(pl.Series(["zalessie"]), 1)[1].tolist() == [10]
+def test_names_that_are_unlike_or_not_sought_are_not_read():
+    names = Texts.of(pl.Series(["krzywda", "zalesia", "zalesie", "zalesie"]))
+    index = DeletionIndex.of(names, np.array([True, True, True, False]))
+    assert index.near(pl.Series(["zalessie"]), 1)[1].tolist() == [2]
