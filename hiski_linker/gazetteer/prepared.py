@@ -163,9 +163,18 @@ def _prepare(entries: pl.DataFrame, keep: Keep) -> Prepared:
         geography, names = jobs.pop(0)(), jobs.pop(0)()
     areas, within, density, tiers = geography
     return Prepared(
-        *(texts["id"], texts["name"], texts["alt_names"], texts["type"]),
-        *(points, size, entry_class, is_added, within, classes, areas, density, tiers, names),
-        np.empty(0, np.uint8),
+        **texts,
+        points=points,
+        size=size,
+        entry_class=entry_class,
+        is_added=is_added,
+        within=within,
+        classes=classes,
+        areas=areas,
+        density=density,
+        tiers=tiers,
+        names=names,
+        parquet=np.empty(0, np.uint8),
     )
 
 

@@ -8,7 +8,7 @@ import polars as pl
 from hiski_linker.gazetteer.entry_types import EntryType, entry_type
 from hiski_linker.names.index import positions
 from hiski_linker.names.texts import Texts
-from hiski_linker.solver.arrays import Floats, Ints
+from hiski_linker.solver.arrays import Floats, Ints, group_sum
 from hiski_linker.solver.numbering import number
 
 HAMLET = 300  # people, added to every population so that an unknown one is a small one
@@ -51,7 +51,7 @@ def classify(
 ) -> tuple[Classes, Ints]:
     """The classes, and each entry's. Sizes in one class differ by less than twice."""
     keys, entry_class = number(of_type << 8 | np.log2(size).round().astype(int))
-    count = np.bincount(entry_class, counted, len(keys))
+    count = group_sum(entry_class, counted, len(keys))
     log_size = np.bincount(entry_class, np.log(size)) / np.bincount(entry_class)
     priors = np.array([(kind.place, kind.farm) for kind in known])
     return Classes(Texts.of(types), priors, keys >> 8, np.exp(log_size), count), entry_class

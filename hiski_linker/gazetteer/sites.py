@@ -32,7 +32,7 @@ class Sites:
 
     def count(self, centres: Floats, radius_km: Floats) -> Floats:
         centre, _, counts = self._runs(centres, radius_km)
-        return group_sum(centre, counts, len(centres))
+        return group_sum(centre, counts.astype(float), len(centres))
 
     def _runs(self, centres: Floats, radius_km: Floats) -> tuple[Ints, Ints, Ints]:
         lat, lon = from_space(centres).T

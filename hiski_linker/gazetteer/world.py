@@ -25,7 +25,7 @@ LANGUAGES = (
 )
 # Nearly all of a settled country lies this near a place of 500 people.
 SETTLED_KM = 12.0
-_TOWN = {
+_TOWN: dict[str, tuple[str, Any]] = {
     "geonameid": ("id", pl.Int64),
     "name": ("name", pl.String),
     "latitude": ("lat", pl.Float64),
