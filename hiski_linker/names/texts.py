@@ -50,10 +50,12 @@ class Texts:
 
     @classmethod
     def _of_few(cls, texts: pl.Series) -> "Texts":
-        ended = texts.fill_null("").str.replace_all(_END, "", literal=True) + _END
-        joined = ended.str.join("").cast(pl.Binary).item()
-        lengths = ended.str.len_bytes().to_numpy()
-        return cls(np.frombuffer(joined, np.uint8), np.append(0, np.cumsum(lengths, dtype=int)))
+        texts = texts.fill_null("")
+        ends = np.cumsum(texts.str.len_bytes().to_numpy() + 1, dtype=int)
+        joined = texts.str.join(_END).cast(pl.Binary).item() + _END.encode() * (len(texts) > 0)
+        if joined.count(_END.encode()) > len(texts):
+            return cls._of_few(texts.str.replace_all(_END, "", literal=True))
+        return cls(np.frombuffer(joined, np.uint8), np.append(0, ends))
 
     @classmethod
     def joined(cls, parts: Iterable["Texts"]) -> "Texts":
