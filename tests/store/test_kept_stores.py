@@ -14,6 +14,7 @@ from hiski_linker.store import Store, migrate
 from tests.store.harness import connect
 
 FOLDER = Path(__file__).parents[2] / "fixtures" / "stores"
+RELEASES = ["0.1.0", "0.2.0"]
 KEPT = sorted(path.stem for path in FOLDER.glob("*.sqlite"))
 
 
@@ -44,8 +45,9 @@ def held(name):
     return {table: pl.DataFrame(rows) for line in lines for table, rows in json.loads(line).items()}
 
 
-def test_there_are_kept_stores():
-    assert {"0.1.0", *(f"0.1.0-{name}" for name in SHAPES)} <= set(KEPT)
+@pytest.mark.parametrize("release", RELEASES)
+def test_there_are_kept_stores(release):
+    assert {release, *(f"{release}-{name}" for name in SHAPES)} <= set(KEPT)
 
 
 @pytest.mark.parametrize("name", KEPT)
@@ -76,8 +78,9 @@ def test_sql_reads_a_kept_store_as_the_library_does(kept, name, same_by_sql):
     same_by_sql(kept(name))
 
 
-def test_undo_brings_back_a_kept_stores_own_results(kept):
-    project = hiski_linker.Project(kept("0.1.0"))
+@pytest.mark.parametrize("release", RELEASES)
+def test_undo_brings_back_a_kept_stores_own_results(kept, release):
+    project = hiski_linker.Project(kept(release))
     before = project.places().rows(), project.candidates().rows()
     project.decide("Hauckala", absent=True)
     project.undo()
