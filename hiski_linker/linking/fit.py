@@ -185,4 +185,5 @@ def _learn(state: State, weighed: Weighed, modes: Modes, solved: Solved, searche
     lessons = Lessons(
         evidence.matches, evidence.by_match(belief), evidence.by_match(1.0 * weighed.is_accepted)
     )
-    return learn_ties(learn_names(model, state, lessons), state)
+    untied = replace(state, links=replace(state.links, belief=solved.untied))
+    return learn_ties(learn_names(model, state, lessons), untied)

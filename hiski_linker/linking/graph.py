@@ -29,6 +29,7 @@ from hiski_linker.solver.geometry import straight
 from hiski_linker.solver.problem import Ends
 
 STRAY_AREA = 0.05  # borders move under towns far more often than under whole counties
+UNTIED = True
 ITSELF = 1e-4  # in "Albany, Albany" the two names are not one place
 RULED_OUT = -1e6  # a log prior that no count of children outweighs
 LOOPY_ROUNDS = 3  # evidence from further off than this is faint
@@ -37,6 +38,7 @@ LOOPY_ROUNDS = 3  # evidence from further off than this is faint
 @dataclass(frozen=True)
 class Solved:
     option: Floats  # the belief in each, as people decided
+    untied: Floats  # the same with no ties, from which they are learnt: else they prove themselves
     lost: Floats  # for each node: that it is missing, or beyond the gazetteer
     placements: Placements  # with their beliefs as `mass`
     samples: Samples
@@ -68,19 +70,27 @@ def solve_tree(state: State, weighed: Weighed, modes: Modes, field: Field) -> So
         for kind, which in (("settlement", tree.is_settlement), ("wider", ~tree.is_settlement)):
             source = np.flatnonzero((tree.depth == depth) & which & ~tree.is_fixed)
             all_edges.append(edges(kind, source, parent[source], weighed.share[source]))
-    loopy = [*loops.tie_edges(state, states), *loops.neighbour_edges(state, laid)]
     log_prior = np.where(states.prior > 0, np.log(states.prior + 1e-300), RULED_OUT)
-    problem = Problem(
-        Candidates(laid.items, states.item, states.space, log_prior),
-        tuple(each for each in (*all_edges, *loopy) if len(each.source)),
-        straight,
-    )
-    belief = solve(problem, max_rounds=LOOPY_ROUNDS if loopy else 1).belief
+
+    def solved(loopy: list[Edges], log_prior: Floats) -> Floats:
+        problem = Problem(
+            Candidates(laid.items, states.item, states.space, log_prior),
+            tuple(each for each in (*all_edges, *loopy) if len(each.source)),
+            straight,
+        )
+        return solve(problem, max_rounds=LOOPY_ROUNDS if loopy else 1).belief
+
+    tied, by_ties = loops.tie_edges(state, states)
+    belief = solved([*tied, *loops.neighbour_edges(state, laid)], log_prior + by_ties)
+    untied = solved([], log_prior) if tied and state.task.learns and UNTIED else belief
     of_option, of_state = states.option >= 0, laid.spread_row >= 0
     by_state = group_sum(laid.spread_row[of_state], belief[of_state], len(laid.states.node))
     mass = group_sum(laid.placement_of_state, by_state, len(laid.placements.node))
     return Solved(
-        group_sum(states.option[of_option], belief[of_option], len(weighed.odds)),
+        *(
+            group_sum(states.option[of_option], each[of_option], len(weighed.odds))
+            for each in (belief, untied)
+        ),
         group_sum(states.item, belief * states.is_lost, laid.items)[:nodes],
         replace(laid.placements, mass=mass),
         laid.samples,

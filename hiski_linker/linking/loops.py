@@ -10,25 +10,27 @@ from hiski_linker.linking.candidates import Candidates, Layout
 from hiski_linker.linking.task import State
 from hiski_linker.linking.weights import NEAR
 from hiski_linker.solver import Edges
-from hiski_linker.solver.arrays import Floats
+from hiski_linker.solver.arrays import Bools, Floats, Ints
 from hiski_linker.solver.problem import Ends
 
-MOST_PAIRS = 4000  # of candidates: two names that common say little of each other, at great cost
+MOST_PAIRS = 4000  # of candidates: past this, each end hears only the other's likeliest point
+LOST = 1.0
 FAINTEST_BELL = 0.01
-FURTHER = 0.5  # the power of a tie across other rows, which partly repeats the ties through them
 NEIGHBOUR_SCALES, WRONG_NEIGHBOUR = 3.0, 0.003  # neighbours' distance, and the floor under its f
 NEIGHBOUR_WEIGHT = 2.0  # on each end: f is about a quarter at a neighbour's usual distance
 
 
-def tie_edges(state: State, candidates: Candidates) -> list[Edges]:
+def tie_edges(state: State, candidates: Candidates) -> tuple[list[Edges], Floats]:
+    """Also what the ties that are no edges add to each candidate's log prior."""
     labels = list(ties.by_label(state)) if state.number else []
     if not labels:
-        return []
+        return [], np.zeros(len(candidates.item))
     sizes = np.bincount(candidates.item)
     tied = np.isin(candidates.item, np.append(state.task.ties.one, state.task.ties.other))
     is_point = tied & ~candidates.is_lost & (candidates.radius_km <= ties.WIDEST_KM)
     root = np.zeros((len(ties.SCALES_KM), len(tied)), np.float32)
-    root[:, is_point] = ties.chance_of_nearness(state, candidates.space[is_point]).T ** -0.5
+    chance = ties.chance_of_nearness(state, candidates.space[is_point])
+    root[:, is_point] = chance.T**-0.5
 
     def potential(shares: Floats, power: float, ends: Ends) -> Floats:
         odds = np.full(ends.distance.shape, shares[-1], np.float32)
@@ -38,14 +40,26 @@ def tie_edges(state: State, candidates: Candidates) -> list[Edges]:
                 odds += float(share) * bell * ends.source(values) * ends.target(values)
         return np.where(ends.source(is_point) & ends.target(is_point), odds**power, np.float32(1))
 
+    ends = np.concatenate([end for pairs, _ in labels for end in (pairs.one, pairs.other)])
+    is_busy = np.bincount(ends, minlength=len(sizes)) > ties.MOST_TIES
+
+    def is_edge(one: Ints, other: Ints) -> Bools:
+        return ~is_busy[one] & ~is_busy[other] & (sizes[one] * sizes[other] <= MOST_PAIRS)
+
     edges = []
     for pairs, shares in labels:
-        power = FURTHER if str(pairs.label[0]).startswith("order, further") else 1.0
-        pairs = pairs.take(sizes[pairs.one] * sizes[pairs.other] <= MOST_PAIRS)
+        power = ties.power_of(pairs)
+        pairs = pairs.take(is_edge(pairs.one, pairs.other))
         edges.append(
             Edges(pairs.one, pairs.other, closeness, potential=partial(potential, shares, power))
         )
-    return edges
+    heard, nodes = ties.Heard.of(state), len(state.tree)
+    # The edges are silent on a candidate that is no point, so it gets their mean.
+    log_prior = LOST * np.append(ties.log_odds_if_lost(state, heard), 0)[candidates.item.clip(max=nodes)]
+    heard = heard.take(~is_edge(heard.node, heard.other))
+    points = candidates.item[is_point], candidates.space[is_point], chance
+    log_prior[is_point] = heard.at(*points, np.zeros(len(chance)), nodes)[0]
+    return edges, log_prior
 
 
 def neighbour_edges(state: State, laid: Layout) -> list[Edges]:

@@ -30,7 +30,7 @@ from hiski_linker.solver.arrays import (
 from hiski_linker.solver.geometry import EARTH_RADIUS_KM
 
 SHAPES = ("parish", "region", "part")  # the fields of the model that hold each class's prior
-SEED_SAMPLES, MINOR_SAMPLES, MAJOR_SAMPLES = 3, 8, 24  # for untried, unlikely and likely modes
+SEED_SAMPLES, MINOR_SAMPLES, MAJOR_SAMPLES = 3, 8, 16  # for untried, unlikely and likely modes
 MAJOR_MASS, LEAST_MASS, MOST_MODES = 0.1, 0.002, 24  # rarer modes change no answer
 WIDENING = 1.15  # a proposal must be wider than the belief that it samples
 MEMORY = 0.2  # of the old variance: stops a mode from collapsing on its best sample

@@ -40,9 +40,10 @@ class Job:
     @classmethod
     def of(cls, rows: pl.DataFrame, gazetteer: Prepared, model: Model) -> "Job":
         free = rows.select(pl.when(level=FREE).then("name")).to_series()
-        parted = with_areas_parted(free, partial(best_ranks, gazetteer))
+        rank_of = partial(best_ranks, gazetteer)
+        parted = with_areas_parted(free, rank_of)
         rows = rows.with_columns(name=pl.coalesce(pl.lit(parted), "name"))
-        return cls(*grow_tree(rows, (*JOINING_WORDS, *model.joining_words)), model)
+        return cls(*grow_tree(rows, (*JOINING_WORDS, *model.joining_words), rank_of), model)
 
     def task(
         self, gazetteer: Prepared, decided: Decided, max_edits: int | None, **more: Any

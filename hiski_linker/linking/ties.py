@@ -5,7 +5,7 @@ nearer each other than any two of the file's places, the tie falls silent.
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -20,8 +20,10 @@ from hiski_linker.linking.task import State, Ties
 from hiski_linker.solver.arrays import (
     Floats,
     Ints,
+    Rows,
     expand,
     group_argmax,
+    group_rank,
     group_sum,
     group_sum_rows,
     offsets_of,
@@ -37,6 +39,11 @@ PRIOR_PAIRS = 5.0
 LEAST_GAIN, LEAST_EVIDENCE = 0.1, 5.0  # nats: for each pair, and for all of a label's
 GAP_DAYS = (2, 8, 64)  # ties of one kind are learnt apart between these
 LAGS = 3  # of rows in order
+FURTHER = 0.5  # the power of a tie across other rows, which partly repeats the ties through them
+MOST_TIES = 6  # the many ties of a much-named place repeat one another, and count as this many
+FAINTEST_ANCHOR, MOST_LOG_ODDS = 0.05, 200.0
+BLUR = 1.2  # a lost place lies about this many of its tie's scales from the other end
+NARROW_KM = 30.0  # a parent of this scale says more of where a lost place lies than its ties do
 SILENT = 0.97  # a tie that is chance this often is left out
 WIDEST_KM = 30.0  # a row that names a wider area says too little of where it was
 STEPS = 40  # of expectation-maximisation
@@ -188,22 +195,79 @@ def _anchors(ties: Ties, shares: Floats) -> tuple[Ints, Ints, Floats, Floats]:
     return node, anchor, np.full(len(node), pull), np.full(len(node), usual_km)
 
 
+def power_of(ties: Ties) -> float:
+    return FURTHER if str(ties.label[0]).startswith("order, further") else 1.0
+
+
+@dataclass(frozen=True)
+class Heard(Rows):
+    """Each tie both ways, in order of the node that hears it, from a place that has a point."""
+
+    node: Ints
+    other: Ints
+    space: Floats
+    belief: Floats
+    chance: Floats  # see `chance_of_nearness`
+    shares: Floats
+    power: Floats
+
+    @classmethod
+    def of(cls, state: State) -> "Heard":
+        points, belief = sure_points(state)
+        chance = chance_of_nearness(state, points + (belief == 0)[:, None])
+        parts = []
+        for ties, shares in by_label(state):
+            node, other = np.append(ties.one, ties.other), np.append(ties.other, ties.one)
+            each = np.tile(shares, (len(node), 1)), np.full(len(node), power_of(ties))
+            parts.append(cls(node, other, points[other], belief[other], chance[other], *each))
+        heard = parts[0].plus(*parts[1:])
+        heard = heard.take(heard.belief > FAINTEST_ANCHOR)
+        count = group_sum(heard.node, heard.power, 0)[heard.node]
+        heard = replace(heard, power=heard.power * np.minimum(MOST_TIES / count, 1))
+        return heard.take(np.argsort(heard.node, kind="stable"))
+
+    def at(
+        self, node: Ints, space: Floats, chance: Floats, blur_km: Floats, nodes: int
+    ) -> tuple[Floats, Floats]:
+        """For each node at a point: the log of its ties' product, and their sum."""
+        offsets = offsets_of(self.node, nodes)
+        which, tie = expand(offsets[node], np.diff(offsets)[node])
+        distance_km = np.hypot(apart_km(space[which], self.space[tie]), blur_km[which])
+        odds = (bells(distance_km, chance[which], self.chance[tie]) * self.shares[tie]).sum(axis=1)
+        odds = 1 + self.belief[tie] * (odds ** self.power[tie] - 1)
+        return group_sum(which, np.log(odds), len(node)), group_sum(which, odds, len(node))
+
+
+def log_odds_if_lost(state: State, heard: Heard) -> Floats:
+    """What each node's ties say of it on average, wherever it lies.
+
+    A lost place lies near its tied places too. Without this, any look-alike there would beat it.
+    The tied places themselves serve as importance samples, or a narrow parent does.
+    """
+    nodes = len(state.tree)
+    count = np.bincount(heard.node, minlength=nodes)
+    drawn = heard.take(group_rank(heard.node, heard.belief * heard.power) < MOST_ANCHORS)
+    says = (1 - drawn.shares[:, -1]) * drawn.belief
+    usual_km = np.exp(drawn.shares[:, :-1] @ np.log(SCALES_KM) / (1 - drawn.shares[:, -1]))
+    product, total = heard.at(drawn.node, drawn.space, drawn.chance, BLUR * usual_km, nodes)
+    near = says * np.exp(product.clip(max=MOST_LOG_ODDS)) * count[drawn.node] / total
+    by_chance = 1 + heard.belief * (heard.shares[:, -1] ** heard.power - 1)
+    far = np.exp(group_sum(heard.node, np.log(by_chance), nodes))
+    odds = far + group_sum(drawn.node, near, nodes) / count.clip(1, MOST_ANCHORS)
+    found = np.log(odds + 1e-100)
+    above = state.placements.take(state.placements.best(nodes)[state.tree.parent])
+    inside = np.flatnonzero(state.is_placed[state.tree.parent] & (above.scale_km < NARROW_KM))
+    space, blur_km = above.space[inside], above.scale_km[inside]
+    found[inside] = heard.at(inside, space, chance_of_nearness(state, space), blur_km, nodes)[0]
+    return found.clip(-MOST_LOG_ODDS, MOST_LOG_ODDS)
+
+
 def log10_odds(state: State, options: Options) -> Floats:
-    """What the sure places that each option's node is tied to say of it."""
-    points, belief = sure_points(state)
-    total, offsets = np.zeros(len(options.node)), offsets_of(options.node, len(state.tree))
-    labels = list(by_label(state))
-    if not labels:
-        return total
-    chance = chance_of_nearness(state, np.vstack([options.space, points + (belief == 0)[:, None]]))
-    for ties, shares in labels:
-        node, other = np.append(ties.one, ties.other), np.append(ties.other, ties.one)
-        tie, option = expand(offsets[node], np.diff(offsets)[node])
-        other = other[tie]
-        odds = bells(
-            apart_km(options.space[option], points[other]),
-            chance[option],
-            chance[len(total) + other],
-        )
-        total += group_sum(option, np.log10(1 + belief[other] * (odds @ shares - 1)), len(total))
-    return total * (options.radius_km <= WIDEST_KM)
+    """What the sure places that each option's node is tied to say of it, against a lost place."""
+    if not list(by_label(state)):
+        return np.zeros(len(options.node))
+    chance, exactly = chance_of_nearness(state, options.space), np.zeros(len(options.node))
+    heard = Heard.of(state)
+    odds = heard.at(options.node, options.space, chance, exactly, len(state.tree))[0]
+    odds -= log_odds_if_lost(state, heard)[options.node]
+    return odds / np.log(10) * (options.radius_km <= WIDEST_KM)

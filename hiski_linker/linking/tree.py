@@ -1,5 +1,6 @@
 """The tree that is solved: the nodes, and the wider places that their phrases add, as arrays."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -112,10 +113,12 @@ def tree_rows(nodes: pl.DataFrame) -> pl.DataFrame:
     ).select(pl.col(name).cast(kind) for name, kind in ROW.items())
 
 
-def grow_tree(rows: pl.DataFrame, joining_words: tuple[str, ...]) -> tuple[Tree, pl.DataFrame]:
+def grow_tree(
+    rows: pl.DataFrame, joining_words: tuple[str, ...], rank_of: Callable[[pl.Series], Ints]
+) -> tuple[Tree, pl.DataFrame]:
     """The tree, and the names to look for: owner, words, most_dropped, share and dotted."""
     rows = rows.with_columns(node=pl.int_range(pl.len()))
-    rows = _with_wider_places(rows.hstack(read_phrases(rows["name"], joining_words)))
+    rows = _with_wider_places(rows.hstack(read_phrases(rows["name"], joining_words, rank_of)))
     name = words(pl.col("name"))
     says = [name.str.contains(rf"\b{any_of(w)}\b") for w in (AREA_WORDS, TOWN_WORDS)]
     several = name.str.contains(" ", literal=True)

@@ -7,7 +7,15 @@ as in "last:hall".
 import polars as pl
 
 from hiski_linker.names.normalise import unspaced
-from hiski_linker.names.vocabulary import SHORT_WORDS
+from hiski_linker.names.vocabulary import (
+    AREA_WORDS,
+    ARTICLES,
+    BUILDING_WORDS,
+    CONTRAST_BITS,
+    SHORT_WORDS,
+    TOWN_WORDS,
+    any_of,
+)
 
 KINDS = ("whole", "phrase", "reordered", "translated", "first", "last", "ending")
 """One word; several; the last word first; in Finnish; less its first words, last words, ending."""
@@ -20,6 +28,8 @@ _ENDING = (
     "n?(kylä|kulma|perä|pää|maa|ranta|joki|järvi|lahti|salmi|koski|niemi|saari|mäki|vaara"
     "|byn?|böle|gård|shire)$"
 )
+# Great Brington and Great Bedwyn share no name.
+_NO_NAME = any_of((*AREA_WORDS, *TOWN_WORDS, *BUILDING_WORDS, *ARTICLES, *CONTRAST_BITS))
 _SWEDISH_FIRST = {
     r"^stora? ?": "iso",
     r"^lill[ae]? ?": "vähä",
@@ -53,7 +63,7 @@ def forms(names: pl.DataFrame, written: bool) -> pl.DataFrame:
             ("last", parts.list.head(kept), parts.list.tail(count)),
         ):
             form = _form(longer, kind, core.list.join(" "), affix.list.join(" "))
-            shortened.append(form.drop("parts"))
+            shortened.append(form.drop("parts").filter(~name.str.contains(f"^{_NO_NAME}$")))
     found = [_form(single, "whole", name), _form(phrases, "phrase", name)]
     found.append(pl.concat(shortened).filter(name.str.len_chars() >= SHORTEST_CORE))
     if written:

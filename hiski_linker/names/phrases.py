@@ -36,13 +36,20 @@ class Phrase(NamedTuple):
     bracketed: bool  # the first wider place may as well be another name
 
 
-def read_phrases(cells: pl.Series, joining_words: tuple[str, ...]) -> pl.DataFrame:
-    """The fields of `Phrase` for each cell."""
-    joining = rf" {any_of(joining_words)}\.? "
+def read_phrases(
+    cells: pl.Series, joining_words: tuple[str, ...], rank_of: Callable[[pl.Series], Ints]
+) -> pl.DataFrame:
+    """The fields of `Phrase` for each cell. One that is a gazetteer's name as it stands is plain."""
+    joining = rf" {any_of(joining_words)}\.? |-{any_of([w for w in joining_words if w[2:]])}-"
     cell = identity(pl.col("cell").str.replace(r"(?s)\\K.*", ""))
     table = cells.to_frame("cell").select(cell, row=pl.int_range(pl.len()))
     is_phrase = pl.col("cell").str.contains(rf"[()\[\]]|{_OTHER_NAME}|{joining}")
     is_phrase |= pl.col("cell").str.contains(rf"^{any_of(LEADING_WORDS)}\.? ")
+    joined = table.filter(is_phrase, ~pl.col("cell").str.contains(rf"[()\[\]]|{_OTHER_NAME}"))
+    joined = joined.filter(pl.col("cell").str.contains(joining))
+    if len(joined):
+        known = rank_of(joined.select(unspaced(words(pl.col("cell")))).to_series()) >= 0
+        is_phrase &= ~pl.col("row").is_in(joined["row"].filter(known).implode())
     phrases, between = table.filter(is_phrase), re.compile(joining)
     texts = pl.List(pl.String)
     schema = {"names": texts, "whole": texts, "wider": texts, "bracketed": pl.Boolean}

@@ -73,26 +73,28 @@ _CONTRASTS = (
     " | s south southern süd süder sud zuid zuider södra söder sønder søndre etelä sur południowy"
     " | e east eastern ost oster öst östra öster øster østre oost ooster est itä este"
     " | w west western wester västra väster vester vestre ouest länsi oeste",
-    "great gt magna much groß gross groot grote stor stora store iso suur grand grande wielki"
-    " wielka wielkie velký velká nagy большой большая большое"
-    " | little lt parva klein kleine lill lilla lille vähä pieni pikku petit petite mały mała małe"
-    " malý malá kis малый малая малое",
+    "great gt magna much major groß gross groot grote stor stora store iso suur grand grande mayor"
+    " maggiore wielki wielka wielkie velký velká nagy большой большая большое"
+    " | little lt parva minor klein kleine lill lilla lille vähä pieni pikku petit petite menor"
+    " minore piccolo pequeño mały mała małe malý malá kis малый малая малое",
     "upper over high higher superior ober hohen opper boven över öfver övre øvre yli ylä haut haute"
-    " alto alta górny górna górne horní felső верхний верхняя верхнее"
-    " | lower nether low inferior unter nieder neder beneden nedre ali ala bas basse bajo baja"
-    " dolny dolna dolne dolní alsó нижний нижняя нижнее",
-    "old alt alten oud oude gamla gammel vanha vieux vieille stary stara stare starý старый старая"
-    " старое | new neu neuen nieuw nieuwe nya ny uusi neuf neuve nowy nowa nowe nový новый новая"
-    " новое",
+    " dessus alto alta arriba sopra superiore cima górny górna górne horní felső верхний верхняя"
+    " верхнее | lower nether low inferior unter nieder neder beneden nedre ali ala bas basse"
+    " dessous bajo baja abajo sotto inferiore baixo dolny dolna dolne dolní alsó нижний нижняя"
+    " нижнее",
+    "old alt alten oud oude gamla gammel vanha vieux vieille viejo vieja vecchio vecchia velho"
+    " velha stary stara stare starý старый старая старое | new neu neuen nieuw nieuwe nya ny uusi"
+    " neuf neuve nuevo nueva nuovo nuova novo nowy nowa nowe nový новый новая новое",
+    "vorder voor etu främre přední | hinter achter taka bortre zadní",
+    "inner inre indre binnen sisä | outer außer ytter yttre ytre buiten ulko",
 )
-SIDES_PER_SCALE = 4
-CONTRAST_BITS = {
-    word: 1 << (SIDES_PER_SCALE * scale + side)
-    for scale, line in enumerate(_CONTRASTS)
-    for side, sided in enumerate(line.split("|"))
-    for word in sided.split()
-}
-CONTRAST_SCALES = len(_CONTRASTS)
+_SIDES = [(scale, side) for scale, line in enumerate(_CONTRASTS) for side in line.split("|")]
+CONTRAST_BITS = {word: 1 << bit for bit, (_, side) in enumerate(_SIDES) for word in side.split()}
+CONTRAST_SCALES = [
+    sum(1 << bit for bit, (own, _) in enumerate(_SIDES) if own == scale)
+    for scale in range(len(_CONTRASTS))
+]
+"""The bits of each scale's sides."""
 
 
 def any_of(words: tuple[str, ...] | list[str]) -> str:

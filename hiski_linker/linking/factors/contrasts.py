@@ -3,7 +3,7 @@
 import numpy as np
 
 from hiski_linker.linking.evidence import Evidence, Weight
-from hiski_linker.names.vocabulary import CONTRAST_SCALES, SIDES_PER_SCALE
+from hiski_linker.names.vocabulary import CONTRAST_SCALES
 
 OPPOSED = 1e-6  # enough to outweigh every other letter being right
 TRANSLATED = 6.0  # Magna for Great: neither word was dropped after all
@@ -19,8 +19,7 @@ def weigh(evidence: Evidence) -> Weight | None:
     if not len(rows):
         return None
     opposed = np.zeros(len(rows), bool)
-    for scale in range(CONTRAST_SCALES):
-        mask = ((1 << SIDES_PER_SCALE) - 1) << (SIDES_PER_SCALE * scale)
+    for mask in CONTRAST_SCALES:
         a, b = written[rows] & mask, modern[rows] & mask
         opposed |= (a > 0) & (b > 0) & (a & b == 0)
     both_dropped = np.all(matcher.lost_words(matches.take(rows)), axis=0)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from hiski_linker.linking.affixes import MODERN_FORMS
 from hiski_linker.linking.evidence import Evidence, Weight
 
 OUTSIDE = 0.02  # never nothing: a gazetteer's dates are often only those of its sources
@@ -15,9 +16,16 @@ def weigh(evidence: Evidence) -> Weight | None:
         return None
     start, end = years[matcher.modern.name[matches.modern]].T
     first, last = evidence.state.tree.years[matcher.written.forms.owner[matches.written]].T
-    gap = np.nan_to_num(np.maximum(start - last, first - end)).clip(0)
-    return Weight(evidence.over_matches(OUTSIDE + (1 - OUTSIDE) * 0.5 ** (gap / HALVING_YEARS)))
+    gap = np.fmax(start - last, first - end)
+    odds = OUTSIDE + (1 - OUTSIDE) * 0.5 ** (np.nan_to_num(gap).clip(0) / HALVING_YEARS)
+    # In its own period, a former name was the main one.
+    names, name = matcher.gazetteer.names, matcher.modern.name[matches.modern]
+    usage = (MODERN_FORMS | evidence.state.model.modern_forms)["alternate"] * names.share[name]
+    odds /= np.where((gap <= 0) & names.alternate[name], np.minimum(usage, 1), 1)
+    return Weight(evidence.over_matches(odds))
 
 
 def in_words(log10: float) -> str:
+    if log10 > 0:
+        return "It bore this name at the time of the records."
     return "The gazetteer dates it, or this name of it, to another time than the records."
