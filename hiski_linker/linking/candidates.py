@@ -22,6 +22,7 @@ from hiski_linker.linking.placements import (
     spread_of,
     with_missing,
 )
+from hiski_linker.linking.pool import UNLISTED_NAMES, USUALLY_LOST
 from hiski_linker.linking.positions import Modes, Samples, Shapes, sample, shape_priors
 from hiski_linker.linking.task import State
 from hiski_linker.linking.tree import PARISH, REGION
@@ -29,7 +30,6 @@ from hiski_linker.linking.weighing import Weighed
 from hiski_linker.linking.weights import FAR, NEAR
 from hiski_linker.solver.arrays import Bools, Floats, Ints, Rows, group_sum
 
-USUALLY_LOST = 0.3  # what is believed of a name before it has been solved
 AREA_ANYWHERE = 0.5  # the field says less of a whole area than of a place
 SETTLED_STEP, SETTLING_KM = 3, 5.0
 OWN_AREA = 0.5  # a position is named after an area this often, against once after an entry
@@ -263,6 +263,9 @@ def _priors(state: State, weighed: Weighed, states: Placements, shapes: Shapes) 
     witnesses = group_sum(tree.parent + 1, weighed.share * tree.is_settlement, nodes + 1)[1:]
     # Anywhere but at its modes, all of a position's children would have to be lost.
     beyond += position * _all_lost(shapes, witnesses) * (witnesses > 0) * tree.may_have_position
+    # In a short gazetteer, children that agree on a place would hardly be told from chance.
+    total = state.weights.total[NEAR]
+    missing *= np.where(tree.may_have_position, (total / (total + UNLISTED_NAMES)) ** 2, 1)
     missing += position * ~(tree.may_have_position | tree.is_settlement)
     settled = state.task.decided.settled
     absent = np.isin(np.arange(nodes), settled["node"].filter(settled["lat"].is_null()).to_numpy())

@@ -50,7 +50,8 @@ def read_findings(outcome: Outcome) -> Findings:
     total = absent + group_sum(node, belief, nodes) + 1e-300
     belief, absent = belief / total[node], absent / total
     doubt = (
-        np.array(model.doubt)[evidence.of_strongest(evidence.match_class, 0)] * tree.is_settlement[node]
+        np.array(model.doubt)[evidence.of_strongest(evidence.match_class, 0)]
+        * tree.is_settlement[node]
     )
     sure_odds = np.log10(belief + 1e-300) - np.log10(absent[node] + 1e-300)
     absent, belief = absent + group_sum(node, belief * doubt, nodes), belief * (1 - doubt)

@@ -32,7 +32,6 @@ from hiski_linker.solver.arrays import group_sum
 STEPS = 8  # more gained under a point, even on the oldest spellings
 SEARCH_STEPS = (2, 5)  # these look around the parents, and give doubtful ones new seeds
 SETTLED, UNSETTLED_SHARE = 0.05, 0.05  # a change in belief, and the share of nodes that may pass it
-USUALLY_LOST = 0.3  # what is believed of each name before the first solve
 FAR_FETCHED = 8.0  # −log P(written | modern) of a link that needs a look at other names
 LEAST_BELIEF = 3e-4  # a match below this is dropped until the next search
 RECORDED_CHILDREN = 2  # a recorded point says as much of a centre as this many children
@@ -48,7 +47,7 @@ class Outcome:
 
 
 def fit(task: Task, tree: Tree, model: Model, progress: Progress = silent) -> Outcome:
-    weights, lost = Weights.of(task.gazetteer, model), np.full(len(tree), USUALLY_LOST)
+    weights, lost = Weights.of(task.gazetteer, model), np.full(len(tree), pool.USUALLY_LOST)
     state = State(
         *(task, 0, tree, task.matcher.written, model, weights),
         pool.first_pool(task, tree, model, weights, lost),

@@ -29,7 +29,6 @@ from hiski_linker.solver.geometry import straight
 from hiski_linker.solver.problem import Ends
 
 STRAY_AREA = 0.05  # borders move under towns far more often than under whole counties
-UNTIED = True
 ITSELF = 1e-4  # in "Albany, Albany" the two names are not one place
 RULED_OUT = -1e6  # a log prior that no count of children outweighs
 LOOPY_ROUNDS = 3  # evidence from further off than this is faint
@@ -82,7 +81,7 @@ def solve_tree(state: State, weighed: Weighed, modes: Modes, field: Field) -> So
 
     tied, by_ties = loops.tie_edges(state, states)
     belief = solved([*tied, *loops.neighbour_edges(state, laid)], log_prior + by_ties)
-    untied = solved([], log_prior) if tied and state.task.learns and UNTIED else belief
+    untied = solved([], log_prior) if tied and state.task.learns else belief
     of_option, of_state = states.option >= 0, laid.spread_row >= 0
     by_state = group_sum(laid.spread_row[of_state], belief[of_state], len(laid.states.node))
     mass = group_sum(laid.placement_of_state, by_state, len(laid.placements.node))

@@ -5,11 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hiski_linker.linking.affixes import (
-    MODERN_FORMS,
-    WRITTEN_FORMS,
-    Affixes,
-)
+from hiski_linker.gazetteer.areas import ENTRY
+from hiski_linker.linking.affixes import MODERN_FORMS, WRITTEN_FORMS, Affixes
 from hiski_linker.linking.exposure import DRAWS
 from hiski_linker.linking.matching import Matcher, Matches
 from hiski_linker.linking.model import Model
@@ -68,6 +65,8 @@ def _modern_forms(model: Model, state: State, lessons: Lessons) -> dict[str, flo
     matcher, names, (drawn_for, entry) = state.task.matcher, gazetteer.names, state.draws
     node = state.written.forms.owner[lessons.matches.written]
     belief = lessons.belief * (np.isin(tree.parent[node], drawn_for) & tree.is_settlement[node])
+    # No area is drawn, so the words of their names would seem never to be offered.
+    belief *= gazetteer.within.rank[names.forms.owner[lessons.matches.modern]] == ENTRY
     links = group_sum(tree.parent[node] + 1, belief, len(tree) + 1)[1:]
     which, offered = names.forms.of_owners(entry)
     rows, row = number(np.append(offered, lessons.matches.modern))

@@ -14,7 +14,6 @@ from hiski_linker.solver.arrays import Bools, Floats, Ints
 from hiski_linker.solver.problem import Ends
 
 MOST_PAIRS = 4000  # of candidates: past this, each end hears only the other's likeliest point
-LOST = 1.0
 FAINTEST_BELL = 0.01
 NEIGHBOUR_SCALES, WRONG_NEIGHBOUR = 3.0, 0.003  # neighbours' distance, and the floor under its f
 NEIGHBOUR_WEIGHT = 2.0  # on each end: f is about a quarter at a neighbour's usual distance
@@ -55,7 +54,7 @@ def tie_edges(state: State, candidates: Candidates) -> tuple[list[Edges], Floats
         )
     heard, nodes = ties.Heard.of(state), len(state.tree)
     # The edges are silent on a candidate that is no point, so it gets their mean.
-    log_prior = LOST * np.append(ties.log_odds_if_lost(state, heard), 0)[candidates.item.clip(max=nodes)]
+    log_prior = np.append(ties.log_odds_if_lost(state, heard), 0)[candidates.item.clip(max=nodes)]
     heard = heard.take(~is_edge(heard.node, heard.other))
     points = candidates.item[is_point], candidates.space[is_point], chance
     log_prior[is_point] = heard.at(*points, np.zeros(len(chance)), nodes)[0]

@@ -31,6 +31,7 @@ from hiski_linker.solver.arrays import (
 )
 from hiski_linker.solver.numbering import number
 
+USUALLY_LOST = 0.3  # what is believed of each name before the first solve
 SEARCHED_MASS = 0.1  # a placement this likely is searched around
 LIKE_SCALE = 1.5  # a bell this much wider has names that the earlier search did not see
 SURE_BELIEF = 0.95  # a name this sure is not sought again across the whole field

@@ -12,7 +12,13 @@ from hiski_linker.names.forms import MOST_DROPPED_WORDS
 from hiski_linker.names.marks import is_church_village, names_nothing
 from hiski_linker.names.normalise import sound_key, unspaced, words
 from hiski_linker.names.phrases import MOST_WIDER, read_phrases
-from hiski_linker.names.vocabulary import AREA_WORDS, BUILDING_WORDS, TOWN_WORDS, any_of
+from hiski_linker.names.vocabulary import (
+    AREA_WORDS,
+    BUILDING_WORDS,
+    STREET_WORDS,
+    TOWN_WORDS,
+    any_of,
+)
 from hiski_linker.solver.arrays import Bools, Floats, Ints, Rows, group_sum
 
 FARM, VILLAGE, PARISH, REGION, COUNTRY, FREE = range(len(LEVELS) + 1)
@@ -126,7 +132,8 @@ def grow_tree(
         says[0] | name.str.ends_with("shire"),
         several | name.str.ends_with("shire"),
     )
-    is_building = name.str.contains(rf"^\d+\w? |\b{any_of(BUILDING_WORDS)}$|(stra(ss|ß)e|gatan)\b")
+    address = rf"^\d+\w? |\D \d+\w?$|^{any_of(STREET_WORDS)} |(stra(ss|ß)e|gatan)\b"
+    is_building = name.str.contains(rf"{address}|\b{any_of(BUILDING_WORDS)}$")
     is_building &= (pl.col("level") == FREE) & pl.col("parent").is_not_null()
     is_building &= ~pl.col("node").is_in(pl.col("parent").drop_nulls().implode())
     rows = rows.with_columns(

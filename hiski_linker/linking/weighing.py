@@ -90,6 +90,9 @@ def _evidence(state: State, scores: Scores, live: Matches, prune: bool) -> tuple
     )
     parts, classes = scores.odds(matches)
     odds = group_sum(option, parts, len(keys)) + NO_ODDS
+    # An area's name in thirty languages is still one name.
+    counted = np.where(rank > ENTRY, group_max(option, parts, len(keys)).clip(NO_ODDS) / odds, 1)
+    parts, odds = parts * counted[option], odds * counted
     is_pinned = np.isin(np.arange(len(keys)), pin)
     if prune:
         kept = have_a_chance(state, options, odds) | np.isin(node, state.task.decided.nodes)

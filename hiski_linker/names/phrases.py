@@ -45,8 +45,7 @@ def read_phrases(
     table = cells.to_frame("cell").select(cell, row=pl.int_range(pl.len()))
     is_phrase = pl.col("cell").str.contains(rf"[()\[\]]|{_OTHER_NAME}|{joining}")
     is_phrase |= pl.col("cell").str.contains(rf"^{any_of(LEADING_WORDS)}\.? ")
-    joined = table.filter(is_phrase, ~pl.col("cell").str.contains(rf"[()\[\]]|{_OTHER_NAME}"))
-    joined = joined.filter(pl.col("cell").str.contains(joining))
+    joined = table.filter(is_phrase, ~pl.col("cell").str.contains("[;=,]"))
     if len(joined):
         known = rank_of(joined.select(unspaced(words(pl.col("cell")))).to_series()) >= 0
         is_phrase &= ~pl.col("row").is_in(joined["row"].filter(known).implode())

@@ -20,7 +20,6 @@ from hiski_linker.solver.arrays import Floats, Ints, group_sum
 from hiski_linker.solver.numbering import number, sum_alike
 
 EXAMPLE_WEIGHT = 0.7  # of each example of a habit, against a link
-ONCE = 1.0
 FAINTEST_COUNT = 0.01
 BATCH_PAIRS = 1 << 18  # bounds the memory that aligning takes
 # Two letters that change places are one slip, but two steps: this gives back most of the second.
@@ -110,11 +109,13 @@ class Pairs:
             likely = np.flatnonzero((links + certain)[batch.pairs] > FAINTEST_COUNT / 10)
             uses = batch.uses[likely].tocoo()
             parts.append((batch.steps[uses.col], (likely + batch.pairs.start)[uses.row]))
-        steps, pair = (np.concatenate(column).astype(np.int64) for column in zip(*parts, strict=True))
+        steps, pair = (
+            np.concatenate(column).astype(np.int64) for column in zip(*parts, strict=True)
+        )
         seen, position = number(steps)
         # A step is learnt once from each name, or a false link's spellings would vouch for it.
         alike = sum_alike(np.minimum(links, 1)[pair], self.modern[pair] << 32 | position)
-        weight = np.minimum(links, 1)[pair] / np.maximum(alike, 1) ** ONCE + certain[pair]
+        weight = np.minimum(links, 1)[pair] / np.maximum(alike, 1) + certain[pair]
         counts = group_sum(position, weight, len(seen))
         unchanged = float(kept / (links.sum() + UNCHANGED_STRENGTH))
         return Spelling(unchanged, seen[counts > FAINTEST_COUNT], counts[counts > FAINTEST_COUNT])

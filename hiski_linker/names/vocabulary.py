@@ -54,6 +54,9 @@ BUILDING_WORDS = _words(
 )
 """A part with one of these lies within the next, and may stand on that one's link."""
 
+STREET_WORDS = _words("via piazza rue boulevard calle avenida rua ulica ul улица ул")
+"""So does a part that starts with one of these."""
+
 UNKNOWN_WORDS = _words(
     "unknown unk not_known n/a tuntematon ei_tiedossa okänd unbekannt onbekend inconnu private "
     "at_sea op_zee auf_see en_mer merellä till_sjöss abroad ulkomailla utrikes"
