@@ -56,7 +56,7 @@ class Prepared:
         return pl.read_parquet(self.parquet.tobytes())
 
     def space(self, entry: Ints) -> Floats:
-        return to_space(self.points[entry])
+        return to_space(self.points.take(entry, 0))
 
     def rows(self, entry: Ints) -> pl.DataFrame:
         """What people are shown of some entries. `within` names the areas that hold each."""
@@ -66,6 +66,10 @@ class Prepared:
         return table.with_columns(within=self.labels(self.within.area[entry])).with_columns(
             pl.col(pl.String).replace("", None)
         )
+
+    def rows_of_ids(self, ids: pl.Series) -> Ints:
+        """The row of each id, or -1 for a null or an unknown one."""
+        return self.id.find_sorted(ids)
 
     def areas_at(self, space: Floats) -> Ints:
         """The narrowest area of the entry nearest each point, or -1 if none is near."""

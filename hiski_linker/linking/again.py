@@ -140,11 +140,7 @@ def _scope(
 
 
 def _entries(ids: pl.Series, gazetteer: Prepared) -> Ints:
-    known = gazetteer.entries["id"]
-    row = (
-        known.search_sorted(ids.fill_null("")).to_numpy().astype(np.int64).clip(max=len(known) - 1)
-    )
-    return np.where((known.gather(row) == ids).fill_null(False).to_numpy(), row, -1)
+    return gazetteer.rows_of_ids(ids)
 
 
 def _placements(nodes: pl.DataFrame, first: int, gazetteer: Prepared) -> Placements:

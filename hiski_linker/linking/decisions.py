@@ -11,7 +11,7 @@ from hiski_linker.linking.paths import node_of
 from hiski_linker.linking.tables import DECISIONS, PLACE
 from hiski_linker.names.normalise import identity
 from hiski_linker.solver.arrays import Bools, Ints
-from hiski_linker.solver.geometry import great_circle_km
+from hiski_linker.solver.geometry import great_circle_km, to_space
 
 SAME_PLACE_KM = 2.0  # entries this near that match one name are one place
 UNMOVED_KM, MOVED_KM = 0.05, 10.0  # by rounding, and by a correction of its point
@@ -94,8 +94,14 @@ def _in_gazetteer(decisions: pl.DataFrame, gazetteer: Prepared) -> pl.DataFrame:
     if not decisions["entry_name"].count():
         return decisions
     decisions = decisions.with_row_index("row")
-    entries = gazetteer.entries.select(
-        "id", "name", "alt_names", new_lat="lat", new_lon="lon", new_entry=pl.int_range(pl.len())
+    entry = _concerned(decisions, gazetteer)
+    entries = gazetteer.rows(entry).select(
+        "id",
+        "name",
+        pl.col("alt_names").str.split("|"),
+        new_lat="lat",
+        new_lon="lon",
+        new_entry=pl.Series(entry),
     )
     pairs = pl.concat(
         decisions.join(entries, left_on=f"entry_{key}", right_on=key, coalesce=False)
@@ -116,6 +122,14 @@ def _in_gazetteer(decisions: pl.DataFrame, gazetteer: Prepared) -> pl.DataFrame:
         )
     )
     return decisions.update(found, on="row").sort("row").drop("row")
+
+
+def _concerned(decisions: pl.DataFrame, gazetteer: Prepared) -> Ints:
+    """The entries that have a decision's id, or lie near its point."""
+    points = decisions.drop_nulls("entry_name").select("lat", "lon").drop_nulls().to_numpy()
+    _, near = gazetteer.tiers[0].around(to_space(points), np.full(len(points), SAME_PLACE_KM))
+    by_id = gazetteer.rows_of_ids(decisions["entry_id"])
+    return np.union1d(near, by_id[by_id >= 0])
 
 
 def _km(pairs: pl.DataFrame) -> pl.Series:

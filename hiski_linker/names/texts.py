@@ -70,7 +70,16 @@ class Texts:
 
     def gather(self, rows: Ints) -> pl.Series:
         starts = self.offsets[rows]
-        return _split(self.utf8[expand(starts, self.offsets[rows + 1] - starts)[1]])
+        return _split(self.utf8.take(expand(starts, self.offsets[rows + 1] - starts)[1]))
+
+    def find_sorted(self, wanted: pl.Series) -> Ints:
+        """Where each is among these sorted texts, or -1. Few of them are read."""
+        row, span = np.zeros(len(wanted), np.int64), len(self)
+        while span > 1:
+            half = span // 2
+            row += half * (self.gather(row + half) <= wanted).fill_null(False).to_numpy()
+            span -= half
+        return np.where((self.gather(row) == wanted).fill_null(False).to_numpy(), row, -1)
 
     def part(self, rows: slice) -> pl.Series:
         return _split(self.utf8[self.offsets[rows.start] : self.offsets[rows.stop]])

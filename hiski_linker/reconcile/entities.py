@@ -41,9 +41,9 @@ class Entities:
     def by_id(self, ids: Sequence[str]) -> dict[str, Entity]:
         """Those that exist."""
         entries, asked = self.gazetteer.entries, pl.Series(list(ids), dtype=pl.String)
-        at = entries["id"].search_sorted(asked).clip(0, entries.height - 1)
-        at = at.filter(entries["id"].gather(at) == asked)
-        rows = self.gazetteer.rows(at.to_numpy().astype(int)).drop("alt_names")
+        at = self.gazetteer.rows_of_ids(asked)
+        at = at[at >= 0]
+        rows = self.gazetteer.rows(at).drop("alt_names")
         found = with_types_in_words(rows.hstack(entries["population", "alt_names"][at])).to_dicts()
         if self.own_places is not None:
             own = self.own_places.filter(pl.col("id").is_in(asked.implode()))

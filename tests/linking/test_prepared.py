@@ -70,3 +70,14 @@ def test_a_saved_gazetteer_links_as_it_did_before(tmp_path):
     assert geo_again.equals(geo)
     assert after.candidates.equals(before.candidates)
     assert loaded.entries.equals(made.entries)
+
+
+def test_ids_are_found_without_unpacking_the_entries(tmp_path):
+    table = land(*(entry(name, 5, 0) for name in ("Łąka/a", "Zalesie/a", "zalesie/b")))
+    entries = Gazetteer(table).prepared.entries
+    prepare_into(tmp_path, entries.clone())
+    loaded = Prepared.load(tmp_path)
+    ids = pl.concat([entries["id"].reverse(), pl.Series([None, "", "Zalesie/", "\U0010ffff"])])
+    assert loaded.rows_of_ids(ids).tolist() == [*reversed(range(len(entries))), -1, -1, -1, -1]
+    assert loaded.rows_of_ids(ids.clear()).tolist() == []
+    assert "entries" not in vars(loaded)
