@@ -59,3 +59,5 @@ def main() -> None:
         sys.exit("Error: Memory ran out. Close other programs, or work on part of the input.")
     except LinkerError as error:
         sys.exit(f"Error: {error}")
+    finally:
+        gc.freeze()  # or Python searches every module for cycles on its way out

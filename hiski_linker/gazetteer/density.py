@@ -48,7 +48,7 @@ class Counts:
     def weigh(self, sets: Ints, weight: Floats) -> Floats:
         """Each set's sum of the `weight` of its entries' classes."""
         which, row = self.rows(sets)
-        return group_sum(which, weight[self.entry_class[row]] * self.count[row], len(sets))
+        return group_sum(which, weight.take(self.entry_class[row]) * self.count[row], len(sets))
 
     def by_class(self, group: Ints, sets: Ints, part: Floats, shape: tuple[int, int]) -> Floats:
         """(groups, classes) counts, where each group has these parts of these sets."""
@@ -98,10 +98,14 @@ class Density:
         for cells, groups, group, cell in self._near(middle, np.exp(np.log(scales_km).mean(1))):
             touched, position = number(cell)
             mass = cells.counts.weigh(touched, weight).astype(np.float32)[position]
-            offset = cells.space[cell] - middle[groups].astype(np.float32)[group]
+            offset = cells.space.take(cell, 0) - middle[groups].astype(np.float32).take(group, 0)
             own = (centres[groups] - middle[groups, None]).astype(np.float32)
-            squared = sum(np.square(own[..., i][group] - offset[:, i, None]) for i in range(3))
-            bell = _of_squares(squared * (scales_km[groups] ** -2).astype(np.float32)[group])
+            squared = sum(
+                np.square(own[..., i].take(group, 0) - offset[:, i, None]) for i in range(3)
+            )
+            bell = _of_squares(
+                squared * (scales_km[groups] ** -2).astype(np.float32).take(group, 0)
+            )
             firsts = np.flatnonzero(np.diff(group, prepend=-1))
             total[groups[group[firsts]]] = np.add.reduceat(bell * mass[:, None], firsts)
         return total
@@ -115,7 +119,9 @@ class Density:
         found = np.zeros((len(centres), classes))
         for cells, groups, group, cell in self._near(centres, scales_km):
             bell = groups[group]
-            nearness = closeness(apart_km(cells.space[cell], centres[bell]) / scales_km[bell])
+            nearness = closeness(
+                apart_km(cells.space.take(cell, 0), centres.take(bell, 0)) / scales_km[bell]
+            )
             found[groups] = cells.counts.by_class(group, cell, nearness, (len(groups), classes))
         return found
 

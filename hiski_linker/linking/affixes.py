@@ -16,6 +16,7 @@ from hiski_linker.names.vocabulary import (
     any_of,
 )
 from hiski_linker.solver.arrays import Bools, Floats, Ints
+from hiski_linker.solver.numbering import number
 
 # How likely each kind of form of a written name is to be what the gazetteer calls the place.
 WRITTEN_FORMS = {
@@ -88,7 +89,7 @@ class Affixes:
     def _sorts(self, rows: Ints | slice) -> Ints:
         affix = self.forms.affix[rows]
         with self._reading:
-            new = np.unique(affix[self._sort[affix] == _UNREAD])
+            new = number(affix[self._sort[affix] == _UNREAD])[0]
             labels = self.forms.affixes.gather(new).to_list() if len(new) else []
             self.labels.update(zip(new.tolist(), labels, strict=True))
             self._numbers.update(zip(labels, new.tolist(), strict=True))

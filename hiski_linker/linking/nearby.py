@@ -53,7 +53,8 @@ def surroundings(
     search, entry = np.concatenate(parts, axis=1)
     order = np.argsort(search, kind="stable")
     search, (entries, entry) = search[order], number(entry[order])
-    scales = apart_km(gazetteer.space(entries)[entry], centres[search]) / scales_km[search]
+    scales = apart_km(gazetteer.space(entries).take(entry, 0), centres.take(search, 0))
+    scales /= scales_km[search]
     weight = weights.by_class[channels[search], gazetteer.entry_class[entries][entry]]
     found = Surroundings(search, entries[entry], closeness(scales) * weight)
     found = found.take(scales < NEARBY_SCALES)
@@ -78,12 +79,11 @@ def search_circles(
     max_edits: int | None,
 ) -> Matches:
     """Look for each list of nodes under its bell: a centre, a scale and a channel of weights."""
-    asked = _Keys(matcher.written.sound_keys)
+    asked, (centres, scales_km, channels) = _Keys(matcher.written.sound_keys), circles
 
     def search(start: int) -> Ints:
         part = slice(start, start + BATCH_CIRCLES)
-        centres, scales_km, channels = (column[part] for column in circles)
-        near = surroundings(weights, centres, scales_km, channels)
+        near = surroundings(weights, centres[part], scales_km[part], channels[part])
         return _similar(matcher, model, asked, near, members[part], MOST_FORMS)
 
     found = run_all(search, range(0, len(members), BATCH_CIRCLES))

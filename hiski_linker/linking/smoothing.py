@@ -33,7 +33,7 @@ def smoothed(
         mass = mass / normaliser(centres, np.full(len(keys), scale_km))[cell]
 
     def bell(target: Ints, source: Ints) -> Floats:
-        scales = apart_km(points[target], centres[source]) / scale_km
+        scales = apart_km(points.take(target, 0), centres.take(source, 0)) / scale_km
         return closeness(scales) * (scales < SUMMED_SCALES - 0.1)
 
     reach_km = np.full(len(asked), SUMMED_SCALES * scale_km * 1.02)

@@ -39,7 +39,7 @@ class Phrase(NamedTuple):
 def read_phrases(
     cells: pl.Series, joining_words: tuple[str, ...], rank_of: Callable[[pl.Series], Ints]
 ) -> pl.DataFrame:
-    """The fields of `Phrase` for each cell. One that is a gazetteer's name as it stands is plain."""
+    """The fields of `Phrase` for each cell. A gazetteer's name, as it stands, is plain."""
     joining = rf" {any_of(joining_words)}\.? |-{any_of([w for w in joining_words if w[2:]])}-"
     cell = identity(pl.col("cell").str.replace(r"(?s)\\K.*", ""))
     table = cells.to_frame("cell").select(cell, row=pl.int_range(pl.len()))
@@ -89,6 +89,8 @@ def with_areas_parted(cells: pl.Series, rank_of: Callable[[pl.Series], Ints]) ->
     table = cells.to_frame("own").with_columns(above=pl.lit(""), row=pl.int_range(pl.len()))
     left = table.filter(own.str.contains(r"^[^()\[\],;/=]+ [^()\[\],;/=]+$"))
     for _ in range(MOST_WIDER):
+        if left.is_empty():
+            break
         is_known = rank_of(left.select(unspaced(words(own))).to_series()) >= 0
         cuts = [_cut(left.filter(~is_known), count, rank_of) for count in (2, 1)]
         left = pl.concat(cuts).unique("row", keep="first", maintain_order=True)

@@ -9,14 +9,13 @@ import numpy as np
 import polars as pl
 from rapidfuzz.distance import OSA, Levenshtein
 from rapidfuzz.process import cpdist
-from scipy.sparse import csr_array
 
 from hiski_linker.names import alignment as step
 from hiski_linker.names.habits import EXAMPLES
 from hiski_linker.names.sounds import short_letters
 from hiski_linker.names.steps import StepModel
 from hiski_linker.names.texts import Texts
-from hiski_linker.solver.arrays import Floats, Ints, group_sum
+from hiski_linker.solver.arrays import Floats, Ints, expand, group_sum, offsets_of
 from hiski_linker.solver.numbering import number, sum_alike
 
 EXAMPLE_WEIGHT = 0.7  # of each example of a habit, against a link
@@ -38,9 +37,22 @@ class Spelling:
 
 @dataclass(frozen=True)
 class _Batch:
-    pairs: slice
+    """The alignments of some pairs whose names differ. Each has at least one step."""
+
+    pairs: Ints
     steps: Ints  # distinct
-    uses: csr_array  # (pairs, steps)
+    uses: Ints  # positions in `steps`, by pair and then in order
+    offsets: Ints  # of each pair's uses
+
+    def sums(self, of_step: Floats) -> Floats:
+        return np.add.reduceat(of_step[self.uses], self.offsets[:-1])
+
+    def taken(self, chosen: Ints) -> tuple[Ints, Ints]:
+        """The distinct steps of some of `pairs`, and the pair of each."""
+        which, row = expand(self.offsets[chosen], np.diff(self.offsets)[chosen])
+        use = self.uses[row]
+        first = (np.diff(which, prepend=-1) | np.diff(use, prepend=-1)) != 0
+        return self.steps[use[first]], self.pairs[chosen[which[first]]]
 
 
 class Pairs:
@@ -77,9 +89,9 @@ class Pairs:
         changed = np.flatnonzero(~same)
         pair, steps = step.align(short_letters(a), short_letters(b), changed, changed)
         own, column = number(steps)
-        cells = changed[pair].astype(np.int32), column.astype(np.int32)
-        uses = csr_array((np.ones(len(pair), np.float32), cells), (len(same), len(own)))
-        self._batches.append(_Batch(slice(len(self.same), len(self.same) + len(same)), own, uses))
+        uses = np.sort(pair << 32 | column) & 0xFFFFFFFF
+        offsets = offsets_of(pair, len(changed))
+        self._batches.append(_Batch(len(self.same) + changed, own, uses, offsets))
         self.written, self.modern = np.append(self.written, written), np.append(self.modern, modern)
         self.same, self._swaps = np.append(self.same, same), np.append(self._swaps, _swaps(a, b))
         self._estimator = None
@@ -95,23 +107,20 @@ class Pairs:
         counts[np.searchsorted(self._steps, spelling.steps)] = spelling.counts
         np.add.at(given, np.searchsorted(self._steps, self._example_steps), EXAMPLE_WEIGHT)
         of_step = self._estimator.log_probability(counts, given)
-        rewritten = np.empty(len(self.same))
+        rewritten = np.zeros(len(self.same))
         for batch, columns in zip(self._batches, self._columns, strict=True):
-            rewritten[batch.pairs] = batch.uses @ of_step[columns]
+            rewritten[batch.pairs] = batch.sums(of_step[columns])
         rewritten += np.log1p(-spelling.unchanged) + LOG_SWAPPED * self._swaps
         return np.where(self.same, np.log(spelling.unchanged), rewritten)
 
     def fit(self, links: Floats, certain: Floats) -> Spelling:
         """Learn from each pair's expected links. `certain` ones count again, past the discount."""
         kept = links[self.same].sum() + UNCHANGED_STRENGTH * UNCHANGED_PRIOR
-        parts = [(np.empty(0, np.int64), np.empty(0))]
+        parts: list[tuple[Ints, Ints]] = [(np.empty(0, np.int64), np.empty(0, np.int64))]
         for batch in self._batches:
             likely = np.flatnonzero((links + certain)[batch.pairs] > FAINTEST_COUNT / 10)
-            uses = batch.uses[likely].tocoo()
-            parts.append((batch.steps[uses.col], (likely + batch.pairs.start)[uses.row]))
-        steps, pair = (
-            np.concatenate(column).astype(np.int64) for column in zip(*parts, strict=True)
-        )
+            parts.append(batch.taken(likely))
+        steps, pair = map(np.concatenate, zip(*parts, strict=True))
         seen, position = number(steps)
         # A step is learnt once from each name, or a false link's spellings would vouch for it.
         alike = sum_alike(np.minimum(links, 1)[pair], self.modern[pair] << 32 | position)
@@ -122,7 +131,7 @@ class Pairs:
 
 
 def _swaps(a: pl.Series, b: pl.Series) -> Ints:
-    """Whether each pair of names has letters that changed places, as in Ashelworth for Ashleworth."""
+    """Whether in each pair of names two letters changed places: Ashelworth for Ashleworth."""
     pairs = a.to_list(), b.to_list()
     edits, with_swaps = (cpdist(*pairs, scorer=kind.distance) for kind in (Levenshtein, OSA))
     return (with_swaps < edits).astype(np.int8)

@@ -6,7 +6,6 @@ estimated in a rich context, backing off to poorer ones.
 """
 
 import numpy as np
-from scipy.sparse import csc_array
 
 from hiski_linker.names.alignment import (
     AFTER,
@@ -24,7 +23,7 @@ from hiski_linker.names.alignment import (
 )
 from hiski_linker.names.smoothing import Level
 from hiski_linker.names.sounds import VOWEL, sounds
-from hiski_linker.solver.arrays import Bools, Floats, Ints, group_sum
+from hiski_linker.solver.arrays import Bools, Floats, Ints, group_sum, weighted_sums
 from hiski_linker.solver.numbering import combine
 
 DISCOUNT = 0.6  # an edit seen once proves little, or every false link would vouch for itself
@@ -127,8 +126,7 @@ class StepModel:
                 cell = value * len(KINDS) + kind
                 observed = np.maximum(group_sum(cell, counts, factor.size) - DISCOUNT, 0)
                 observed += group_sum(cell, given, factor.size)
-                rows = (weight / (odds @ ones), value, np.arange(len(seen) + 1))
-                expected = csc_array(rows, (len(factor), len(seen))) @ odds
+                expected = weighted_sums(value, weight / (odds @ ones), odds, len(factor))
                 # The discount takes as much from what is expected as from what is seen.
                 expected *= 1 - DISCOUNT / (1 + expected)
                 new = (observed.reshape(factor.shape) + KIND_STRENGTH) / (

@@ -10,6 +10,8 @@ Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 
+FEW_CELLS = 1 << 16  # SciPy sums more of them far faster, but takes a tenth of a second to import
+
 
 @dataclass(frozen=True)
 class Rows:
@@ -31,7 +33,9 @@ def offsets_of(group: Ints, groups: int) -> Ints:
 def expand(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
     """For ranges laid end to end: the range that each position belongs to, and its value."""
     owner = np.repeat(np.arange(len(counts)), counts)
-    return owner, np.arange(len(owner)) + (starts - np.cumsum(counts) + counts)[owner]
+    values = (starts - np.cumsum(counts, dtype=np.int64) + counts).take(owner)
+    values += np.arange(len(owner))
+    return owner, values
 
 
 def pairs_within(group: Ints) -> tuple[Ints, Ints]:
@@ -47,6 +51,19 @@ def group_sum(group: Ints, values: Floats, groups: int) -> Floats:
 def group_sum_rows(group: Ints, rows: Floats, groups: int) -> Floats:
     """(values, axes) rows give (groups, axes) sums."""
     return np.column_stack([group_sum(group, axis, groups) for axis in rows.T])
+
+
+def weighted_sums(group: Ints, weight: Floats, rows: Floats, groups: int) -> Floats:
+    """As `group_sum_rows`, of each row times its weight, and in their own precision."""
+    if rows.size < FEW_CELLS:
+        width, weighted = rows.shape[1], rows * weight[:, None]
+        cell = group[:, None] * width + np.arange(width)
+        sums = group_sum(cell.ravel(), weighted.ravel(), groups * width)
+        return sums.reshape(groups, width).astype(weighted.dtype, copy=False)
+    from scipy.sparse import csc_array
+
+    matrix = csc_array((weight, group, np.arange(len(rows) + 1)), (groups, len(rows)))
+    return np.asarray(matrix @ rows)
 
 
 def group_max(group: Ints, values: Floats, groups: int) -> Floats:

@@ -9,9 +9,8 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from hiski_linker.solver.arrays import Floats, Ints, expand
+from hiski_linker.solver.arrays import Floats, Ints, expand, weighted_sums
 from hiski_linker.solver.problem import Edges, Ends, Problem
 
 BLOCK_PAIRS = 1 << 17  # a few arrays of this size fit the processor's cache
@@ -34,9 +33,7 @@ class Block:
 
     def to_wide(self, narrow_belief: Floats) -> Floats:
         """(rows,) beliefs give (edges, width) sums: the Σ of Eq. 1."""
-        rows = len(self.narrow)
-        sums = csr_array((narrow_belief, np.arange(rows), self.starts), (len(self.edges), rows))
-        return np.asarray(sums @ self.potential)
+        return weighted_sums(self.edge_of_row, narrow_belief, self.potential, len(self.edges))
 
     def to_narrow(self, wide_belief: Floats) -> Floats:
         """(edges, width) beliefs give (rows,) sums."""
@@ -44,9 +41,7 @@ class Block:
 
     def sum_by_wide_item(self, values: Floats, power: Floats) -> Floats:
         """(edges, width) values, each times its edge's power, give (wide items, width) sums."""
-        edges, items = len(self.edges), len(self.wide)
-        starts = np.searchsorted(self.wide_of_edge, np.arange(items + 1))
-        return np.asarray(csr_array((power, np.arange(edges), starts), (items, edges)) @ values)
+        return weighted_sums(self.wide_of_edge, power, values, len(self.wide))
 
 
 def blocks(problem: Problem, edges: Edges) -> Iterator[Block]:
