@@ -24,12 +24,14 @@ from hiski_linker.linking.placements import (
 )
 from hiski_linker.linking.pool import UNLISTED_NAMES, USUALLY_LOST
 from hiski_linker.linking.positions import Modes, Samples, Shapes, sample, shape_priors
-from hiski_linker.linking.task import State
+from hiski_linker.linking.task import STEPS, State
 from hiski_linker.linking.tree import PARISH, REGION
 from hiski_linker.linking.weighing import Weighed
 from hiski_linker.linking.weights import FAR, NEAR
 from hiski_linker.solver.arrays import Bools, Floats, Ints, Rows, group_sum
 
+DECIDED_OUTSIDERS = 1e-5  # or a parish that a person moves would keep its links, all as outsiders
+MOST_WITNESSES = 10
 AREA_ANYWHERE = 0.5  # the field says less of a whole area than of a place
 SETTLED_STEP, SETTLING_KM = 3, 5.0
 OWN_AREA = 0.5  # a position is named after an area this often, against once after an entry
@@ -77,7 +79,7 @@ class Layout:
 def lay_out(state: State, weighed: Weighed, modes: Modes, field: Field) -> Layout:
     tree, model, weights, options = state.tree, state.model, state.weights, weighed.options
     shapes = shape_priors(tree, model)
-    samples = sample(modes, shapes, weights, tree)
+    samples = sample(modes, shapes, weights, tree, state.number == STEPS - 1)
     own = at_modes(modes).plus(
         at_options(tree, options, _guess(state, weighed), model), state.task.fixed
     )
@@ -92,6 +94,8 @@ def lay_out(state: State, weighed: Weighed, modes: Modes, field: Field) -> Layou
     spread = spread_of(
         states, tree, weights, model, np.append(np.full(count, np.nan), samples.density)
     )
+    is_decided = np.append(weighed.given.is_decided, False)[states.node]
+    spread = replace(spread, outside=spread.outside * np.where(is_decided, DECIDED_OUTSIDERS, 1))
     parts, at_centres = _field_parts(state, weighed, modes, field)
     as_options = _of_options(state, weighed, parts)
     named = np.flatnonzero((weighed.own_share > 0) & np.isin(np.arange(len(tree)), modes.node))
@@ -100,7 +104,7 @@ def lay_out(state: State, weighed: Weighed, modes: Modes, field: Field) -> Layou
     held = _lost(states.node % items, _priors(state, weighed, states, shapes))
     # Each kind of state fills its own rows of `held`.
     _put(held, is_named, as_options.take(states.source[is_named]))
-    held.prior[is_named] *= states.share[is_named]
+    held.prior[is_named] *= states.share[is_named] * ~is_decided[is_named]
     _put(
         held,
         np.arange(count, len(placement)),
@@ -265,12 +269,17 @@ def _priors(state: State, weighed: Weighed, states: Placements, shapes: Shapes) 
     beyond += position * _all_lost(shapes, witnesses) * (witnesses > 0) * tree.may_have_position
     # In a short gazetteer, children that agree on a place would hardly be told from chance.
     total = state.weights.total[NEAR]
-    missing *= np.where(tree.may_have_position, (total / (total + UNLISTED_NAMES)) ** 2, 1)
+    by_chance = (total / (total + UNLISTED_NAMES)) ** witnesses.clip(2, MOST_WITNESSES)
+    missing *= np.where(tree.may_have_position, by_chance, 1)
     missing += position * ~(tree.may_have_position | tree.is_settlement)
     settled = state.task.decided.settled
     absent = np.isin(np.arange(nodes), settled["node"].filter(settled["lat"].is_null()).to_numpy())
     position[absent] = 0
     missing[absent & np.isin(tree.level, (PARISH, REGION))] = 0
+    # No count of children outweighs a person's word.
+    placed = settled["node"].filter(settled["lat"].is_not_null()).to_numpy()
+    missing[placed] = beyond[placed] = 0
+    position[placed] *= weighed.given.is_decided[placed]
     table = np.column_stack([np.ones(nodes), position, missing, beyond])
     prior = np.vstack([table, np.ones(4)])[states.node, states.kind]
     # A parish that a person has placed cannot grow to keep its old links.

@@ -62,7 +62,7 @@ def read_findings(outcome: Outcome) -> Findings:
     witness[is_settled] = np.isin(np.flatnonzero(is_settled), node[weighed.is_accepted])
     by_name = ("spelling", "spelling_exact", "prominence", "contrasts")
     placements = _toward_own_names(state, solved.option, options)
-    prefers = np.where(tree.is_settlement, -1, 0)
+    prefers = np.where(tree.is_settlement | tree.holds_farms, -1, 0)
     reaches = np.append(np.array(model.reaches)[shape_class(tree)], RADIUS_SCALES)
     found = Findings(
         *(tree, options, belief, absent, witness * (tree.parent >= 0)),

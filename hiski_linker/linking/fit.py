@@ -21,7 +21,7 @@ from hiski_linker.linking.placements import BEYOND, POSITION, THE_FILE, at_modes
 from hiski_linker.linking.positions import NO_MODES, Modes
 from hiski_linker.linking.seeds import is_surely_an_area, new_seeds
 from hiski_linker.linking.splits import with_splits
-from hiski_linker.linking.task import State, Task
+from hiski_linker.linking.task import STEPS, State, Task
 from hiski_linker.linking.ties import learn_ties
 from hiski_linker.linking.tree import FREE, Tree
 from hiski_linker.linking.weighing import Weighed, weigh
@@ -29,7 +29,6 @@ from hiski_linker.linking.weights import Weights
 from hiski_linker.progress import Progress, silent
 from hiski_linker.solver.arrays import group_sum
 
-STEPS = 8  # more gained under a point, even on the oldest spellings
 SEARCH_STEPS = (2, 5)  # these look around the parents, and give doubtful ones new seeds
 SETTLED, UNSETTLED_SHARE = 0.05, 0.05  # a change in belief, and the share of nodes that may pass it
 FAR_FETCHED = 8.0  # −log P(written | modern) of a link that needs a look at other names

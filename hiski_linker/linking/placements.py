@@ -38,7 +38,7 @@ SPREADS = AROUND_ENTRY, OF_FARMS, IN_AREA, IN_FIELD = range(4)
 # What lies "in" a town is in its streets, its parish or its district: each scale, with its prior.
 TOWN_SCALES_KM, TOWN_SHARES = np.array([2.0, 7.0, 25.0]), np.array([0.45, 0.48, 0.07])
 FARM_SCALES, FARM_SHARES = np.array([1, 2.5, 5]), np.array([0.85, 0.1, 0.05])  # of the usual scale
-WIDE_OUTSIDERS = 0.05  # a country is misnamed far less often than a county
+WIDE_OUTSIDERS = 0.2  # a country is misnamed far less often than a county
 WIDE_AREA_KM = 100.0  # in an area of more than this radius, prominence counts as in the field
 BORDER_SCALES = 1.4  # the bell around an area's members is this much wider than they are
 MOST_INHERITED, LEAST_INHERITED = 4, 0.01  # a missing node takes over these of its parent's

@@ -19,6 +19,8 @@ from hiski_linker.solver.arrays import Bools, Floats, Ints, Rows
 
 SURE_MASS = 0.9
 
+STEPS = 8  # more gained under a point, even on the oldest spellings
+
 
 @dataclass(frozen=True)
 class Ties(Rows):

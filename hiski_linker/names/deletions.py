@@ -1,8 +1,8 @@
 """An index of names less any one letter, which finds near names without reading the others.
 
 It finds every name within one edit of a query. A query that may lose two letters also finds those
-two edits off where one of the edits added a letter, as old spellings mostly did; but not always
-where both did and the query is longer than PREFIX.
+two edits off where one of the edits added a letter, as old spellings mostly did. In a query
+longer than PREFIX it may miss some of those.
 """
 
 from dataclasses import dataclass

@@ -181,5 +181,5 @@ def test_a_farm_column_does_no_harm_where_the_gazetteer_has_no_farms(country, sc
     land = country(farms=3, age=0.5)
     entries = land.gazetteer.filter(pl.col("type") != "house")
     without, table = (link(r, entries).table for r in (land.records.drop("farm"), land.records))
-    assert score(table, land.truth) == pytest.approx(score(without, land.truth), abs=0.015)
+    assert min(np.subtract(score(table, land.truth), score(without, land.truth))) > -0.015
     assert (table["geo_level"] == "farm").mean() < 0.02

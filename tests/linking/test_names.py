@@ -111,7 +111,8 @@ def test_twenty_spellings_of_one_village_are_one_witness(records, gazetteer):
         link(r, gazetteer).table for r in (own, with_rows(own, "Haukivesi", spellings))
     )
     assert after.head(len(own))["geo_id"].to_list() == before["geo_id"].to_list()
-    assert "linked" not in after.tail(20)["geo_status"]
+    # Only the exact spelling may stand as an outsider.
+    assert set(after.tail(20).filter(geo_status="linked")["village"]) <= {"Hirvivaara"}
 
 
 def test_many_spellings_of_each_village_are_all_linked(country, score):

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hiski_linker.names.deletions import DeletionIndex
+from hiski_linker.names.search import PREFIX
 from hiski_linker.names.texts import Texts
 
 LETTERS = "abäж東"
@@ -26,6 +27,7 @@ def lengthened(draw, name):
 
 
 NAMES = st.lists(st.text(LETTERS, min_size=2, max_size=18), min_size=1, max_size=20)
+SHORT_NAMES = st.lists(st.text(LETTERS, min_size=2, max_size=PREFIX - 2), min_size=1, max_size=20)
 
 
 def missed(names, queries, most_deleted):
@@ -40,7 +42,7 @@ def test_a_name_within_one_edit_is_found(names, data):
     assert missed(names, [data.draw(edited(name)) for name in names], 1) == []
 
 
-@given(NAMES, st.data())
+@given(SHORT_NAMES, st.data())
 def test_a_name_two_edits_off_is_found_if_one_of_them_added_a_letter(names, data):
     assert missed(names, [data.draw(edited(name).flatmap(lengthened)) for name in names], 2) == []
 

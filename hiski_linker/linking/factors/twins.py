@@ -16,7 +16,7 @@ LIKE_SPELLING = 0.03  # the town's name must fit about as well as the area's
 
 def weigh(evidence: Evidence) -> Weight | None:
     options, tree = evidence.options, evidence.state.tree
-    is_plain = (tree.is_settlement & (tree.says_area <= 0))[options.node]
+    is_plain = ((tree.is_settlement | tree.holds_farms) & (tree.says_area <= 0))[options.node]
     areas, towns = (
         np.flatnonzero(is_plain & is_it) for is_it in (options.rank > ENTRY, options.rank == ENTRY)
     )
