@@ -45,19 +45,24 @@ def solve_again(
     parent = rows["parent"].fill_null(-1).to_numpy()
     inside, around = _scope(parent, nodes, changed, linkage.ties)
     kept = pl.Series(np.append(inside, around))
-    renumber = {"old": kept, "new": pl.int_range(len(kept), eager=True), "default": None}
+
+    def renumbered(*columns: str) -> pl.Expr:
+        return pl.col(*columns).replace_strict(
+            kept, pl.int_range(len(kept), eager=True), default=None
+        )
+
     is_fixed = pl.int_range(pl.len()) >= len(inside)
     rows = rows[kept].with_columns(
-        pl.col("parent").replace_strict(**renumber),  # type: ignore[arg-type]
+        renumbered("parent"),
         pl.when(~is_fixed).then(pl.col("name", "listed_as", "recorded_lat", "recorded_lon")),
         is_fixed=is_fixed,
         is_open=is_fixed,
     )
     own = decided.among(pl.Series(inside))
     job = Job.of(rows, gazetteer, from_json(linkage.model) if linkage.model else Model())
-    state = pl.lit(None).alias("state")
+    state = pl.Series("state", [None] * len(inside))
     if settings.method == "joint":
-        ties = linkage.ties.with_columns(pl.col("one", "other").replace_strict(**renumber))  # type: ignore[arg-type]
+        ties = linkage.ties.with_columns(renumbered("one", "other"))
         ties = ties.drop_nulls(["one", "other"]).filter(
             pl.min_horizontal("one", "other") < len(inside)
         )
@@ -81,10 +86,8 @@ def solve_again(
     )
     candidates = ranking.candidates(found, answers, gazetteer, len(inside))
     candidates = candidates.with_columns(node_id=pl.lit(kept).gather("node_id"))
-    part = nodes[inside].with_columns(pl.col("same_as").replace_strict(**renumber))  # type: ignore[arg-type]
-    by_hand = replace(
-        own, same=decided.same.with_columns(pl.all().replace_strict(**renumber)).drop_nulls()
-    )  # type: ignore[arg-type]
+    part = nodes[inside].with_columns(renumbered("same_as"))
+    by_hand = replace(own, same=decided.same.with_columns(renumbered("node", "other")).drop_nulls())
     answers = with_borrowed_answers(answers, found.tree, part, by_hand)
     solved = stored[inside].with_columns(*answers, state)
     return solved.select(*NODES).cast(pl.Schema(NODES)), candidates

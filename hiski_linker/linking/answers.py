@@ -131,10 +131,8 @@ def _own_points(
     names = _of_entries(gazetteer.name.gather, np.where(rank > areas.ENTRY, entry, -1))
     inside = pl.select(pl.concat_str(names, labels, separator=", ", ignore_nulls=True))
     unknown = np.full(len(tree), np.nan)
-    return Points(
-        *(source, entry, points, np.where(tree.level == FREE, usual, stated)),
-        *(labels, inside.to_series().replace("", None), unknown, unknown, unknown),
-    )
+    level, named = np.where(tree.level == FREE, usual, stated), inside.to_series().replace("", None)
+    return Points(source, entry, points, level, labels, named, unknown, unknown, unknown)
 
 
 def _of_entries(gather: Callable[[Ints], pl.Series], entry: Ints) -> pl.Series:

@@ -1,4 +1,4 @@
-"""Each option's chance under its parent's likeliest placement, taken apart for learning and for people."""
+"""Each option's chance under its parent's likeliest placement, taken apart by how it comes."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""From beliefs in entries to one choice for each node, with the entries that are one place pooled."""
+"""From beliefs in entries to one choice for each node. Entries that are one place are pooled."""
 
 from dataclasses import dataclass
 
@@ -25,12 +25,12 @@ COVERAGE = 0.9
 ENTRY_RADIUS_KM = 1.0  # a village is not a point
 PEOPLE_PER_KM2 = 3000.0  # and a city is as wide as its people would fill
 MOST_POOLED = 12  # candidates of a node that are compared with one another
-# A town is the twin of the area that it names, unless the area is both wide and far larger.
 POOLED_KM = 3.0  # entries this near that match one name are one place
 # Namesakes that lie this much nearer each other than chance would put them are one place too.
 NAMESAKES_KM, POOLED_EXTENTS, MOST_POOLED_KM = 4.0, 0.03, 13.0
 ALIKE_SIZES, LEAST_TOWN, SAME_TOWN_KM = 1.5, 4.0, 40.0
-AMID_KM, AMID = 2.0, 1.0
+AMID_KM = 2.0
+# A town is the twin of the area that it names, unless the area is both wide and far larger.
 TWIN_KM, TWIN_SIZES = 50.0, 40.0
 
 
@@ -53,8 +53,8 @@ def own_radius_km(options: Options, gazetteer: Prepared) -> Floats:
 def choose(
     options: Options, belief: Floats, gazetteer: Prepared, prefers: Ints, wider_km: Floats
 ) -> Choices:
-    """Of twins, a node `prefers` the area (1), the town (-1), or the likelier (0). `wider_km` is the
-    extent of what holds each node.
+    """Of twins, a node `prefers` the area (1), the town (-1), or the likelier (0). `wider_km` is
+    the extent of what holds each node.
 
     Options are in order of id, so that of equals the lowest id wins.
     """
@@ -73,20 +73,12 @@ def choose(
     merit = mass.astype(np.float32)
     # Of two far points for one place, the one amid other entries is the settlement.
     is_far = same & (apart_km(kept.space[one], kept.space[other]) > NAMESAKES_KM)
-    rows = np.flatnonzero(
-        in_pool
-        & (kept.rank == ENTRY)
-        & np.isin(
-            node,
-            node[
-                one[is_far & in_pool[one] & (kept.rank[other] == ENTRY) & (kept.rank[one] == ENTRY)]
-            ],
-        )
-    )
+    is_far &= in_pool[one] & (kept.rank[one] == ENTRY) & (kept.rank[other] == ENTRY)
+    rows = np.flatnonzero(in_pool & (kept.rank == ENTRY) & np.isin(node, node[one[is_far]]))
     around = gazetteer.density.at(
         np.ones(len(gazetteer.classes)), kept.space[rows], np.full(len(rows), AMID_KM)
     )
-    merit[rows] *= around**AMID / group_max(node[rows], around**AMID, nodes)[node[rows]]
+    merit[rows] *= around / group_max(node[rows], around, nodes)[node[rows]]
     best = group_argmax(node, np.where(in_pool, merit + 2.0 * is_preferred, -1), nodes)
     apart = group_sum(one, mass[other] * same * ~in_pool[other], len(live)) * ~in_pool
     is_pooled = np.zeros(len(belief), bool)

@@ -31,6 +31,7 @@ from hiski_linker.solver.arrays import group_sum
 
 SEARCH_STEPS = (2, 5)  # these look around the parents, and give doubtful ones new seeds
 SETTLED, UNSETTLED_SHARE = 0.05, 0.05  # a change in belief, and the share of nodes that may pass it
+FEWEST_TO_TEACH = 100  # nodes: fewer change the model too little to be worth a second search
 FAR_FETCHED = 8.0  # −log P(written | modern) of a link that needs a look at other names
 LEAST_BELIEF = 3e-4  # a match below this is dropped until the next search
 RECORDED_CHILDREN = 2  # a recorded point says as much of a centre as this many children
@@ -94,7 +95,8 @@ def _next_number(before: State, after: State) -> int:
     if (group_sum(links.node, moved, len(tree)) > SETTLED).mean() > UNSETTLED_SHARE:
         return number
     is_placed = after.is_placed[:-1] | ~tree.holds | tree.is_fixed
-    is_done = number > SEARCH_STEPS[1] or (is_placed.all() and not after.task.learns)
+    learns_much = after.task.learns and len(tree) >= FEWEST_TO_TEACH
+    is_done = number > SEARCH_STEPS[1] or (is_placed.all() and not learns_much)
     return STEPS - 1 if is_done else SEARCH_STEPS[1]
 
 

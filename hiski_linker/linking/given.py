@@ -54,7 +54,7 @@ class Given:
     def odds(
         self, node: Ints, space: Floats, scale_km: Floats, density: Floats, weights: Weights
     ) -> Floats:
-        """Of the given point, were each node such a bell, against its being nowhere in particular."""
+        """Of the given point, were each node such a bell, against its being just anywhere."""
         scales = apart_km(space, to_space(self.points[node])) / scale_km
         # Where the gazetteer is thinner than usual, the point speaks for a parish that it omits.
         against_chance = np.minimum(

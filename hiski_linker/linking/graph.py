@@ -83,13 +83,15 @@ def solve_tree(state: State, weighed: Weighed, modes: Modes, field: Field) -> So
     belief = solved([*tied, *loops.neighbour_edges(state, laid)], log_prior + by_ties)
     untied = solved([], log_prior) if tied and state.task.learns else belief
     of_option, of_state = states.option >= 0, laid.spread_row >= 0
+
+    def by_option(each: Floats) -> Floats:
+        return group_sum(states.option[of_option], each[of_option], len(weighed.odds))
+
     by_state = group_sum(laid.spread_row[of_state], belief[of_state], len(laid.states.node))
     mass = group_sum(laid.placement_of_state, by_state, len(laid.placements.node))
     return Solved(
-        *(
-            group_sum(states.option[of_option], each[of_option], len(weighed.odds))
-            for each in (belief, untied)
-        ),
+        by_option(belief),
+        by_option(untied),
         group_sum(states.item, belief * states.is_lost, laid.items)[:nodes],
         replace(laid.placements, mass=mass),
         laid.samples,

@@ -95,7 +95,7 @@ def _affix_pairs(matcher: Matcher, lessons: Lessons) -> dict[str, float]:
     for pair, seen in zip(
         words, group_sum(swap, lessons.belief[rows], len(words)).tolist(), strict=True
     ):
-        counts[pair] += seen  # type: ignore[assignment]
+        counts[pair] += seen
     written, modern, total = Counter[str](), Counter[str](), counts.total() + 1
     for (one, other), count in counts.items():
         written[one] += count

@@ -80,7 +80,11 @@ def _link(
         state = snapshots(outcome, len(nodes))
     else:
         _check_sizes(nodes, baselines.MOST_VILLAGES, "Use --method joint.")
-        job, model, state = Job.of(rows, gazetteer, Model()), {}, pl.lit(None).alias("state")
+        job, model, state = (
+            Job.of(rows, gazetteer, Model()),
+            {},
+            pl.Series("state", [None] * len(nodes)),
+        )
         found = baselines.link_by_clique(job.tree, job.names, gazetteer, decided, settings)
     answers = answer(found, gazetteer, decided, settings.threshold)
     candidates = ranking.candidates(found, answers, gazetteer, len(nodes))

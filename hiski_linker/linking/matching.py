@@ -164,7 +164,7 @@ class Scores:
     def if_hidden(self, hidden: Matches) -> Floats:
         """How each written form's odds would grow, were the entries of these matches not there."""
         name = self.matcher.written.forms.name
-        less = self.of_one_bearer[hidden.pair] * self.form[hidden.written]
+        less: Floats = self.of_one_bearer[hidden.pair] * self.form[hidden.written]
         less *= np.exp(-self.log_lost[hidden.written].clip(LEAST_LOG))
         less = group_sum(name[hidden.written], less, name.max(initial=0) + 1)[name]
         return 1 / np.maximum(1 - np.minimum(less, self.namesakes), 1e-12)

@@ -58,13 +58,13 @@ class Model:
     members: float = 0.8  # of an area's children; the rest lie in a bell around it
     # The power of an entry's size in its weight: near a parent, and in a wide area or the field.
     prominence: Shares = (0.3, 0.75)
-    field_shares: Shares = (0.05, 0.05, 0.1, 0.25, 0.25, 0.2, 0.1)  # see `factors.field`
+    field_shares: Shares = (0.05, 0.05, 0.1, 0.25, 0.25, 0.2, 0.1)  # see `field`
     # An entry's weight by territory (rows), when it is free, taken in this parish, or in another.
     standing: tuple[Shares, ...] = tuple(
         (territory, 0.3 * territory, 0.15 * territory) for territory in (0.4, 0.8, 1.0, 1.2, 1.4)
     )
     kinds: dict[str, Shares] = field(default_factory=dict)  # see `factors.kinds`
-    ties: dict[str, Shares] = field(default_factory=dict)  # see `factors.ties`
+    ties: dict[str, Shares] = field(default_factory=dict)  # see `ties`
 
 
 _CHANCES = ("doubt", "own_names", "missing", "outsiders", "members", "field_shares")

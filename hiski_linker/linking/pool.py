@@ -91,9 +91,9 @@ def search_again(state: State, field: Field) -> Pool:
     searched, circles, members = _new_circles(state, belief)
     found = search_circles(matcher, state.weights, model, circles, members, task.max_edits)
     wide = state.placements.take(np.isinf(state.placements.scale_km))
-    in_field = np.isin(tree.parent, wide.node[wide.mass > SEARCHED_MASS]) & (belief < SURE_BELIEF)
+    is_sought = np.isin(tree.parent, wide.node[wide.mass > SEARCHED_MASS]) & (belief < SURE_BELIEF)
     in_field = np.flatnonzero(
-        in_field & state.written.is_named & ~tree.is_fixed & tree.is_settlement
+        is_sought & state.written.is_named & ~tree.is_fixed & tree.is_settlement
     )
     if len(in_field) and len(field.mass):
         near = _best_in_field(field, model)
@@ -205,7 +205,7 @@ def _new_circles(
     sought = np.flatnonzero(state.written.is_named & (tree.parent >= 0))
     sought = sought[np.argsort(tree.parent[sought], kind="stable")]
     offsets = offsets_of(tree.parent[sought], len(tree))
-    members = [
+    members: list[Ints] = [
         np.append(sought[offsets[node] : offsets[node + 1]], [node] * bool(own)).astype(np.int64)
         for node, own in zip(
             placed.node,

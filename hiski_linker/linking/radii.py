@@ -5,6 +5,7 @@ places that it is tied to. Each radius holds nine tenths of the belief, rivals a
 """
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -83,13 +84,13 @@ def with_radii(
         in_town = np.where(is_area, of_children, np.fmin(of_children, beyond_km))
         by_hand = np.where((own.level >= PARISH) & tree.holds & ~is_area, of_children, own_km)
         borrowed_km = np.where(manual, wider_km, np.maximum(of_any, wider_km))
-        by_source = {
+        by_source: dict[str, list[Any]] = {
             "radius_km": [by_hand, of_entry, of_children, usual_km, borrowed_km],
             "centre_km": [ENTRY_RADIUS_KM, of_entry, of_centre, usual_km / 2, wider_km],
             "extent_km": [of_children, np.fmax(in_town, of_entry), of_children, usual_km, wider_km],
         }
         radii = {
-            name: np.where(here, np.choose(own.source, choices), getattr(own, name))  # type: ignore[arg-type]
+            name: np.where(here, np.choose(own.source, choices), getattr(own, name))
             for name, choices in by_source.items()
         }
         own = replace(own, **radii)  # type: ignore[arg-type]
@@ -173,7 +174,8 @@ def _as_the_run_left_them(own: Points, around: Around) -> Points:
 
 def _field(points: Floats, gazetteer: Prepared) -> tuple[Floats, float]:
     """The middle of the file's links, or of a short file's gazetteer; and its radius."""
-    space, mass = to_space(points), np.ones(len(points))
+    space = to_space(points)
+    mass: Floats = np.ones(len(points))
     if len(points) < FEWEST_FOR_FIELD:
         cells = gazetteer.density.levels[FIELD_LEVEL]
         mass = cells.counts.weigh(np.arange(len(cells.space)), np.ones(len(gazetteer.classes)))

@@ -114,8 +114,8 @@ def _add_abbreviations(matcher: Matcher, tree: Tree) -> Ints:
     pairs = pairs.filter(long.str.starts_with(short) | pl.col("dot") & pl.any_horizontal(cut))
     pairs = pairs.filter(pl.int_range(pl.len()).over("a") < MOST_EXPANSIONS)
     pair = matcher.pairs.add(pairs["a"].to_numpy(), pairs["b"].to_numpy())
-    least = np.where(pairs["dot"].to_numpy(), LOG_ABBREVIATED, LOG_CLIPPED)
-    matcher.abbreviations.update(zip(pair.tolist(), least.tolist(), strict=True))
+    least = [LOG_ABBREVIATED if dot else LOG_CLIPPED for dot in pairs["dot"]]
+    matcher.abbreviations.update(zip(pair.tolist(), least, strict=True))
     return pair
 
 

@@ -49,7 +49,7 @@ class Job:
         self, gazetteer: Prepared, decided: Decided, max_edits: int | None, **more: Any
     ) -> Task:
         written = Written.of(self.names, len(self.tree), gazetteer.names.mostly_latin)
-        usual = {
+        usual: dict[str, Any] = {
             "ties": NO_TIES,
             "neighbours": NO_NEIGHBOURS,
             "learns": False,

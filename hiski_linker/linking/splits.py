@@ -24,13 +24,13 @@ LEAST_VOTE = 1.0  # nats, for a child to go with the second place
 
 
 def with_splits(state: State, scores: Scores) -> State:
-    """Give a second place to the children that a parish leaves lost, where they gather elsewhere."""
+    """Give a second place to the children that a parish leaves lost, if they gather elsewhere."""
     tree, matcher, weights = state.tree, state.task.matcher, state.weights
     gazetteer, best, prior = weights.gazetteer, likeliest(state), shape_priors(tree, state.model)
     may_split = np.append(tree.level == PARISH, False) & state.is_placed & (best.kind == POSITION)
     may_split[state.task.decided.settled["node"].to_numpy()] = False
-    near = apart_km(state.links.space, best.space[tree.parent[state.links.node]])
-    near = near < FAR_SCALES * best.scale_km[tree.parent[state.links.node]]
+    off_km = apart_km(state.links.space, best.space[tree.parent[state.links.node]])
+    near = off_km < FAR_SCALES * best.scale_km[tree.parent[state.links.node]]
     is_left = group_sum(state.links.node, state.links.belief * near, len(tree)) < 0.5
     is_left &= may_split[tree.parent] & tree.is_settlement
     matches = state.pool.anywhere

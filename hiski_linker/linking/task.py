@@ -44,13 +44,8 @@ class Others(Rows):
     is_village: Bools  # of a parish
 
 
-NO_OTHERS = Others(
-    np.empty((0, 3)),
-    *np.empty((1, 0), int),
-    np.empty(0),
-    *np.empty((2, 0), int),
-    *np.empty((2, 0), bool),
-)
+_NONE, _NEITHER = np.empty(0, int), np.empty(0, bool)
+NO_OTHERS = Others(np.empty((0, 3)), _NONE, np.empty(0), _NONE, _NONE, _NEITHER, _NEITHER)
 
 
 @dataclass(frozen=True)

@@ -79,7 +79,8 @@ class Tree(Rows):
     @cached_property
     def ancestors(self) -> list[Ints]:
         """Each node itself, its parent, its grandparent and so on, with -1 past the root."""
-        found, parent = [np.arange(len(self))], np.append(self.parent, -1)
+        found: list[Ints] = [np.arange(len(self))]
+        parent = np.append(self.parent, -1)
         while (above := parent[found[-1]]).max(initial=-1) >= 0:
             found.append(above)
         return found
@@ -92,7 +93,7 @@ class Tree(Rows):
     def root(self) -> Ints:
         return np.array(self.ancestors)[self.depth, np.arange(len(self))]
 
-    def of_parent(self, values: Floats, at_root: float) -> Floats:
+    def of_parent(self, values: Ints, at_root: int) -> Ints:
         return np.append(values, at_root)[self.parent]
 
     def with_twins(self, node: Ints, child: Ints, twin_of_child: Ints) -> "Tree":
@@ -141,11 +142,11 @@ def grow_tree(
         level=pl.when(is_building).then(FARM).otherwise("level"),
         says_area=((says[0].cast(int) - says[1].cast(int)) * several).fill_null(0),
     )
+    plain = ("parent", "level", "bracketed", "says_area", "is_fixed", "is_open")
     tree = Tree(
-        *(rows[column].to_numpy() for column in ("parent", "level", "bracketed", "says_area")),
-        rows.select("first_year", "last_year").to_numpy(),
-        rows.select("recorded_lat", "recorded_lon").to_numpy(),
-        *(rows[column].to_numpy() for column in ("is_fixed", "is_open")),
+        years=rows.select("first_year", "last_year").to_numpy(),
+        recorded=rows.select("recorded_lat", "recorded_lon").to_numpy(),
+        **{column: rows[column].to_numpy() for column in plain},
     )
     return tree, _readings(rows)
 

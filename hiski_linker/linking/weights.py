@@ -45,7 +45,7 @@ class Weights:
         return cls(gazetteer, types, power, by_class, by_class @ classes.count + UNSEEN_ENTRIES)
 
     def of_entries(self, entry: Ints) -> Floats:
-        """(entries, 3). An area weighs as much as its members, so that each rank sums to `total`."""
+        """(entries, 3). An area weighs as much as its members, so each rank sums to `total`."""
         gazetteer = self.gazetteer
         weight = self.types.T[gazetteer.classes.type[gazetteer.entry_class[entry]]]
         weight = weight * gazetteer.size[entry, None] ** self.power

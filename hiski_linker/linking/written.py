@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from hiski_linker.names.index import ALL, SHORTENED, Forms, distinct, index_forms
+from hiski_linker.names.index import Forms, distinct, index_forms
 from hiski_linker.names.scripts import is_latin, romanised
 from hiski_linker.solver.arrays import Bools, Floats, Ints
 
@@ -41,10 +41,6 @@ class Written:
     @cached_property
     def sound_keys(self) -> pl.Series:
         return self.forms.sound_keys.all()
-
-    @cached_property
-    def shortened(self) -> Bools:
-        return self.forms.is_kind(ALL, *SHORTENED)
 
     @cached_property
     def sound(self) -> Ints:

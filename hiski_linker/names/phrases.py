@@ -39,7 +39,7 @@ class Phrase(NamedTuple):
 def read_phrases(
     cells: pl.Series, joining_words: tuple[str, ...], rank_of: Callable[[pl.Series], Ints]
 ) -> pl.DataFrame:
-    """The fields of `Phrase` for each cell. A gazetteer's name, as it stands, is plain."""
+    """The fields of `Phrase` for each cell. One that is a gazetteer's name is left whole."""
     joining = rf" {any_of(joining_words)}\.? |-{any_of([w for w in joining_words if w[2:]])}-"
     cell = identity(pl.col("cell").str.replace(r"(?s)\\K.*", ""))
     table = cells.to_frame("cell").select(cell, row=pl.int_range(pl.len()))
@@ -51,7 +51,7 @@ def read_phrases(
         is_phrase &= ~pl.col("row").is_in(joined["row"].filter(known).implode())
     phrases, between = table.filter(is_phrase), re.compile(joining)
     texts = pl.List(pl.String)
-    schema = {"names": texts, "whole": texts, "wider": texts, "bracketed": pl.Boolean}
+    schema = pl.Schema({"names": texts, "whole": texts, "wider": texts, "bracketed": pl.Boolean()})
     read = pl.DataFrame([_read(text, between) for text in phrases["cell"]], schema, orient="row")
     none = pl.lit([], texts)
     plain = table.filter(~is_phrase).select(

@@ -44,7 +44,7 @@ def pairs_within(group: Ints) -> tuple[Ints, Ints]:
     return expand(after, offsets_of(group, 0)[group + 1] - after)
 
 
-def group_sum(group: Ints, values: Floats, groups: int) -> Floats:
+def group_sum(group: Ints, values: Floats | Bools, groups: int) -> Floats:
     return np.bincount(group, values, minlength=groups).astype(float, copy=False)
 
 

@@ -138,7 +138,6 @@ MEANT = {
     "Frankfurt/Oder": "24",
     "Mayence, 55116, , Rheinland-Pfalz, ALLEMAGNE": "8",
     "54290 Trier": "20",
-    "Danzig, Westpreußen, Deutschland": "18",
     "aus Fulda": "19",
 }
 NOWHERE = ["unbekannt", "inconnu", "desconocido", "auf See", "12. März 1788", "?"]
@@ -164,6 +163,10 @@ def test_a_cell_is_read_whatever_its_parts(answers, place):
 )
 def test_an_area_with_no_comma_or_cut_short_needs_no_other_row_to_be_read(towns, place, meant):
     assert ids(written([place], towns)) == [meant]
+
+
+def test_a_town_is_found_across_a_moved_border(towns):
+    assert ids(written(["Danzig, Westpreußen, Deutschland"], towns)) == ["18"]
 
 
 def test_a_cell_that_names_no_place_gets_no_point(answers):

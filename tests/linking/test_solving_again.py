@@ -26,7 +26,8 @@ def test_solving_again_agrees_with_a_whole_run_at_the_same_parameters(country, t
     land = country(villages=200, age=0.5, farms=3 * (shape == "farms"))
     records = as_text(land.records) if shape == "free text" else land.records
     store = tmp_path / "project.db"
-    first = link(records, land.gazetteer, store=store)
+    model = link(records, land.gazetteer).model
+    first = link(records, land.gazetteer, store=store, model=model)
     project, candidates = Project(store), first.linkage.candidates
     villages = first.places.filter(geo_status="linked", geo_level="village")
     doubtful = villages.join(candidates.filter(rank=2), on="node_id").sort("probability", "node_id")
@@ -35,7 +36,7 @@ def test_solving_again_agrees_with_a_whole_run_at_the_same_parameters(country, t
     project.decide(rejected["node_id"], reject=rejected["geo_id"])
     project.decide(absent["node_id"], absent=True)
     again = project.nodes()
-    whole = link(records, store=store, model=project.run().model).places
+    whole = link(records, store=store, model=model).places
     assert again["path"].equals(whole["path"])
     assert (again["geo_id"].ne_missing(first.places["geo_id"])).sum() >= 3
     apart = (again["geo_probability"] - whole["geo_probability"]).abs()

@@ -9,7 +9,7 @@ def weigh(evidence: Evidence) -> Weight:
 
 def _exact(log10: float) -> str:
     if log10 > 0.5:
-        return "It is spelt exactly so, and few places bear the name."
+        return "It is spelt exactly so."
     return "It is spelt exactly so, but many places bear the name."
 
 
