@@ -30,7 +30,7 @@ from hiski_linker.linking.weighing import Weighed
 from hiski_linker.linking.weights import FAR, NEAR
 from hiski_linker.solver.arrays import Bools, Floats, Ints, Rows, group_sum
 
-DECIDED_OUTSIDERS = 1e-12  # or a parish that a person moves would keep its links, all as outsiders
+DECIDED_OUTSIDERS = 1e-6  # or a parish that a person moves would keep its links, all as outsiders
 MOST_WITNESSES = 10
 AREA_ANYWHERE = 0.5  # the field says less of a whole area than of a place
 SETTLED_STEP, SETTLING_KM = 3, 5.0

@@ -25,7 +25,7 @@ COVERAGE = 0.9
 ENTRY_RADIUS_KM = 1.0  # a village is not a point
 PEOPLE_PER_KM2 = 3000.0  # and a city is as wide as its people would fill
 MOST_POOLED = 12  # candidates of a node that are compared with one another
-POOLED_KM = 3.0  # entries this near that match one name are one place
+POOLED_KM = 4.0  # entries this near that match one name are one place
 # Namesakes that lie this much nearer each other than chance would put them are one place too.
 NAMESAKES_KM, POOLED_EXTENTS, MOST_POOLED_KM = 4.0, 0.03, 13.0
 ALIKE_SIZES, LEAST_TOWN, SAME_TOWN_KM = 1.5, 4.0, 40.0

@@ -20,7 +20,7 @@ from hiski_linker.solver.numbering import number
 NEARBY_SCALES, MOST_NEARBY = 5.0, 2000  # beyond these, an entry needs a near-exact name to count
 LOOKED_AT = 4  # times as many entries as are kept
 MOST_FORMS, MOST_FIELD_FORMS = 4000, 10_000  # the likeliest, of all their names' forms
-NAMES_KEPT = 10
+NAMES_KEPT = 14
 # Names are ranked by rough log odds, from their position and the letters shared and not shared.
 SHARED_LETTER, UNSHARED_LETTER, SAME_START = 1.5, -1.6, 1.5
 HOPELESS = -18.0  # low, because in the oldest sources a name shares few letters with its place

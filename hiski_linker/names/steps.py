@@ -26,7 +26,7 @@ from hiski_linker.names.sounds import VOWEL, sounds
 from hiski_linker.solver.arrays import Bools, Floats, Ints, group_sum, weighted_sums
 from hiski_linker.solver.numbering import combine
 
-DISCOUNT = 0.6  # an edit seen once proves little, or every false link would vouch for itself
+DISCOUNT = 0.9  # an edit seen once proves little, or every false link would vouch for itself
 KIND_STRENGTH = 1.5  # expected counts that a context needs to be half believed
 LETTER_STRENGTH = 4.0
 SWEEPS = 2

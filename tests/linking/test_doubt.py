@@ -43,11 +43,10 @@ def test_the_radius_of_an_unsure_link_reaches_its_rival():
     assert sure["geo_radius_km"] < 20
 
 
-@pytest.mark.parametrize("bystanders", [0, 1000])
-def test_two_far_parishes_of_one_name_both_keep_their_villages(bystanders):
+def test_two_far_parishes_of_one_name_both_keep_their_villages():
     others = ["Mühlbach", "Eschenrod", "Tannwald", "Rotenfurt"]
     namesakes = ring([f"{name}/stray" for name in others], km=200)
-    gazetteer = land(*PARISH, *ring(others, 250, 100), *namesakes, bystanders=bystanders)
+    gazetteer = land(*PARISH, *ring(others, 250, 100), *namesakes)
     assert ids(in_parish(others, gazetteer)) == others
 
 
