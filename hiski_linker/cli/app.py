@@ -27,7 +27,7 @@ from hiski_linker.errors import LinkerError
 INTERRUPTED = 130  # how Typer exits on Ctrl-C
 # Imports and tables make many objects and few cycles. At Python's 700, a tenth of a short run goes
 # to looking for them.
-OBJECTS_BETWEEN_COLLECTIONS = 100_000
+OBJECTS_BETWEEN_COLLECTIONS = 500_000
 
 locate = typer.Typer(help="Locate parishes, social-network users or photos.", no_args_is_help=True)
 for module in (parishes, users, photos):

@@ -37,13 +37,16 @@ def read_dates(cells: pl.Series) -> pl.DataFrame:
     """
     plain = identity(pl.col("cell")).str.normalize("NFD").str.replace_all(r"\p{M}", "")
     text = pl.col("text")
+    readings = [_year_first(text), _year_last(text)]
+    if cells.str.contains("[^ -9]").any():  # the months' patterns are slow to compile
+        readings.append(_in_words(text))
     parts = (
         pl.DataFrame({"cell": cells})
         .select(text=plain.str.replace(r"^(\d{4})(\d\d)(\d\d)$", "${1}-${2}-${3}"))
         .select(
             text,
             year=text.str.extract(r"(?:^|\D)(\d{3,4})(?:\D|$)").cast(pl.Int32, strict=False),
-            found=pl.coalesce(_year_first(text), _year_last(text), _in_words(text)),
+            found=pl.coalesce(readings),
         )
         .unnest("found")
     )

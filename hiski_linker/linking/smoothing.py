@@ -48,7 +48,7 @@ def smoothed(
     )
     first, end = (np.searchsorted(own >> 32, wanted >> 32, side) for side in ("left", "right"))
     target, source = expand(first, end - first)
-    heard = bell(wanted[target] & 0xFFFFFFFF, own[source] & 0xFFFFFFFF)
-    heard *= group_sum(of_source, mass, len(own))[source]
-    rest = total - group_sum(target, heard, len(wanted))[of_target]
+    of_own = bell(wanted[target] & 0xFFFFFFFF, own[source] & 0xFFFFFFFF)
+    of_own *= group_sum(of_source, mass, len(own))[source]
+    rest = total - group_sum(target, of_own, len(wanted))[of_target]
     return rest * (rest > 1e-9 * total)

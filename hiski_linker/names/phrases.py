@@ -89,9 +89,9 @@ def with_areas_parted(cells: pl.Series, rank_of: Callable[[pl.Series], Ints]) ->
     table = cells.to_frame("own").with_columns(above=pl.lit(""), row=pl.int_range(pl.len()))
     left = table.filter(own.str.contains(r"^[^()\[\],;/=]+ [^()\[\],;/=]+$"))
     for _ in range(MOST_WIDER):
-        if left.is_empty():
-            break
         is_known = rank_of(left.select(unspaced(words(own))).to_series()) >= 0
+        if is_known.all():
+            break
         cuts = [_cut(left.filter(~is_known), count, rank_of) for count in (2, 1)]
         left = pl.concat(cuts).unique("row", keep="first", maintain_order=True)
         table = table.update(left, on="row")

@@ -78,7 +78,7 @@ def _ends(problem: Problem, rows: Ints, wide: Ints, wide_of_row: Ints, flipped: 
         return values.take(wide, mode="clip")[wide_of_row]
 
     distance = problem.metric.length([of_wide(axis) - of_narrow(axis) for axis in problem.axes])
-    return Ends(distance, *((of_wide, of_narrow) if flipped else (of_narrow, of_wide)))  # type: ignore[arg-type]
+    return Ends(distance, *((of_wide, of_narrow) if flipped else (of_narrow, of_wide)))
 
 
 class _Potentials:
