@@ -55,7 +55,7 @@ class Model:
     # lacks, and the share of the others that lie anywhere in the file's field.
     missing: Shares = (0.3, 0.5, 0.2, 0.2)
     outsiders: Shares = (0.01, 0.001, 0.01)
-    members: float = 0.8  # of an area's children; the rest lie in a bell around it
+    members: float = 0.85  # of an area's children; the rest lie in a bell around it
     # The power of an entry's size in its weight: near a parent, and in a wide area or the field.
     prominence: Shares = (0.3, 0.75)
     field_shares: Shares = (0.05, 0.05, 0.1, 0.25, 0.25, 0.2, 0.1)  # see `field`

@@ -3,7 +3,6 @@
 import random
 
 import polars as pl
-import pytest
 
 from hiski_linker import link
 from tests.linking.sketches import (

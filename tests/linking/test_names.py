@@ -5,7 +5,7 @@ import json
 import polars as pl
 import pytest
 
-from hiski_linker import InputError, link
+from hiski_linker import Gazetteer, InputError, link
 from hiski_linker.linking.model import from_json
 from tests.conftest import ROOT
 
@@ -27,16 +27,17 @@ def test_a_few_parishes_of_very_old_names_are_found_with_nothing_learnt(country,
 
 def test_a_saved_model_teaches_a_file_too_small_to_learn_from(country, score, tmp_path):
     land, path = country(villages=800, language="velsu", age=1), tmp_path / "model.json"
-    apart = pl.col("parish").rank("dense") <= 4
-    link(land.records.filter(~apart), land.gazetteer, save_model=path)
-    few = land.records.select(apart & (pl.int_range(pl.len()).over("parish") < 8)).to_series()
-    alone, taught = (
-        score(
-            link(land.records.filter(few), land.gazetteer, **options).table, land.truth.filter(few)
-        )
-        for options in ({}, {"model": path})
-    )
-    assert taught[0] > alone[0] + 0.03
+    parish, gazetteer = pl.col("parish").rank("dense"), Gazetteer(land.gazetteer)
+    link(land.records.filter(parish > 10), gazetteer, save_model=path)
+    few = land.records.select((parish <= 10) & (pl.int_range(pl.len()).over("parish") < 4))
+    records, truth = (table.filter(few.to_series()) for table in (land.records, land.truth))
+    files = records.with_row_index().partition_by("parish")
+
+    def found(**options):
+        tables = (link(file, gazetteer, **options).table for file in files)
+        return score(pl.concat(tables).sort("index"), truth)[0]
+
+    assert found(model=path) > found() + 0.03
 
 
 @pytest.mark.parametrize(
