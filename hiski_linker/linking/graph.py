@@ -81,7 +81,7 @@ def solve_tree(state: State, weighed: Weighed, modes: Modes, field: Field) -> So
 
     tied, by_ties = loops.tie_edges(state, states)
     belief = solved([*tied, *loops.neighbour_edges(state, laid)], log_prior + by_ties)
-    untied = solved([], log_prior) if tied and state.task.learns else belief
+    untied = solved([], log_prior) if by_ties.any() and state.task.learns else belief
     of_option, of_state = states.option >= 0, laid.spread_row >= 0
 
     def by_option(each: Floats) -> Floats:

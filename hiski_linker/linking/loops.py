@@ -24,6 +24,8 @@ def tie_edges(state: State, candidates: Candidates) -> tuple[list[Edges], Floats
     labels = list(ties.by_label(state)) if state.number else []
     if not labels:
         return [], np.zeros(len(candidates.item))
+    # Ties across other rows would make short loops, which propagation counts many times over.
+    labels = [(pairs, shares) for pairs, shares in labels if ties.power_of(pairs) == 1]
     sizes = np.bincount(candidates.item)
     tied = np.isin(candidates.item, np.append(state.task.ties.one, state.task.ties.other))
     is_point = tied & ~candidates.is_lost & (candidates.radius_km <= ties.WIDEST_KM)
@@ -31,15 +33,17 @@ def tie_edges(state: State, candidates: Candidates) -> tuple[list[Edges], Floats
     chance = ties.chance_of_nearness(state, candidates.space[is_point])
     root[:, is_point] = chance.T**-0.5
 
-    def potential(shares: Floats, power: float, ends: Ends) -> Floats:
+    def potential(shares: Floats, ends: Ends) -> Floats:
         odds = np.full(ends.distance.shape, shares[-1], np.float32)
         for share, scale_km, values in zip(shares, ties.SCALES_KM, root, strict=False):
             if share > FAINTEST_BELL:
                 bell = closeness(ends.distance / float(scale_km))
                 odds += float(share) * bell * ends.source(values) * ends.target(values)
-        return np.where(ends.source(is_point) & ends.target(is_point), odds**power, np.float32(1))
+        return np.where(ends.source(is_point) & ends.target(is_point), odds, np.float32(1))
 
-    ends = np.concatenate([end for pairs, _ in labels for end in (pairs.one, pairs.other)])
+    ends = np.concatenate(
+        [sizes[:0], *(end for each, _ in labels for end in (each.one, each.other))]
+    )
     is_busy = np.bincount(ends, minlength=len(sizes)) > ties.MOST_TIES
 
     def is_edge(one: Ints, other: Ints) -> Bools:
@@ -47,15 +51,12 @@ def tie_edges(state: State, candidates: Candidates) -> tuple[list[Edges], Floats
 
     edges = []
     for pairs, shares in labels:
-        power = ties.power_of(pairs)
         pairs = pairs.take(is_edge(pairs.one, pairs.other))
-        edges.append(
-            Edges(pairs.one, pairs.other, closeness, potential=partial(potential, shares, power))
-        )
+        edges.append(Edges(pairs.one, pairs.other, closeness, potential=partial(potential, shares)))
     heard, nodes = ties.Heard.of(state), len(state.tree)
     # The edges are silent on a candidate that is no point, so it gets their mean.
     log_prior = np.append(ties.log_odds_if_lost(state, heard), 0)[candidates.item.clip(max=nodes)]
-    heard = heard.take(~is_edge(heard.node, heard.other))
+    heard = heard.take(~(heard.is_direct & is_edge(heard.node, heard.other)))
     points = candidates.item[is_point], candidates.space[is_point], chance
     log_prior[is_point] = heard.at(*points, np.zeros(len(chance)), nodes)[0]
     return edges, log_prior

@@ -134,7 +134,7 @@ def _of_entries(
     rows, own_km = here[found.options.node], own_radius_km(found.options, gazetteer)
     options, belief = found.options.take(rows), found.belief[rows]
     off_km = np.nan_to_num(apart_km(options.space, to_space(own.points)[options.node]))
-    reach_km = np.hypot(off_km, own_km[rows])
+    reach_km = off_km + own_km[rows]
     of_any = covering_km(options.node, reach_km, belief, beyond_km)
     chosen_km = np.append(own_km, ENTRY_RADIUS_KM)[chosen.option]
     twin_km = np.maximum(chosen_km[options.node], off_km * (options.rank == areas.ENTRY))

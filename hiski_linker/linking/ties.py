@@ -18,6 +18,7 @@ from hiski_linker.linking.smoothing import smoothed
 from hiski_linker.linking.tables import TIES
 from hiski_linker.linking.task import State, Ties
 from hiski_linker.solver.arrays import (
+    Bools,
     Floats,
     Ints,
     Rows,
@@ -38,11 +39,11 @@ BY_CHANCE, ASKED_FOR = (
 PRIOR_PAIRS = 5.0
 LEAST_GAIN, LEAST_EVIDENCE = 0.1, 5.0  # nats: for each pair, and for all of a label's
 GAP_DAYS = (2, 8, 64)  # ties of one kind are learnt apart between these
-LAGS = 3  # of rows in order
-FURTHER = 0.5  # the power of a tie across other rows, which partly repeats the ties through them
+LAGS = 5  # of rows in order
+FURTHER = 0.4  # the power of a tie across other rows, which partly repeats the ties through them
 MOST_TIES = 6  # the many ties of a much-named place repeat one another, and count as this many
 FAINTEST_ANCHOR, MOST_LOG_ODDS = 0.05, 200.0
-BLUR = 1.1  # a lost place lies about this many of its tie's scales from the other end
+BLUR = 0.95  # a lost place lies about this many of its tie's scales from the other end
 NARROW_KM = 30.0  # a parent of this scale says more of where a lost place lies than its ties do
 SILENT = 0.97  # a tie that is chance this often is left out
 WIDEST_KM = 30.0  # a row that names a wider area says too little of where it was
@@ -205,6 +206,7 @@ class Heard(Rows):
 
     node: Ints
     other: Ints
+    is_direct: Bools
     space: Floats
     belief: Floats
     chance: Floats  # see `chance_of_nearness`
@@ -219,7 +221,9 @@ class Heard(Rows):
         for ties, shares in by_label(state):
             node, other = np.append(ties.one, ties.other), np.append(ties.other, ties.one)
             each = np.tile(shares, (len(node), 1)), np.full(len(node), power_of(ties))
-            parts.append(cls(node, other, points[other], belief[other], chance[other], *each))
+            parts.append(
+                cls(node, other, each[1] == 1, points[other], belief[other], chance[other], *each)
+            )
         heard = parts[0].plus(*parts[1:])
         heard = heard.take(heard.belief > FAINTEST_ANCHOR)
         count = group_sum(heard.node, heard.power, 0)[heard.node]
