@@ -36,7 +36,7 @@ NAMED, POSITION, MISSING, BEYOND = range(4)
 SPREADS = AROUND_ENTRY, OF_FARMS, IN_AREA, IN_FIELD = range(4)
 
 # What lies "in" a town is in its streets, its parish or its district: each scale, with its prior.
-TOWN_SCALES_KM, TOWN_SHARES = np.array([2.0, 7.0, 25.0]), np.array([0.45, 0.48, 0.07])
+TOWN_SCALES_KM, TOWN_SHARES = np.array([2.0, 5.0, 20.0]), np.array([0.4, 0.53, 0.07])
 FARM_SCALES, FARM_SHARES = np.array([1, 2.5, 5]), np.array([0.85, 0.1, 0.05])  # of the usual scale
 WIDE_OUTSIDERS = 0.2  # a country is misnamed far less often than a county
 WIDE_AREA_KM = 100.0  # in an area of more than this radius, prominence counts as in the field

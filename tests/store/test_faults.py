@@ -62,7 +62,15 @@ def test_a_kill_while_importing_decisions_changes_nothing(store, tmp_path, run):
     assert run(*arguments).out == "Imported 2 decisions.\n"
 
 
-def test_ctrl_c_changes_nothing(any_store, link, second_run, run, example):
+@pytest.fixture
+def as_in_a_terminal():
+    """A job that a shell starts in the background ignores Ctrl-C."""
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, earlier)
+
+
+def test_ctrl_c_changes_nothing(any_store, link, second_run, run, example, as_in_a_terminal):
     link(any_store)
     earlier = state(any_store, example)
     with before("INSERT INTO run", lambda db: signal.raise_signal(signal.SIGINT)):
