@@ -22,12 +22,12 @@ from hiski_linker.linking.placements import (
     spread_of,
     with_missing,
 )
-from hiski_linker.linking.pool import UNLISTED_NAMES, USUALLY_LOST
+from hiski_linker.linking.pool import USUALLY_LOST
 from hiski_linker.linking.positions import Modes, Samples, Shapes, sample, shape_priors
 from hiski_linker.linking.task import STEPS, State
 from hiski_linker.linking.tree import PARISH, REGION
 from hiski_linker.linking.weighing import Weighed
-from hiski_linker.linking.weights import FAR, NEAR
+from hiski_linker.linking.weights import FAR, NEAR, UNLISTED_NAMES
 from hiski_linker.solver.arrays import Bools, Floats, Ints, Rows, group_sum
 
 DECIDED_OUTSIDERS = 1e-6  # or a parish that a person moves would keep its links, all as outsiders

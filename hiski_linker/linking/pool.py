@@ -17,7 +17,7 @@ from hiski_linker.linking.search import MOST_NAMESAKES, add_alike_names, add_nea
 from hiski_linker.linking.task import Circles, Pool, State, Task
 from hiski_linker.linking.ties import tied_positions
 from hiski_linker.linking.tree import VILLAGE, Tree
-from hiski_linker.linking.weights import FAR, NEAR, RADIUS_SCALES, Weights
+from hiski_linker.linking.weights import FAR, NEAR, RADIUS_SCALES, UNLISTED_NAMES, Weights
 from hiski_linker.names.background import Background
 from hiski_linker.names.normalise import words
 from hiski_linker.solver.arrays import (
@@ -38,7 +38,6 @@ SURE_BELIEF = 0.95  # a name this sure is not sought again across the whole fiel
 FIELD_ENTRIES, FIELD_CELL_KM = 6000, 200.0
 LOCAL_KM = 200.0  # what names are usual is judged on this scale
 LOCAL_SAMPLE = 20_000
-UNLISTED_NAMES = 1000.0  # a name is not common just because the gazetteer is short
 COMMONEST_NAME = 0.01  # of lost places, however many bear the name in the gazetteer
 SHOWN_NAMESAKES = 5  # kept to the end however unlikely, for people to see
 SHOWN_ODDS = 10.0  # a name less alike than this is no namesake

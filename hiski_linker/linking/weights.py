@@ -17,6 +17,7 @@ RADIUS_SCALES = 2.28  # nine tenths of a bell lie within this many scales
 # A country weighs at least this share of the gazetteer, times the root of its size, however few
 # of its places are there: a hundredth for 60 million people.
 LEAST_COUNTRY = 2.2e-5
+UNLISTED_NAMES = 1000.0  # a name or an entry is not common just because the gazetteer is short
 UNSEEN_ENTRIES, UNSEEN_SCALE_KM = 0.3, 6.0  # far fewer than any gazetteer has at that scale
 
 
