@@ -174,7 +174,8 @@ def test_a_farm_named_as_its_village_is_no_second_witness(country):
     same = land.records.with_columns(farm=pl.col("village").str.to_uppercase())
     without, table = (link(r, land.gazetteer).table for r in (land.records, same))
     assert "farm" not in table["geo_level"]
-    assert (table["geo_status"] == without["geo_status"]).mean() > 0.99
+    assert (table["geo_status"] == without["geo_status"]).mean() >= 0.99
+    assert not ((table["geo_status"] == "linked") & (without["geo_status"] != "linked")).any()
 
 
 def test_a_farm_column_does_no_harm_where_the_gazetteer_has_no_farms(country, score):
