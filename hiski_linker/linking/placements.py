@@ -194,7 +194,7 @@ def spread_of(
         is_wide & is_area, WIDE_OUTSIDERS, 1
     )
     # A short gazetteer lacks most of the places that an outsider may come from.
-    outsiders *= np.where(is_area | is_field, 1, min(weights.total[NEAR] / UNLISTED_NAMES, 1))
+    outsiders *= np.where(is_wide, 1, min(weights.total[NEAR] / UNLISTED_NAMES, 1))
     inside = model.members * (members > 0)
     around = (1 - outsiders) * (1 - inside) * is_bell
     bell = around / (density + unseen(scale_km))
