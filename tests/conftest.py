@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -56,6 +57,25 @@ def postgres_url() -> Iterator[str]:
 def chromium() -> str:
     """The path of the system's Chromium."""
     return shutil.which("chromium") or missing("chromium on the PATH")
+
+
+@pytest.fixture
+def gramps(tmp_path_factory: pytest.TempPathFactory) -> Callable[..., None]:
+    """Import files into a new tree of the system's Gramps, and export it to others."""
+    program = shutil.which("gramps") or missing("gramps on the PATH")
+    home = str(tmp_path_factory.mktemp("gramps"))
+
+    def call(imports: list[Path], exports: list[Path]) -> None:
+        words = [
+            word
+            for flag, paths in (("-i", imports), ("-e", exports))
+            for path in paths
+            for word in (flag, path)
+        ]
+        own = {"GRAMPSHOME": home, "HOME": home, "LANG": "C.UTF-8", "PATH": os.defpath}
+        subprocess.run([program, "-y", "-q", *words], env=own, check=True, capture_output=True)
+
+    return call
 
 
 @pytest.fixture

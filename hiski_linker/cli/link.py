@@ -95,6 +95,12 @@ def command_for(call: str) -> Callable[..., None]:
         ] = None,
         model: Annotated[Several, _option("FILE", "Use a saved model as it is.")] = None,
         save_model: Annotated[str | None, _option("FILE", "Save what was learnt, as JSON.")] = None,
+        rough_points: Annotated[
+            bool | None,
+            typer.Option(
+                "--rough-points", help="Give a GEDCOM its doubtful points too, with notes."
+            ),
+        ] = None,
         crs: Crs = None,
         encoding: Encoding = None,
         source_title: SourceTitle = None,

@@ -38,7 +38,8 @@ class Columns(TypedDict, total=False):
     tie: str | Sequence[str] | None
 
 
-ROLES = tuple(role for role in Columns.__annotations__ if role != "tie")
+# No option names the column of a cell's levels: only a format can have one.
+ROLES = (*(role for role in Columns.__annotations__ if role != "tie"), "part_levels")
 _POINT = ("lat", "lon")
 _SET_NAME = re.compile(r"(\w[\w -]*)=(.*)", re.DOTALL)
 

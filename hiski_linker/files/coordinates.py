@@ -19,6 +19,7 @@ _ANGLE = (
     rf"^([NSEW-]?)\s*{_NUMBER}\s*(?:[°o]\s*(?:{_NUMBER}\s*['′’]\s*"
     rf"""(?:{_NUMBER}\s*(?:["”]|['′’]{{2}})\s*)?)?)?([NSEW]?)$"""
 )
+_COLONS = r"(\d+):(\d+(?:\.\d+)?)(?::(\d+(?:\.\d+)?))?"  # as Gramps takes them
 _WKT_POINT = r"(?i)^(?:multi)?point\s*z?\s*\(+\s*([-+\d.e]+)\s+([-+\d.e]+)"
 
 
@@ -140,13 +141,14 @@ def _share_inside(lat: pl.Series, lon: pl.Series, area: Any, margin: float) -> f
 
 
 def _angles(table: Table, column: str, hemispheres: str) -> pl.Series:
-    """Plain numbers, or degrees as atlases write them: 61.5° N or 61°30'15"N."""
+    """Plain numbers, or degrees as atlases write them: 61.5° N or 61°30'15"N or 61:30:15."""
     if table.frame[column].dtype != pl.String:
         return table.numbers(column)
     text = table.text(column)
-    if not text.str.contains(r"[°ºNSEW]").any():
+    if not text.str.contains(r"[°ºNSEW:]").any():
         return table.numbers(column)
-    parts = plain_number(text).str.extract_groups(_ANGLE).struct.unnest()
+    marked = plain_number(text).str.replace(_COLONS, "${1}°${2}'0${3}''").str.strip_prefix("+")
+    parts = marked.str.extract_groups(_ANGLE).struct.unnest()
     before, degrees, minutes, seconds, after = parts
     side = (before + after).str.strip_chars()
     size = degrees.cast(pl.Float64, strict=False)

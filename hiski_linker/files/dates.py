@@ -25,6 +25,9 @@ _MONTHS = (
 )
 _NUMERALS = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii")
 _OTHER_ERA = r"hebrew|french.r|\bb\.? ?c"
+# A calendar's name, and the phrase after an interpreted date, can start like a month.
+_NO_PART = r"@#d[^@]*@ ?|\b(?:julian|gregorian)\w* ?"
+_PHRASE = r"^(.*\d{3}.*?) ?\(.*\)$"
 _RANGE = r"^(bef|aft|bet|from|to\b|[<>])"
 _YEAR_FIRST = r"^\D*\d{3,4}[-./ ](?<month>\d\d?)(?:[-./ ](?<day>\d\d?))?(?:$|[t.]| \d)"
 _YEAR_LAST = r"\b(?<first>\d\d?)(?<mark>[-./ ]) ?(?<second>\d\d?)[-./ ] ?\d{4}\b"
@@ -36,15 +39,17 @@ def read_dates(cells: pl.Series) -> pl.DataFrame:
     03/04/1750 is read as the other cells show the column to be. If none does, only its year counts.
     """
     plain = identity(pl.col("cell")).str.normalize("NFD").str.replace_all(r"\p{M}", "")
+    other_era = plain.str.contains(_OTHER_ERA)
+    plain = plain.str.replace_all(_NO_PART, "").str.replace(_PHRASE, "${1}")
     text = pl.col("text")
     readings = [_year_first(text), _year_last(text)]
     if cells.str.contains("[^ -9]").any():  # the months' patterns are slow to compile
         readings.append(_in_words(text))
     parts = (
         pl.DataFrame({"cell": cells})
-        .select(text=plain.str.replace(r"^(\d{4})(\d\d)(\d\d)$", "${1}-${2}-${3}"))
+        .select(text=plain.str.replace(r"^(\d{4})(\d\d)(\d\d)$", "${1}-${2}-${3}"), era=other_era)
         .select(
-            text,
+            *(text, "era"),
             year=text.str.extract(r"(?:^|\D)(\d{3,4})(?:\D|$)").cast(pl.Int32, strict=False),
             found=pl.coalesce(readings),
         )
@@ -55,7 +60,7 @@ def read_dates(cells: pl.Series) -> pl.DataFrame:
     has_day = has_month & day.is_between(1, 31).fill_null(False)
     # 12 February 1750/51 is in 1751 as years are counted now.
     double = has_month & (month <= 3) & text.str.contains(r"\p{L}.*\d{4}/\d")
-    readable = year.is_between(*YEARS) & ~text.str.contains(_OTHER_ERA)
+    readable = year.is_between(*YEARS) & ~pl.col("era")
     first = pl.date(year, pl.when(has_month).then(month).otherwise(7), 1).cast(pl.Int32)
     span = pl.when(has_day).then(0).when(has_month).then(MONTH_DAYS).otherwise(YEAR_DAYS)
     return parts.with_columns(year=pl.when(readable).then(year + double)).select(

@@ -107,13 +107,19 @@ def check_export(
 
 def _kind(form: Format, columns: Collection[str], sources: Sequence[Table] | None) -> Kind:
     if (is_earlier := form.is_earlier) is None:
-        return Kind("a tree located earlier", lambda path: gedcom.is_earlier_tree(path, sources))
+        return Kind(
+            "this tree, located earlier", lambda path: gedcom.is_earlier_tree(path, sources)
+        )
     name = "an earlier output of this kind"
     if form is EXCEL:
         name += ", on the only sheet"
     if form is GEOPACKAGE:
         name = f"a GeoPackage whose layer {geopackage.layer_name(columns)!r} is free or {name}"
     return Kind(name, lambda path: is_earlier(path, columns))
+
+
+def is_tree(path: PathLike) -> bool:
+    return _format(path) is GEDCOM
 
 
 def prepare(added: pl.DataFrame, path: PathLike, separator: str) -> pl.DataFrame:

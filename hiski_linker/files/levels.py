@@ -9,12 +9,11 @@ from hiski_linker.files.coordinates import read_points
 from hiski_linker.files.table import Table
 from hiski_linker.files.usual_columns import Roles
 from hiski_linker.linking.tables import LEVELS, MAX_NAME_LETTERS
-from hiski_linker.names.marks import names_nothing
+from hiski_linker.names.marks import names_nothing, split_parts
 from hiski_linker.names.normalise import identity
 
 _NAMES = (*LEVELS, "state", "place")
 _WIDER = ("parish", "region", "state", "country")
-_PART = r"(?:\([^()]*\)|[^,])*(?:,|$)"  # a comma in brackets parts nothing
 
 
 def read_levels(
@@ -24,7 +23,7 @@ def read_levels(
     names = pl.DataFrame(
         {
             role: _one_line(table.text(roles.get(role)))
-            for role in (*_NAMES, "wider", "parish_code", "key")
+            for role in (*_NAMES, "part_levels", "wider", "parish_code", "key")
         }
     )
     for role in (role for role in _NAMES if role in roles):
@@ -65,10 +64,6 @@ def _one_line(text: pl.Series) -> pl.Series:
     return spaced.str.strip_chars().replace("", None)
 
 
-def _parts(cell: str) -> pl.Expr:
-    return pl.col(cell).str.extract_all(_PART).list.eval(pl.element().str.strip_chars(", "))
-
-
 def _cell(*parts: pl.Expr | str) -> pl.Expr:
     return pl.concat_str(parts, separator=", ", ignore_nulls=True).replace("", None)
 
@@ -79,7 +74,7 @@ def _list_as_cell(parts: pl.Expr) -> pl.Expr:
 
 def _split_place(names: pl.DataFrame, levels: Sequence[str]) -> pl.DataFrame:
     """A level's own column comes before its part. Further parts go on the way the levels run."""
-    parts = pl.lit(names.select(_parts("place")).to_series())
+    parts = pl.lit(names.select(split_parts(pl.col("place"))).to_series())
     ranks = [LEVELS.index(level) for level in levels if level]
     rest = parts.list.slice(len(levels))
     return names.with_columns(
@@ -112,7 +107,7 @@ def _place_among_levels(names: pl.DataFrame) -> pl.DataFrame:
     kept, above = ~pl.col("repeated"), pl.col("above")
     cells = (
         names.with_row_index("row")
-        .with_columns(part=_parts("place").fill_null([""]))
+        .with_columns(part=split_parts(pl.col("place")).fill_null([""]))
         .explode("part")
         .with_columns(repeated=is_finer | is_wider, above=is_wider)
         .with_columns(above.cum_max().over("row"))

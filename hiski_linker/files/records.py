@@ -22,6 +22,10 @@ YEARS = ("first_year", "last_year")
 NAMES = tuple(name for name in PLACES if name not in ("records", *YEARS))
 """The columns of PLACES that tell one place from another."""
 
+# For a format that keeps points of its own: the answer's point goes into it, and a decision has
+# overruled the one that it had.
+WRITTEN, OVERRULED = "geo_is_written", "geo_overrules"
+
 
 @dataclass(frozen=True)
 class PlaceSet:

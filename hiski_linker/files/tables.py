@@ -9,13 +9,14 @@ from pathlib import Path
 import polars as pl
 
 from hiski_linker.errors import InputError
-from hiski_linker.files import gramps
 from hiski_linker.files.delimited import read_delimited
 from hiski_linker.files.encoding import recode
 from hiski_linker.files.features import is_json
 from hiski_linker.files.frames import to_polars
 from hiski_linker.files.gedcom.document import open_document
 from hiski_linker.files.gedcom.events import read_events
+from hiski_linker.files.gramps.native import is_native, read_native
+from hiski_linker.files.gramps.places import places_only, with_enclosing_places
 from hiski_linker.files.headers import header_key
 from hiski_linker.files.sources import Source, is_path, read_bytes, split_part, unzip, zip_members
 from hiski_linker.files.table import Table
@@ -52,13 +53,15 @@ def read_table(
         return parse_table(data, path, part, expect, names, encoding)
     if document := open_document(data, path, part):
         return read_events(document, encoding)
+    if is_native(data):
+        return read_native(data, path)
     if _WEB_PAGE.match(data[:1024].replace(b"\0", b"")):
         from hiski_linker.files.hiski import read_page
 
         return read_page(data, path, encoding)
-    data, notes = gramps.places_only(data, str(path))
+    data, notes = places_only(data, str(path))
     table = parse_table(data, path, part, expect, names, encoding)
-    return gramps.with_enclosing_places(replace(table, notes=(*table.notes, *notes)))
+    return with_enclosing_places(replace(table, notes=(*table.notes, *notes)))
 
 
 def parse_table(

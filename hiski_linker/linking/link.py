@@ -14,7 +14,7 @@ from hiski_linker.linking.decisions import match_decisions
 from hiski_linker.linking.findings import read_findings
 from hiski_linker.linking.model import Model, from_json
 from hiski_linker.linking.neighbours import add_neighbours
-from hiski_linker.linking.nodes import build_nodes, find_ends
+from hiski_linker.linking.nodes import build_nodes
 from hiski_linker.linking.rows import geo_of_places, with_borrowed_answers, with_same_places
 from hiski_linker.linking.search import best_ranks
 from hiski_linker.linking.snapshots import snapshots
@@ -47,11 +47,6 @@ def link_places(
     if apart is not None and settings.method == "joint":
         places = parted_visits(places, run(apart, None)[0])
     return run(places, decisions)
-
-
-def answers_of(places: pl.DataFrame, nodes: pl.DataFrame) -> pl.DataFrame:
-    """What `link_places` gives each place, from the nodes of an earlier run."""
-    return geo_of_places(nodes, find_ends(places, nodes), places)
 
 
 def _link(

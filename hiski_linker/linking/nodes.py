@@ -7,7 +7,7 @@ from hiski_linker.gazetteer.prepared import Prepared
 from hiski_linker.linking.parish_list import match_parishes
 from hiski_linker.linking.paths import plain_names
 from hiski_linker.linking.tables import SEPARATOR
-from hiski_linker.names.marks import parts
+from hiski_linker.names.marks import may_name_a_place, split_parts
 from hiski_linker.names.normalise import identity
 
 MOST_PARTS = 20  # of one place; real ones have under ten
@@ -62,12 +62,18 @@ def _steps(places: pl.DataFrame) -> pl.DataFrame:
     """A row for each name of each place, the widest at `depth` 0."""
     numbered = places.with_columns(row=pl.int_range(pl.len()))
 
-    def of_cell(column: str) -> pl.DataFrame:
-        names = numbered.drop_nulls(column).select("row", name=parts(pl.col(column)).list.reverse())
-        return names.explode("name").with_columns(level=pl.lit(None, pl.String))
+    def of_cell(column: str, levels: pl.Expr) -> pl.DataFrame:
+        cells = numbered.drop_nulls(column).select(
+            "row", name=split_parts(pl.col(column)).list.reverse(), level=levels.str.split(",")
+        )
+        fits = pl.col("level").list.len() == pl.col("name").list.len()
+        names = cells.with_columns(pl.when(fits).then("level")).explode("name")
+        level = pl.col("level").list.get(-1 - pl.int_range(pl.len()).over("row"), null_on_oob=True)
+        return names.with_columns(level.replace("", None)).filter(may_name_a_place(pl.col("name")))
 
     levelled = (numbered.select("row", name=level, level=pl.lit(level)) for level in _WIDEST_FIRST)
-    steps = pl.concat([of_cell("wider"), *levelled, of_cell("place")])
+    wider = of_cell("wider", pl.lit(None, pl.String))
+    steps = pl.concat([wider, *levelled, of_cell("place", pl.col("part_levels"))])
     steps = steps.filter(identity(pl.col("name")) != "").with_columns(
         depth=pl.int_range(pl.len()).over("row"), count=pl.len().over("row")
     )
@@ -77,8 +83,9 @@ def _steps(places: pl.DataFrame) -> pl.DataFrame:
             "Check that its column holds places."
         )
     is_last = pl.col("depth") == pl.col("count") - 1
-    # A key and a known point belong to the row's village, and not to its farm.
-    is_village = pl.col("level").eq_missing("village")
+    # A key and a known point belong to the row's village column, and not to its farm.
+    has_village = pl.lit(places["village"].is_not_null()).gather("row")
+    is_village = pl.col("level").eq_missing("village") & has_village
     is_keyed = is_village | is_last & ~is_village.any().over("row")
     given = places.select("key", "records", "lat", "lon", "first_year", "last_year")
     return steps.hstack(given[steps["row"]]).with_columns(

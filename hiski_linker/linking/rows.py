@@ -57,25 +57,46 @@ def geo_of_places(nodes: pl.DataFrame, ends: pl.Series, places: pl.DataFrame) ->
     geo = nodes.select(pl.col(*GEO).gather(shown.gather(ends))).with_columns(
         status.fill_null("not_found"), node_id=ends
     )
-    # A row keeps the point that it came with, even where its place has others.
-    known = pl.lit(places["lat"].is_not_null())
-    level = pl.when(status == "manual").then("geo_level").otherwise(pl.lit("village"))
-    within = pl.when(status == "manual").then("geo_within")
-    values = (
-        "manual",
-        level,
-        places["lat"],
-        places["lon"],
-        ENTRY_RADIUS_KM,
-        1.0,
-        None,
-        None,
-        within,
-    )
+    return _with_known_points(geo, nodes, places)
+
+
+def is_overruled(nodes: pl.DataFrame, ends: pl.Series, places: pl.DataFrame) -> pl.Series:
+    """Whether a person has decided each place, which outranks any point that it came with."""
+    point, known = pl.concat_arr("geo_lat", "geo_lon"), pl.concat_arr("known_lat", "known_lon")
+    # Another spelling of a place, or a house in it, takes the point that the place came with.
+    is_lent = pl.col("known_lat").is_null() & point.is_in(known.implode())
+    is_known = (point.eq_missing(known) | is_lent) & pl.col("geo_id").is_null()
+    is_known &= pl.col("geo_probability").is_not_null()
+    decided = nodes.select((pl.col("geo_status") == "manual") & ~is_known).to_series()
+    is_farm = places["farm"].is_not_null() & places["village"].is_not_null()
+    in_decided = is_farm & decided.gather(nodes["parent_id"].gather(ends))
+    return (decided.gather(ends) | in_decided).fill_null(False)
+
+
+def _with_known_points(
+    geo: pl.DataFrame, nodes: pl.DataFrame, places: pl.DataFrame
+) -> pl.DataFrame:
+    """A row keeps the point that it came with, even where its place has others. A point does not
+    make an area smaller."""
+    if not places["lat"].count():
+        return geo
+    known = pl.lit(places["lat"].is_not_null() & ~is_overruled(nodes, geo["node_id"], places))
+    status, level = pl.col("geo_status"), pl.col("geo_level")
+    is_area = status.is_in(["linked", "manual"]) & ~level.is_in(["village", "farm"])
+    is_area &= pl.lit(places["village"].is_null())
+    values = {
+        "geo_status": pl.lit("manual"),
+        "geo_level": pl.when(is_area | (status == "manual"))
+        .then(level)
+        .otherwise(pl.lit("village")),
+        "geo_lat": pl.lit(places["lat"]),
+        "geo_lon": pl.lit(places["lon"]),
+        "geo_radius_km": pl.when(is_area).then("geo_radius_km").otherwise(ENTRY_RADIUS_KM),
+        "geo_probability": pl.lit(1.0),
+        "geo_id": pl.lit(None),
+        "geo_name": pl.lit(None),
+        "geo_within": pl.when(status == "manual").then("geo_within"),
+    }
     return geo.with_columns(
-        pl.when(known)
-        .then(value if isinstance(value, pl.Expr) else pl.lit(value))
-        .otherwise(name)
-        .alias(name)
-        for name, value in zip(GEO, values, strict=True)
+        pl.when(known).then(value).otherwise(name).alias(name) for name, value in values.items()
     )

@@ -17,6 +17,7 @@ SEPARATOR = "\n"  # between the names of a path, none of which holds one
 PLACES: dict[str, Any] = {
     **dict.fromkeys(("region", "parish", "village", "farm"), pl.String),
     "place": pl.String,  # a whole cell of any number of parts, finest first, under those levels
+    "part_levels": pl.String,  # if the file states them: each part's level or "", parted by commas
     "wider": pl.String,  # more such parts, above those levels: a country, say
     "key": pl.String,
     "visit": pl.Int64,  # with --in-order, numbers each run of rows that name the same place

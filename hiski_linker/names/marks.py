@@ -22,14 +22,17 @@ _CHURCH_VILLAGE = (
 )
 
 
-def parts(cell: pl.Expr) -> pl.Expr:
-    """The parts of "Of, Niemi, , 16300, Finland" that may name a place: Niemi and Finland."""
-    part = pl.element()
+def split_parts(cell: pl.Expr) -> pl.Expr:
+    """What stands between a cell's commas, blanks too. A comma in brackets parts nothing."""
+    parts = (cell + ",").str.extract_all(r"(?:\([^()]*\)|[^,])*,")
+    return parts.list.eval(pl.element().str.strip_suffix(",").str.strip_chars())
+
+
+def may_name_a_place(part: pl.Expr) -> pl.Expr:
+    """Of the parts of "Of, Niemi, , 16300, Finland", Niemi and Finland may."""
     text = identity(part)
     is_year = text.str.contains(r"\p{L}.*\d{4}") & ~text.str.contains(_MONTH)  # Niemi 1750
-    no_name = names_nothing(part) | text.str.contains(_NO_NAME) & ~is_year
-    split = cell.str.extract_all(r"(?:\([^()]*\)|[^,])+").list.eval(part.str.strip_chars())
-    return split.list.filter(~no_name)
+    return ~(names_nothing(part) | text.str.contains(_NO_NAME) & ~is_year)
 
 
 def names_nothing(cell: pl.Expr) -> pl.Expr:

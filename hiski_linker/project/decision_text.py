@@ -51,12 +51,7 @@ def unused_notes(in_force: pl.DataFrame, nodes: pl.DataFrame) -> list[str]:
     """Remarks on the decisions that did not reach a run's table."""
     ids = node_of(in_force, nodes)
     waiting = in_force.filter(ids.is_null())
-    outranked = in_force.filter(nodes["known_lat"].gather(ids).is_not_null())
     return [
-        f"Decisions on places whose rows came with a point: {outranked.height:,}, such as "
-        f"{label(first)}. Those rows keep their own points, unless you blank them."
-        for first in outranked.head(1).iter_rows(named=True)
-    ] + [
         f"Decisions kept but not used, as these records lack their places: {waiting.height:,}, "
         f"such as {label(first)}. If a name has changed, use `export decisions`, change the sheet "
         "alike, and `decide --import` it."

@@ -8,10 +8,10 @@ from threading import Lock
 import polars as pl
 
 from hiski_linker.errors import InputError
-from hiski_linker.files.records import is_named
+from hiski_linker.files.records import OVERRULED, is_named
 from hiski_linker.files.sources import split_part
 from hiski_linker.files.table import ROW
-from hiski_linker.linking.link import answers_of
+from hiski_linker.linking.nodes import find_ends
 from hiski_linker.linking.paths import node_of
 from hiski_linker.linking.tables import GEO
 from hiski_linker.project.decision_text import verdict_text
@@ -19,6 +19,7 @@ from hiski_linker.project.naming import Place
 from hiski_linker.project.project import Project
 from hiski_linker.review.views import Json
 from hiski_linker.runs.inputs import Inputs
+from hiski_linker.runs.known_points import COPIES, answers_of
 from hiski_linker.runs.result import staged_records
 from hiski_linker.runs.sources import read_again
 
@@ -63,9 +64,11 @@ class Records:
 
     def write(self, path: Path) -> None:
         """The records as `link` would write them now, with each place's decisions."""
-        inputs, _ = self._current()
-        nodes = self._project.nodes()
-        geo = answers_of(inputs.places, nodes)
+        inputs, ends = self._current()
+        nodes, is_decided = self._project.nodes(), self._project.decisions().height > 0
+        copied = self._project.run().about.get("copied_points")
+        copies = pl.DataFrame(copied, COPIES, orient="row")
+        geo = answers_of(inputs.places, nodes, ends, copies, is_decided)
         unknown = geo["node_id"].is_null() & is_named(inputs.places)
         if unknown.any():
             raise InputError(
@@ -73,7 +76,8 @@ class Records:
                 f"places are new. Run: {self._link_command(self._paths())}"
             )
         geo = geo.join(self._decided(nodes), "node_id", "left", maintain_order="left")
-        with staged_records(inputs.files, geo.select(*GEO, *DECIDED), path):
+        rough = bool(self._project.remembered().options.get("rough_points"))
+        with staged_records(inputs.files, geo.select(*GEO, OVERRULED, *DECIDED), path, rough):
             pass
 
     def _decided(self, nodes: pl.DataFrame) -> pl.DataFrame:
@@ -104,7 +108,7 @@ class Records:
         with self._lock:
             if self._read is None or self._read[0] != version:
                 inputs = read_again(self._project.store)
-                ends = answers_of(inputs.places, self._project.nodes())["node_id"]
+                ends = find_ends(inputs.places, self._project.nodes())
                 self._read = version, inputs, ends
             return self._read[1:]
 

@@ -17,7 +17,7 @@ from hiski_linker.linking.link import link_places
 from hiski_linker.linking.views import has_own_point
 from hiski_linker.runs.gazetteers import gather_gazetteers
 from hiski_linker.runs.inputs import Inputs, about, read_inputs, read_model
-from hiski_linker.runs.known_points import doubtful_points
+from hiski_linker.runs.known_points import Linked, link_with_known_points
 from hiski_linker.runs.options import Options, Request, check_settings, given_options
 from hiski_linker.runs.outputs import check_outputs
 from hiski_linker.runs.remembered import Recalled, recall, to_remember
@@ -71,9 +71,11 @@ def _run(records: Source, gazetteer: Source, given: Options, *, of_parishes: boo
         model=model,
         progress=request.progress,
     )
-    geo, linkage = solve(inputs.places, decisions=decided)
-    notes = inputs.notes + recalled.notes + notes + download_notes(gazetteers, geo)
-    notes += doubtful_points(inputs, lambda places: solve(places)[0])
+    linked = link_with_known_points(
+        inputs, lambda places, decisions: solve(places, decisions=decisions), decided
+    )
+    geo, linkage = linked.geo, linked.linkage
+    notes = inputs.notes + recalled.notes + notes + download_notes(gazetteers, geo) + linked.notes
     if unknown := linkage.unknown_neighbours:
         notes.append(
             "Names among the neighbours that are no known parish, and were left out: "
@@ -93,7 +95,7 @@ def _run(records: Source, gazetteer: Source, given: Options, *, of_parishes: boo
             request.progress("Saving to the store", 0, 0)
             contents = (inputs.parishes, inputs.neighbours, model)
             remembered = to_remember(store, request, given, recalled, contents)
-            result = _save(store, result, remembered, shared)
+            result = _save(store, result, linked, remembered, shared)
     return result
 
 
@@ -113,7 +115,7 @@ def _read_inputs(request: Request, recalled: Recalled, of_parishes: bool) -> Inp
 def _stage_files(request: Request, result: Result, staged: ExitStack) -> None:
     if request.out is not None:
         request.progress("Writing the results", 0, 0)
-        staged.enter_context(result._staged(request.out, **request.citation))
+        staged.enter_context(result._staged(request.out, request.rough_points, **request.citation))
     if request.save_model is not None:
         result._dump_model(staged.enter_context(atomic_path(request.save_model, MODEL)))
 
@@ -125,7 +127,9 @@ def _answering_nodes(nodes: pl.DataFrame) -> pl.Series:
     return nodes.select(pl.when(is_lost).then("parent_id").otherwise("node_id")).to_series()
 
 
-def _save(store: "Store", result: Result, remembered: "Remembered", shared: pl.DataFrame) -> Result:
+def _save(
+    store: "Store", result: Result, linked: Linked, remembered: "Remembered", shared: pl.DataFrame
+) -> Result:
     from hiski_linker.project.saving import save_run
 
     node = _answering_nodes(result.linkage.nodes).gather(result.geo["node_id"])
@@ -137,6 +141,7 @@ def _save(store: "Store", result: Result, remembered: "Remembered", shared: pl.D
         .sort(pl.all())
     )
     run = about(result.inputs, remembered.options.get("parishes"))
+    run["copied_points"] = linked.copies.rows()
     changes = save_run(
         store, result.gazetteers, result.linkage, run, remembered=remembered, moves=moves
     )

@@ -31,6 +31,7 @@ class Options(Columns, total=False):
     crs: str | None
     encoding: str | None
     out: PathLike | None
+    rough_points: bool | None
     save_model: PathLike | None
     store: PathLike | None
     forget: str | Sequence[str] | None
@@ -57,6 +58,7 @@ class Request:
     crs: str | None = None
     encoding: str | None = None
     out: PathLike | None = None
+    rough_points: bool = False
     save_model: PathLike | None = None
     store: PathLike | None = None
     progress: Progress = silent

@@ -26,6 +26,7 @@ _VALUES: dict[str, Any] = {
         roles if isinstance(roles, str) else ",".join(map("=".join, roles.items()))
     ),
     "in_order": bool,
+    "rough_points": bool,
     "method": str,
     "threshold": float,
     "max_edits": int,

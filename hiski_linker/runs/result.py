@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,11 +13,20 @@ import polars as pl
 from hiski_linker.errors import InputError
 from hiski_linker.files.atomic import PathLike, atomic_path, check_distinct
 from hiski_linker.files.columns import prefix
-from hiski_linker.files.exports import prepare, staged_table
+from hiski_linker.files.exports import is_tree, prepare, staged_table
 from hiski_linker.files.frames import is_pandas, like
+from hiski_linker.files.gramps import places as gramps
 from hiski_linker.files.kinds import MODEL
-from hiski_linker.files.records import RecordFile, geo_columns, join_back, set_names
+from hiski_linker.files.records import (
+    OVERRULED,
+    WRITTEN,
+    RecordFile,
+    geo_columns,
+    join_back,
+    set_names,
+)
 from hiski_linker.files.sources import Source
+from hiski_linker.files.writers.export import is_sure_point
 from hiski_linker.linking import views
 from hiski_linker.linking.tables import GEO, Linkage
 from hiski_linker.runs.inputs import Inputs
@@ -84,10 +93,15 @@ class Result:
         return self.linkage.model
 
     def write(
-        self, path: PathLike, *, source_title: str | None = None, source_year: int | None = None
+        self,
+        path: PathLike,
+        *,
+        rough_points: bool = False,
+        source_title: str | None = None,
+        source_year: int | None = None,
     ) -> None:
         """Write `table` in the format that the extension names, whole or not at all."""
-        with self._staged(path, source_title, source_year):
+        with self._staged(path, rough_points, source_title, source_year):
             pass
 
     def save_model(self, path: PathLike) -> None:
@@ -102,18 +116,22 @@ class Result:
         path.write_text(json.dumps(self.model, ensure_ascii=False) + "\n", encoding="utf-8")
 
     def _staged(
-        self, path: PathLike, source_title: str | None = None, source_year: int | None = None
+        self,
+        path: PathLike,
+        rough_points: bool,
+        source_title: str | None = None,
+        source_year: int | None = None,
     ) -> AbstractContextManager[None]:
         check_distinct(path, self._protected)
         files = self.inputs.files
         citation: dict[str, Any] = {"source_title": source_title, "source_year": source_year}
         if self._of_parishes:
             return staged_table(self._rows(), path, separator=files[0].table.separator, **citation)
-        return staged_records(files, self.geo.select(*GEO), path, **citation)
+        return staged_records(files, self.geo.drop("node_id"), path, rough_points, **citation)
 
     def _rows(self) -> pl.LazyFrame:
         if not self._of_parishes:
-            return join_back(self.inputs.files, self.geo.select(*GEO))
+            return join_back(_with_points(self.inputs.files, self.geo), self.geo.select(*GEO))
         named = views.parishes(self.linkage.nodes).lazy().drop_nulls("parish")
         first = ["parish", "region", *GEO]
         return named.select(*first, pl.exclude(*first, "parish_id", "node_id"))
@@ -123,15 +141,31 @@ class Result:
         return f"<Result: {counted(self.linkage.nodes.height, 'place')} in {counted(rows, 'row')}>"
 
 
+def _with_points(files: Sequence[RecordFile], geo: pl.DataFrame) -> list[RecordFile]:
+    def filled(file: RecordFile) -> RecordFile:
+        rows = geo[next(iter(file.sets.values())).index]
+        return replace(file, table=gramps.with_points(file.table, rows, rows[OVERRULED]))
+
+    return [filled(file) if gramps.takes_points(file.table) else file for file in files]
+
+
 def staged_records(
-    files: Sequence[RecordFile], geo: pl.DataFrame, path: PathLike, **citation: Any
+    files: Sequence[RecordFile],
+    geo: pl.DataFrame,
+    path: PathLike,
+    rough_points: bool = False,
+    **citation: Any,
 ) -> AbstractContextManager[None]:
     """The records with each place's row of `geo`, as `staged_table` writes them.
 
     A format that has one point for a row takes that of the first set.
     """
     separator, first = files[0].table.separator, set_names(files)[0]
-    rows = join_back(files, prepare(geo, path, separator))
+    if is_tree(path):
+        written = pl.col("geo_lat").is_not_null() if rough_points else is_sure_point()
+        events = geo.with_columns(written.alias(WRITTEN))[files[0].sets[first].index]
+        return staged_table(events, path, sources=[file.table for file in files])
+    rows = join_back(_with_points(files, geo), prepare(geo.drop(OVERRULED), path, separator))
     sets = [file.sets[first].roles for file in files if first in file.sets]
     return staged_table(
         rows,

@@ -12,7 +12,9 @@ from ged4py import GedcomReader
 from hiski_linker import InputError
 from hiski_linker.files.exports import write_table
 from hiski_linker.files.gedcom import document
+from hiski_linker.files.records import OVERRULED, WRITTEN
 from hiski_linker.files.tables import read_table
+from hiski_linker.files.writers.export import is_sure_point
 from hiski_linker.linking.tables import GEO
 
 ansel.register()
@@ -47,7 +49,7 @@ SURE = {
     **{"geo_status": "linked", "geo_level": "village", "geo_lat": 60.5, "geo_lon": -7.25},
     **{"geo_radius_km": 2.0, "geo_probability": 0.99, "geo_name": "Järvi@kylä"},
 }
-MAP = "3 MAP\n4 LATI N60.50000\n4 LONG W7.250000\n"
+MAP = "3 MAP\n4 LATI N60.50000\n4 LONG W7.25000\n"
 LOCATED = TREE.replace("2 SOUR", MAP + "2 SOUR").replace("0 @I2@", MAP + "0 @I2@")
 SAVED = {
     "utf-8": lambda text: text.format("UTF-8").encode(),
@@ -73,9 +75,10 @@ def read(tmp_path):
     return call
 
 
-def write(table, path, **geo):
+def write(table, path, rough=False, overruled=False, **geo):
     rows = pl.DataFrame([SURE | geo] * table.height, GEO)
-    write_table(rows, path, sources=[table])
+    flags = {WRITTEN: is_sure_point() | rough, OVERRULED: overruled}
+    write_table(rows.with_columns(**flags), path, sources=[table])
     return path.read_bytes()
 
 
@@ -113,24 +116,107 @@ def test_a_zipped_tree_keeps_its_media(read, tmp_path):
     ("geo", "note"),
     [
         ({"geo_status": "not_found", "geo_name": None}, "Approximate. Not found"),
-        ({"geo_level": "country", "geo_radius_km": 400.0}, "Approximate.*about 400 km"),
+        ({"geo_status": "manual", "geo_name": None, "geo_probability": None}, "Approx.*about 2 km"),
         ({"geo_status": "ambiguous", "geo_probability": 0.4}, r"Uncertain.*Jarvi kyla \(40%"),
         ({"geo_status": "ambiguous", "geo_name": None}, "Approximate. No one place"),
         ({"geo_probability": 0.7}, "Uncertain"),
     ],
 )
-def test_a_rough_point_has_a_note_and_is_no_known_point(read, tmp_path, geo, note):
-    located = write(read(UTF8), tmp_path / "out.ged", **geo)
-    assert len(re.findall(f"\n3 NOTE hiski-linker: {note}", located.decode())) == 2
-    imported = located.replace(b"W7.250000", b"W7.25")
+@pytest.mark.parametrize(("version", "tag"), [("5.5.1", "NOTE"), ("7.0", "SNOTE")])
+def test_a_rough_point_is_written_only_on_request_with_one_note(
+    read, tmp_path, geo, note, version, tag
+):
+    text = with_places("Åbo", "Åbo", head=f"1 GEDC\n2 VERS {version}\n")
+    assert write(read(text), tmp_path / "plain.ged", **geo) == text.encode()
+    located = write(read(text), tmp_path / "out.ged", rough=True, **geo)
+    assert located.decode().count(f"{MAP}3 {tag} @HL1@\n") == 2
+    assert len(re.findall(f"\n0 @HL.@ {tag} hiski-linker: {note}", located.decode())) == 1
+    assert write(read(located), tmp_path / "again.ged", rough=True, **geo) == located
+    imported = located.replace(b"LONG W7.25000", b"LONG W7.25")
     assert linked(read(imported), "lat") == [(None,), (None,)]
+    corrected = located.replace(b"LATI N60.50000", b"LATI N61.2", 1)
+    assert linked(read(corrected), "lat") == [(61.2,), (None,)]
+    sure = write(read(located), tmp_path / "sure.ged").decode()
+    assert (sure.count(MAP), sure.replace(MAP, "")) == (2, text)
 
 
-def test_an_earlier_output_is_linked_from_the_same_evidence_until_it_is_corrected(read, tmp_path):
-    table = read(UTF8)
-    located = write(table, tmp_path / "out.ged")
-    assert linked(read(located), "place", "lat") == linked(table, "place", "lat")
-    assert linked(read(located.replace(b"N60.50000", b"N61.2", 1)), "lat") == [(61.2,), (None,)]
+def test_a_note_that_names_no_point_marks_the_one_beside_it(read):
+    note = "0 @N1@ NOTE hiski-linker: Approximate. Not found, so this is the po\n1 CONC int.\n"
+    places = (f"Åbo\n{MAP}3 NOTE {each}" for each in ("@N1@", "hiski-linker: Uncertain.", "Mine"))
+    assert linked(read(with_places(*places, rest=note)), "lat") == [(None,), (None,), (60.5,)]
+
+
+def test_a_decision_replaces_or_removes_a_point_and_nothing_else(read, tmp_path):
+    text = with_places("Åbo\n3 MAP\n4 LATI N1\n4 LONG E2\n3 NOTE Mine")
+    bare = with_places("Åbo\n3 NOTE Mine")
+    moved = write(read(text), tmp_path / "a.ged", overruled=True, geo_status="manual").decode()
+    assert (moved.count(MAP), moved.replace(MAP, "")) == (1, bare)
+    absent = {"geo_status": "manual", "geo_probability": None}
+    assert write(read(text), tmp_path / "b.ged", overruled=True, **absent).decode() == bare
+
+
+@pytest.mark.parametrize(("version", "maps"), [("5.5.1", 1), ("7.0", 3)])
+def test_a_map_goes_only_where_the_standard_has_room(read, tmp_path, version, maps):
+    rest = "1 BAPL\n2 PLAC Ii\n1 PLAC Ii\n1 DEAT\n2 ADDR\n3 CITY Ii\n2 SOUR x\n3 PLAC Ii\n"
+    rest += "0 @S1@ SOUR\n1 DATA\n2 EVEN BIRT\n3 PLAC Ii\n"
+    table = read(with_places("Åbo", head=f"1 GEDC\n2 VERS {version}\n", rest=rest))
+    assert write(table, tmp_path / "out.ged").decode().count(" MAP") == maps
+    assert f"only a table can hold it: {6 - maps}," in table.notes[0]
+
+
+def test_a_zipped_tree_of_any_name_becomes_a_gedzip(read, tmp_path):
+    with zipfile.ZipFile(tmp_path / "tree.zip", "w") as archive:
+        archive.writestr("Öberg.ged", UTF8)
+    write(read_table(tmp_path / "tree.zip", records=True), tmp_path / "out.gdz")
+    with zipfile.ZipFile(tmp_path / "out.gdz") as archive:
+        assert archive.namelist() == ["gedcom.ged"]
+
+
+def test_a_letter_split_between_two_lines_is_whole(read, tmp_path):
+    data = with_places("Łódź", "Wrocław", "Kraków").encode()
+    split = data.replace("ł".encode(), b"\xc5\n3 CONC \x82").replace(b"aw", b"a\n3 CONC w")
+    table = read(split)
+    assert linked(table, "place") == [("Łódź",), ("Wrocław",), ("Kraków",)]
+    assert write(table, tmp_path / "out.ged").replace(MAP.encode(), b"") == split
+    assert write(table, tmp_path / "out.ged").endswith(f"Kraków\n{MAP}0 TRLR\n".encode())
+
+
+def test_an_address_stands_for_a_missing_place(read):
+    rest = "2 ADDR\n3 CITY Other\n1 DEAT\n2 ADDR 1 Quay\n3 CITY Mikkeli\n3 CTRY Finland\n"
+    rest += "1 BURI\n2 ADDR Old Church\n3 CONT Ii\n0 @R1@ REPO\n1 ADDR\n2 CITY Archive\n"
+    table = read(with_places("Åbo", rest=rest))
+    assert linked(table, "place") == [("Åbo",), ("Mikkeli, Finland",), ("Old Church, Ii",)]
+
+
+def test_definitions_are_no_events(read):
+    rest = "0 _EVDEF BIRT\n1 PLAC Y\n0 _PLAC_DEFN\n1 PLAC Ii\n2 MAP\n3 LATI N1\n3 LONG E2\n"
+    assert linked(read(with_places("Ii", rest=rest)), "place", "lat") == [("Ii", 1)]
+
+
+def test_a_facts_value_is_no_place(read):
+    facts = {
+        "RELI\n2 PLAC Judaism": None,
+        "TITL\n2 PLAC Bishop, Count": None,
+        "EVEN\n2 TYPE Occupation\n2 PLAC Baker": None,
+        "OCCU Baker\n2 PLAC Ii": "Ii",
+        "OCCU\n2 PLAC Kemi, Lapland": "Kemi, Lapland",
+        "RELI\n2 PLAC Finland": "Finland",
+    }
+    table = read(with_places("Åbo, Finland", rest="".join(f"1 {fact}\n" for fact in facts)))
+    assert linked(table, "place")[1:] == [(name,) for name in facts.values()]
+
+
+def test_a_place_record_is_found_by_its_pointer_or_else_by_its_only_name(read):
+    def record(number, name, rest=""):
+        point = f"1 MAP\n2 LATI N{number}\n2 LONG E1\n"
+        return f"0 @L{number}@ _LOC\n1 NAME {name}\n{rest or point}"
+
+    records = [record(1, "Klein, Sachsen"), record(2, "Neustadt"), record(3, "Neustadt")]
+    records += [record(4, "Neustadt", "1 _LOC @L5@\n"), record(5, "Hessen")]
+    places = ("klein,Sachsen", "Neustadt", "Neustadt\n3 _LOC @L3@", "Neustadt\n3 _LOC @L4@")
+    assert linked(read(with_places(*places, rest="".join(records))), "place", "lat") == [
+        *[("klein,Sachsen", 1), ("Neustadt", None), ("Neustadt", 3), ("Neustadt, Hessen", None)]
+    ]
 
 
 def test_points_already_there_are_known_and_never_changed(read, tmp_path):
@@ -205,13 +291,19 @@ def test_a_tree_that_cannot_be_read_says_why(read, monkeypatch, text, message):
         read(text)
 
 
-def test_only_a_located_tree_is_replaced(read, tmp_path):
-    write(read(UTF8), tmp_path / "out.ged")
+def test_only_the_same_tree_located_earlier_is_replaced(read, tmp_path):
+    located = write(read(UTF8), tmp_path / "out.ged").decode()
     edited = read(UTF8.replace("Åbo", "Turku"))
     assert b"Turku" in write(edited, tmp_path / "out.ged")
-    for other in (UTF8, *(LOCATED.replace("W7.250000", lon) for lon in ("W7.25", "W7.25000"))):
+    others = (
+        UTF8,
+        located.replace("W7.25000", "W7.25"),
+        located.replace("1 NAME Anna", "1 NAME Anna\n1 NOTE Typed in later"),
+        located.replace("Åke /Öberg/", "Per /Ek/").replace("Anna", "Eva"),
+    )
+    for other in others:
         (tmp_path / "mine.ged").write_text(other, "utf-8")
-        with pytest.raises(InputError, match="is not a tree located earlier"):
+        with pytest.raises(InputError, match="is not this tree, located earlier"):
             write(edited, tmp_path / "mine.ged")
 
 
@@ -225,7 +317,7 @@ def test_only_one_tree_can_be_written_as_a_tree(run, example):
 def test_another_library_finds_the_tables_points_in_the_tree(run, example, monkeypatch):
     monkeypatch.chdir(example)
     for records, out in (("tree.ged", "a.csv"), ("tree.ged", "a.ged"), ("a.ged", "b.ged")):
-        assert run("link", records, "-g", "gazetteer.csv", "-o", out).code == 0
+        assert run("link", records, "-g", "gazetteer.csv", "-o", out, "--rough-points").code == 0
     assert (example / "b.ged").read_bytes() == (example / "a.ged").read_bytes()
     events = pl.read_csv("a.csv")
     assert events.columns == ["person", "event", "date", "place", "record", *GEO]

@@ -5,7 +5,7 @@ import codecs
 import io
 import re
 import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -19,6 +19,7 @@ ZIPPED_NAME = "gedcom.ged"  # what GEDZIP calls the tree
 _START = re.compile(rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*0\s+HEAD\b")
 _BREAK = re.compile(r"\r\n|\n\r|\r|\n")
 _LINE = re.compile(r"[\s\ufeff]*(\d\d?)\s+(?:(@[^@]+@)\s+)?(\w+)(?:\s(.*))?", re.DOTALL)
+_CONC = rb"((?:\r\n|\n\r|\r|\n)[ \t]*\d\d? CONC )([^\r\n]*)"
 _CHARACTER_SET = re.compile(rb"[\r\n]\s*1 CHAR ([^\r\n]*)")
 # ANSI is not here: it is whichever code page the computer had.
 _ENCODINGS = {"ANSEL": "gedcom", "IBMPC": "cp437", "IBM PC": "cp437", "MACINTOSH": "mac-roman"}
@@ -36,6 +37,9 @@ class Line:
 
     def find(self, tag: str) -> "Line | None":
         return next((child for child in self.children if child.tag == tag), None)
+
+    def below(self, *tags: str) -> list["Line"]:
+        return [child for child in self.children if child.tag in tags]
 
     def text(self, *tags: str) -> str:
         """The value on one line, with its continuations. With `tags`, that of a line below."""
@@ -62,11 +66,12 @@ class Document:
 
     def decoded(self, encoding: str | None = None) -> tuple[str, tuple[str, ...]]:
         """The text, and any note on its encoding. Many a tree in UTF-8 claims to be otherwise."""
+        data = self.data
         if self.carrier != "latin-1":
             encoding = self.carrier
-        elif not encoding and not is_utf8(self.data):
-            encoding = self._stated_encoding()
-        data, notes = recode(self.data, self.name, encoding)
+        elif not is_utf8(data) and not is_utf8(data := _with_whole_letters(data)):
+            encoding = encoding or self._stated_encoding()
+        data, notes = recode(data, self.name, encoding)
         return data.decode(), notes
 
     def _stated_encoding(self) -> str | None:
@@ -80,25 +85,37 @@ class Document:
             return f"cp{code_page[1]}"
         return _ENCODINGS.get(stated)
 
-    def with_lines(self, added: Mapping[int, list[str]]) -> bytes:
-        """The bytes, with ASCII lines put in before the lines of these numbers."""
-        text, pieces, copied = self.data.decode(self.carrier), [], 0
-        for number, ending in enumerate(_BREAK.finditer(text), 2):
-            if number in added:
-                pieces.append(text[copied : ending.end()])
-                pieces += (line + ending[0] for line in added[number])
+    def edited(self, added: Mapping[int, list[str]], removed: Collection[int]) -> bytes:
+        """The bytes, less some lines, and with ASCII lines put in before those of some numbers."""
+        text, pieces, copied, start = self.data.decode(self.carrier), [], 0, 0
+        for number, ending in enumerate(_BREAK.finditer(text), 1):
+            if number in removed or number + 1 in added:
+                pieces.append(text[copied : start if number in removed else ending.end()])
+                pieces += (line + ending[0] for line in added.get(number + 1, ()))
                 copied = ending.end()
+            start = ending.end()
         return "".join((*pieces, text[copied:])).encode(self.carrier)
 
     def zip(self, data: bytes, path: Path) -> None:
-        """Write `data` as the tree of a zip file, with the media that came with it."""
+        """Write `data` as the tree of a GEDZIP, with the media that came with it."""
         with zipfile.ZipFile(path, "w") as out:
-            out.writestr(zipfile.ZipInfo(self.member), data, zipfile.ZIP_DEFLATED)
+            out.writestr(zipfile.ZipInfo(ZIPPED_NAME), data, zipfile.ZIP_DEFLATED)
             if self.archive:
                 with zipfile.ZipFile(io.BytesIO(self.archive)) as source:
                     for item in source.infolist():
-                        if item.filename != self.member:
+                        if item.filename not in (self.member, ZIPPED_NAME):
                             out.writestr(item, source.read(item))
+
+
+def _with_whole_letters(data: bytes) -> bytes:
+    """MyHeritage breaks a line between two bytes of one letter. So each CONC gives its text to the
+    line that it continues, and stays there empty to keep the lines' numbers."""
+
+    def joined(run: re.Match[bytes]) -> bytes:
+        starts, texts = zip(*re.findall(_CONC, run[0]), strict=True)
+        return b"".join((*texts, *starts))
+
+    return re.sub(b"(?:%b)+" % _CONC, joined, data)
 
 
 def open_document(data: bytes, path: Path, part: str | None = None) -> Document | None:
@@ -151,6 +168,7 @@ def read_records(text: str, name: str, strays: list[int]) -> Iterator[Line]:
             f"{name}, line {number}: the tree ends without '0 TRLR', so it was cut short. "
             "Export or copy it again."
         )
+    yield open_lines[0]
 
 
 def _lines(text: str) -> Iterator[str]:

@@ -67,6 +67,12 @@ class Export:
         )
 
 
+def is_sure_point() -> pl.Expr:
+    """Of the geo_ columns: fit for a format that cannot carry doubt."""
+    is_own = pl.col("geo_status").is_in(["linked", "manual"])
+    return (is_own & (pl.col("geo_probability") >= CERTAIN)).fill_null(False)
+
+
 def is_lines(columns: Collection[str]) -> bool:
     """Whether each row is a move between two points, with no point of its own."""
     return set(LINE) <= set(columns) and not any(name.endswith("geo_lat") for name in columns)

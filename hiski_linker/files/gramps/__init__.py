@@ -1,0 +1,1 @@
+"""Gramps' places, from its CSV export or its own XML."""
