@@ -140,9 +140,7 @@ def grow_tree(
     rows = rows.with_columns(
         parent=pl.col("parent").fill_null(-1),
         level=pl.when(is_building).then(FARM).otherwise("level"),
-        says_area=pl.when(pl.col("level").is_in([REGION, COUNTRY]))
-        .then(1)
-        .otherwise(((says[0].cast(int) - says[1].cast(int)) * several).fill_null(0)),
+        says_area=((says[0].cast(int) - says[1].cast(int)) * several).fill_null(0),
     )
     plain = ("parent", "level", "bracketed", "says_area", "is_fixed", "is_open")
     tree = Tree(

@@ -43,10 +43,15 @@ def dated(cells):
         ),
         *("March 12th, 1750", "12. März 1750", "12 maaliskuuta 1750", "12 de marzo de 1750"),
         *("@#DJULIAN@ 12 MAR 1750", "12 MAR 1749/50", "12 марта 1750", "1750 Mar 12"),
+        *("JULIAN 12 MAR 1750", "ABT GREGORIAN 12 MAR 1750", "INT 12 MAR 1750 (Janet's day)"),
     ],
 )
 def test_a_day_in_the_usual_spellings(cell):
     assert dated([cell]) == [date(1750, 3, 12)]
+
+
+def test_a_calendars_name_is_no_month():
+    assert dated(["JULIAN 12 OCT 1700", "JULIAN 1700"]) == [date(1700, 10, 12), (1700, 365)]
 
 
 def test_a_date_is_no_more_exact_than_it_is_written():

@@ -110,9 +110,11 @@ def test_decisions_follow_an_entry_that_is_renamed_or_corrected(
     assert (accepted["geo_lat"] == changed.filter(id="x078")["lat"].item()) == followed
 
 
-def test_a_decision_that_a_known_point_outranks_is_reported(records, project_of, tmp_path):
+def test_a_decision_outranks_a_known_point(records, project_of, tmp_path):
     project_of(records).decide("Niemi", "Haukivesi", accept="x101")
     known = records.with_columns(y=pl.when(village="Niemi", parish="Haukivesi").then(61.0), x=24.0)
-    notes = " ".join(link(known, store=tmp_path / "project.db", lat="y", lon="x").notes)
-    assert "whose rows came with a point: 1, such as Niemi" in notes
+    result = link(known, store=tmp_path / "project.db", lat="y", lon="x")
+    notes = " ".join(result.notes)
+    assert set(result.table.filter(village="Niemi", parish="Haukivesi")["geo_id"]) == {"x101"}
+    assert "gave way to a decision: 1." in notes
     assert "rows with no known point, which were linked by name: 40" in notes

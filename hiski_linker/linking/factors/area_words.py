@@ -5,6 +5,7 @@ import numpy as np
 
 from hiski_linker.gazetteer.areas import ENTRY
 from hiski_linker.linking.evidence import Evidence, Weight
+from hiski_linker.linking.tree import COUNTRY, REGION
 from hiski_linker.solver.arrays import group_max
 
 AGREES, DISAGREES = 5.0, 0.3  # a parish is often known to a gazetteer only by its village
@@ -12,20 +13,15 @@ RULED_OUT, ALIKE = 1e-4, 3.0  # but not where it has an area whose name fits abo
 
 
 def weigh(evidence: Evidence) -> Weight | None:
-    options = evidence.options
-    says = evidence.state.tree.says_area[options.node]
-    if not says.any():
+    options, tree = evidence.options, evidence.state.tree
+    says, is_area = tree.says_area[options.node], options.rank > ENTRY
+    of_areas = group_max(options.node, evidence.odds * is_area, len(tree))[options.node]
+    is_ruled_out = (says > 0) | np.isin(tree.level[options.node], (REGION, COUNTRY))
+    is_ruled_out &= ~is_area & (of_areas >= evidence.odds / ALIKE)
+    if not (says.any() or is_ruled_out.any()):
         return None
-    is_area = options.rank > ENTRY
-    of_areas = group_max(options.node, evidence.odds * is_area, len(evidence.state.tree))
-    has_area = of_areas[options.node] >= evidence.odds / ALIKE
-    return Weight(
-        np.select(
-            [says == 0, is_area & (says > 0), has_area & (says > 0), is_area | (says > 0)],
-            [1, AGREES, RULED_OUT, DISAGREES],
-            1,
-        )
-    )
+    cases = [is_ruled_out, is_area & (says > 0), (says != 0) & (is_area | (says > 0))]
+    return Weight(np.select(cases, [RULED_OUT, AGREES, DISAGREES], 1))
 
 
 def in_words(log10: float) -> str:
