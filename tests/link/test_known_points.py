@@ -13,7 +13,7 @@ b2,Boston,52.97633,-0.02664,town,400,Lincolnshire,Albion
 l1,Lincoln,53.22683,-0.53792,city,90000,Lincolnshire,Albion
 s1,Stamford,52.65,-0.48333,town,20000,Lincolnshire,Albion
 g1,Grimsby,53.56539,-0.07553,town,80000,Lincolnshire,Albion
-h1,Houston,29.76328,-95.36327,city,2000000,Harris,America
+h1,Houston,29.76328,-95.36327,city,100000,Harris,America
 c1,Crockett,31.31824,-95.45661,town,6000,Houston,America
 g2,Grapeland,31.49185,-95.47856,town,1500,Houston,America
 """
