@@ -93,7 +93,7 @@ def _named(columns: Columns, entries: pl.DataFrame, name_column: str) -> pl.Data
         is_such = pl.col("kind").eq_missing(kind)
         area = pl.lit(clean_text(columns.table, column)).fill_null(pl.when(is_such).then("name"))
         names = rows.select(area).to_series()
-        part = pl.lit(_country(names) if kind == "country" else _part(kind, names))
+        part = pl.lit(country_part(names) if kind == "country" else _part(kind, names))
         rows = rows.with_columns(
             within=_joined(pl.when(~pl.col("is_area")).then(part), pl.col("within")),
             is_area=pl.col("is_area") | (is_such & (identity(area) == identity(pl.col("name")))),
@@ -140,7 +140,7 @@ def _by_value(cells: pl.Series, function: Callable[[str], object], kind: Any) ->
     )
 
 
-def _country(names: pl.Series) -> pl.Series:
+def country_part(names: pl.Series) -> pl.Series:
     """By its code, so that it is the country that every run knows. LP-TSV may list several."""
     known = countries().select("within", name=pl.concat_list("name", "alt_names")).explode("name")
     known = known.with_columns(words(pl.col("name"))).unique().unique("name", keep="none")

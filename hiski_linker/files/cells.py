@@ -57,8 +57,18 @@ class Cells:
         frame = table.rows.select(ROW, *kinds).with_columns(*numbered.values()).collect()
         places = {roles.get("place") for roles in choice.sets.values()}
         marked = pl.repeat(False, frame.height, eager=True)
-        for column in texts:
-            filled, marks = fill_dittos(frame[column], of_parts=column in places)
+        country_of = {
+            column: roles["country"]
+            for roles in choice.sets.values()
+            for role, column in roles.items()
+            if "country" in roles and role != "country"
+        }
+        # The countries come first, since they may have marks too.
+        for column in sorted(texts, key=country_of.__contains__):
+            countries = frame[country_of[column]] if column in country_of else None
+            filled, marks = fill_dittos(
+                frame[column], of_parts=column in places, countries=countries
+            )
             frame, marked = frame.with_columns(filled), marked | marks
         return cls(table, frame, frame[ROW].filter(marked))
 

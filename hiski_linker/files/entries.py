@@ -16,6 +16,7 @@ OSM_CREDIT = "© OpenStreetMap contributors, ODbL"
 WIKIDATA_CREDIT = "Wikidata, CC0"
 
 _WIKIDATA = r"^<?https?://www\.wikidata\.org/(?:entity|wiki)/(Q\d+)>?$"
+_THOUSANDS = r"[\s.,'’](\d{3})\b"
 _OSM_HEADERS = {"osm_id", "osm_type", "other_tags", "@lat", "@type", "osm_way_id"}
 _are_osm_elements = mostly(r"^(node|way|relation|multipolygon|boundary)(/\d+)?$")
 
@@ -106,14 +107,15 @@ def _population(columns: Columns) -> pl.Series:
     text = columns.table.text(columns.find("population", gazetteer_headers.POPULATION))
     people = text.cast(pl.Int64, strict=False)
     if people.null_count() > text.null_count():
-        plain = text.str.replace_all(r"[\s.,'’](\d{3})\b", "${1}").str.extract(r"^\D*(\d+)")
+        plain = text.str.replace_all(_THOUSANDS, "${1}").str.extract(r"^\D*(\d+)")
         people = people.fill_null(plain.cast(pl.Int64, strict=False))
     return people.set((people <= 0).fill_null(False), None)
 
 
 def _years(columns: Columns, role: str, usual: tuple[str, ...]) -> pl.Series:
-    """The year of 1830, 1830-05-01, 1.5.1830, c. 1830 or -320. Anything else is a blank."""
+    """The year of 1830, 1,830, 1830-05-01, 1.5.1830, c. 1830 or -320. Anything else is a blank."""
     text = columns.table.text(columns.find(role, usual))
+    text = text.str.replace(rf"^(-?\d){_THOUSANDS}", "${1}${2}")
     year = text.str.extract(r"(?:^|\D)(\d{4})(?:\d{4})?(?:\D|$)")
     year = text.str.extract(r"^(-\d{1,4})(?:\D|$)").fill_null(year)
     year = year.fill_null(text.str.extract(r"^(\d{1,3})(?:-\d\d-\d\d)?$"))

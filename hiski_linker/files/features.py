@@ -2,15 +2,18 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
+from urllib.parse import parse_qsl, urlencode
 
 from hiski_linker.errors import InputError
 from hiski_linker.files.table import Table
 
 X, Y, OUTLINE = "feature longitude", "feature latitude", "feature outline"
 """The columns that hold a feature's point and polygon (as WKB), in the file's own system."""
+_NOT_SPACE = re.compile(r"\S")
 
 
 @dataclass(frozen=True)
@@ -27,9 +30,26 @@ def is_json(data: bytes) -> bool:
     return re.match(rb"""(?:\xef\xbb\xbf)?\s*(?:\{\s*["}]|\[\s*[\[{\]])""", data) is not None
 
 
-def parse_json(data: bytes, name: str, **options: Any) -> Any:
+def parse_json(data: bytes, name: str) -> Any:
+    with _as_json(name):
+        return json.loads(data)
+
+
+def _parse_document(data: bytes, name: str, decoder: json.JSONDecoder) -> Any:
+    """One JSON value, or the list of those that follow one another, as in JSON lines."""
+    values, at = [], 0
+    with _as_json(name):
+        text = data.decode("utf-8-sig")
+        while start := _NOT_SPACE.search(text, at):
+            value, at = decoder.raw_decode(text, start.start())
+            values.append(value)
+    return values[0] if len(values) == 1 else values
+
+
+@contextmanager
+def _as_json(name: str) -> Iterator[None]:
     try:
-        return json.loads(data, **options)
+        yield
     except (ValueError, RecursionError) as error:
         raise InputError(f"{name} is not valid JSON: {error}. Save or fetch it again.") from error
 
@@ -40,7 +60,7 @@ def read_features(data: bytes, name: str, notes: tuple[str, ...] = ()) -> Layer:
 
     try:
         # Flattening each feature as it is parsed keeps a national register's memory small.
-        document = parse_json(data, name, object_hook=feature_rows.flatten)
+        document = _parse_document(data, name, json.JSONDecoder(object_hook=feature_rows.flatten))
         rows = feature_rows.rows_of(document)
         about = document if isinstance(document, dict) and "features" in document else {}
         crs = about["crs"]["properties"]["name"] if about.get("crs") else None
@@ -57,7 +77,7 @@ def _pages(document: dict[str, Any], features: int) -> tuple[str | None, str | N
     """As OGC API Features tells that there is more, and as WFS and ArcGIS do."""
     listed = document.get("links")
     links = listed if isinstance(listed, list) else []
-    pages = {link.get("rel"): link.get("href", "") for link in links if isinstance(link, dict)}
+    pages = {link.get("rel"): _address(link) for link in links if isinstance(link, dict)}
     matched = document.get("numberMatched")
     if isinstance(matched, int) and matched <= features:
         return None, None
@@ -65,3 +85,9 @@ def _pages(document: dict[str, Any], features: int) -> tuple[str | None, str | N
         part.get("exceededTransferLimit") for part in (document, document.get("properties") or {})
     )
     return pages.get("self"), pages.get("next", "" if is_cut else None)
+
+
+def _address(link: dict[str, Any]) -> str:
+    """In one spelling: a server may order and escape the same parameters in several ways."""
+    path, mark, query = (link.get("href") or "").partition("?")
+    return path + mark + urlencode(sorted(parse_qsl(query, keep_blank_values=True)))

@@ -12,9 +12,8 @@ from hiski_linker.files.digests import code_digest, file_digest
 from hiski_linker.files.features import Layer
 from hiski_linker.files.gazetteer_columns import OPTION, Columns, check_roles
 from hiski_linker.files.gazetteer_headers import EXPECTED
-from hiski_linker.files.place_files import open_places
+from hiski_linker.files.place_files import open_frame, open_places
 from hiski_linker.files.sources import Source, as_list, is_path, reading, split_part
-from hiski_linker.files.tables import read_table
 from hiski_linker.gazetteer.cache import cached, key_of
 from hiski_linker.gazetteer.named import NamedGazetteer
 from hiski_linker.progress import Progress, silent
@@ -89,7 +88,7 @@ def _read_source(source: Source, options: _Options, progress: Progress) -> Named
     if isinstance(source, NamedGazetteer):
         return source
     if not is_path(source):
-        return _gazetteer(Layer([read_table(source, "The gazetteer")]), options)
+        return _gazetteer(open_frame(source, "The gazetteer"), options)
     if str(source) == builtin.NAME:
         progress("Reading the built-in gazetteer", 0, 0)
         return builtin.read_builtin()

@@ -7,9 +7,8 @@ from hiski_linker.files import headers
 from hiski_linker.files.coordinates import find_points
 from hiski_linker.files.entry_names import find_name, read_names
 from hiski_linker.files.entry_points import locate
-from hiski_linker.files.features import Layer
 from hiski_linker.files.gazetteer_columns import Columns
-from hiski_linker.files.place_files import open_places
+from hiski_linker.files.place_files import open_frame, open_places
 from hiski_linker.files.sources import Source, is_path, split_part
 from hiski_linker.files.table import Table
 from hiski_linker.files.tables import read_table
@@ -36,7 +35,7 @@ def read_parishes(
     if is_path(source):
         layer = open_places(*split_part(source), encoding, expect)
     else:
-        layer = Layer([read_table(source, "The table of parishes")])
+        layer = open_frame(source, "The table of parishes")
     table, *more = layer.tables
     if more or layer.next_page is not None:
         raise InputError(

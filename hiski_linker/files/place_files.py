@@ -1,4 +1,4 @@
-"""Opens a gazetteer or a table of parishes, in whatever format it has."""
+"""Opens a gazetteer or a table of parishes, in whatever format or frame it has."""
 
 import io
 import re
@@ -9,8 +9,10 @@ from pathlib import Path, PurePosixPath
 from hiski_linker.files import geonames, layers
 from hiski_linker.files.encoding import recode
 from hiski_linker.files.features import Layer, is_json, read_features
-from hiski_linker.files.sources import choose_part, read_bytes, reading, unzip, zip_members
-from hiski_linker.files.tables import is_workbook, parse_table
+from hiski_linker.files.frames import to_polars
+from hiski_linker.files.sources import Source, choose_part, read_bytes, reading, unzip, zip_members
+from hiski_linker.files.table import Table
+from hiski_linker.files.tables import is_workbook, parse_table, read_table
 
 _TABLES = (
     ".csv",
@@ -19,6 +21,8 @@ _TABLES = (
     ".json",
     ".geojson",
     ".jsonld",
+    ".jsonl",
+    ".ndjson",
     ".parquet",
     ".xlsx",
     ".xls",
@@ -54,6 +58,18 @@ def open_places(path: Path, part: str | None, encoding: str | None, expect: Iter
         # A GeoNames dump that has been through a spreadsheet.
         table = parse_table(data, path, part, (), geonames.COLUMNS, encoding)
     return Layer([table])
+
+
+def open_frame(frame: Source, what: str) -> Layer:
+    """A GeoDataFrame is a layer like any other: it has its geometry, and its own system."""
+    geometry = getattr(frame, "active_geometry_name", None)
+    if geometry is None:
+        return Layer([read_table(frame, what)])
+    from hiski_linker.files.shapes import shape_columns  # Shapely is slow to import
+
+    cells = shape_columns(frame[geometry].to_numpy())
+    cells = to_polars(frame.drop(columns=geometry), what).hstack(cells)
+    return Layer([Table.of(cells, what)], frame.crs and frame.crs.to_string())
 
 
 def _data_members(data: bytes, path: Path, members: list[str]) -> list[str]:

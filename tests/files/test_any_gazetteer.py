@@ -4,8 +4,10 @@ import json
 import zipfile
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pyogrio
+import pyproj
 import pytest
 import shapely
 
@@ -269,15 +271,59 @@ def test_the_outline_of_a_village_does_not_make_it_an_area(read):
     assert entries.filter("is_area")["name"].to_list() == ["Full", "Large", "Tiny"]
 
 
-def test_a_paged_reply_needs_all_its_pages(tmp_path):
+@pytest.mark.parametrize("own", ["items?bbox=1,2&next=3", "items?next=3&bbox=1%2C2"])
+def test_a_paged_reply_needs_all_its_pages(tmp_path, own):
     paths = [tmp_path / "1.json", tmp_path / "2.json"]
-    links = [{"rel": "self", "href": "p2"}], [{"rel": "next", "href": "p2"}]
-    for number, (path, own) in enumerate(zip(paths, reversed(links), strict=True)):
-        page = collection(feature(shapely.Point(27, 60 + number), name="A"), links=own)
+    links = [{"rel": "self", "href": own}], [{"rel": "next", "href": "items?bbox=1,2&next=3"}]
+    for number, (path, listed) in enumerate(zip(paths, reversed(links), strict=True)):
+        page = collection(feature(shapely.Point(27, 60 + number), name="A"), links=listed)
         path.write_text(json.dumps(page))
     with pytest.raises(InputError, match=r"1\.json is only one page"):
         read_gazetteers(paths[0])
     assert merge_gazetteers(read_gazetteers(paths)).height == 2
+
+
+@pytest.mark.parametrize("name", ["places.jsonl", "places.json", "places.zip"])
+def test_linked_places_with_a_feature_to_a_line(tmp_path, name):
+    places = (
+        feature(shapely.Point(27, lat), title=title) | {"@id": title, "names": [{"toponym": old}]}
+        for title, old, lat in (("Turku", "Åbo", 60), ("Pori", "Björneborg", 61))
+    )
+    lines = "\ufeff" + "\r\n\r\n".join(map(json.dumps, places)) + "\r\n"
+    path = tmp_path / name
+    path.write_text(lines, "utf-8")
+    if path.suffix == ".zip":
+        with zipfile.ZipFile(path, "w") as archive:
+            archive.writestr("places.jsonl", lines)
+            archive.writestr("licence.txt", "Made up.")
+    found = read_gazetteers(path)[0].entries.select("name", "lat", "alt_names").rows()
+    assert found == [("Pori", 61, ["Björneborg"]), ("Turku", 60, ["Åbo"])]
+
+
+def test_a_broken_line_of_json_is_named(read):
+    line = json.dumps(feature(shapely.Point(27, 60), name="A"))
+    with pytest.raises(InputError, match=r"not valid JSON.*line 3"):
+        read(f"{line}\n{line}\n{line[:-9]}", "places.jsonl")
+
+
+class GeoFrame(pd.DataFrame):
+    """What we use of a GeoDataFrame."""
+
+    active_geometry_name, crs = "shape", pyproj.CRS("EPSG:3067")
+
+
+@pytest.mark.parametrize("crs", [None, "EPSG:32634"])
+def test_a_geodataframe_is_read_in_its_own_system(crs):
+    frame = GeoFrame({"name": ["A", "B"], "shape": [shapely.Point(500_000, 6_651_411), None]})
+    for places in (read_gazetteers(frame, crs=crs)[0].entries, read_parishes(frame, crs=crs)[0]):
+        assert places.select("lat", "lon").row(0) == pytest.approx((60, 27), abs=1e-4)
+
+
+@pytest.mark.parametrize("comma", [",", ".", " ", "\xa0", "'"])
+def test_years_that_a_spreadsheet_wrote_as_numbers(read, comma):
+    years = "A\t60\t27\t1,550\t1,809.00\nB\t61\t27\t-1,200\t1.5.1830\n".replace(",", comma)
+    found = read(f"title\tlat\tlon\tstart\tend\n{years}", "places.tsv").entries
+    assert found.select("start", "end").rows() == [(1550, 1809), (-1200, 1830)]
 
 
 def test_swapped_axes_in_the_british_grid_are_refused(read):

@@ -188,6 +188,13 @@ def test_a_ditto_mark_in_a_cell_repeats_that_part():
     assert found == [cells[0], *["Ketton, Rutland, UK"] * 2, *cells[3:]]
 
 
+def test_a_word_for_ditto_is_a_town_in_a_country_that_has_one():
+    towns = ["Arusha", "Same", "same", "Boston", "Same", "Gijón", "Sama", "Dili", "SAME"]
+    countries = ["Tanzania", "do.", "Tansania", "USA", "USA", "Spain", "Spain", "TL", "TL"]
+    found = [row["place"].split(",")[0] for row in places({"town": towns, "country": countries})]
+    assert found == ["Arusha", "Same", "Same", "Boston", "Boston", "Gijón", "Sama", "Dili", "SAME"]
+
+
 def test_codes_are_not_ditto_marks():
     found = places({"city": ["Lyon", "Boise", "Nagua"], "country": ["FR", "ID", "DO"]})
     assert [row["place"] for row in found] == ["Lyon, FR", "Boise, ID", "Nagua, DO"]
