@@ -1,7 +1,7 @@
 """What a file that is about to be replaced holds. An output replaces only one of its own kind.
 
 A table's kind is told by its columns, so an output that has been through a spreadsheet is still
-one, and a user's own table never is.
+one, and a user's own table never is. Nor is a table of ours to which the user has added a column.
 """
 
 import csv
@@ -18,21 +18,33 @@ from hiski_linker.files.sources import GZIP_MARK
 RESULTS = ("geo_status", "geo_lat", "geo_lon")
 # The columns that make a kind, whatever others a release or the records add. The first that fits
 # holds, and any other table is a kind of its own.
-_KINDS = (
-    ("verdict", "author", "decided_at"),
-    ("rank", "probability", "spelling", "geography"),
-    RESULTS,
-)
+_KINDS = {
+    "decisions": {"verdict", "author", "decided_at", "entry_id"},
+    "candidates": {"rank", "probability", "spelling", "geography"},
+    "changes": {"change", "geo_status", "old_geo_status"},
+    "places": {"node_id", "parent_id", "own_records", "geo_status"},
+    "villages": {"village_id", "absent_probability", "geo_status"},
+    "parishes": {"parish_id", "extent_km", "listed_as", "geo_status"},
+    "located parishes": {"extent_km", "listed_as", "geo_status"},
+    "records": {"geo_status", "geo_level"},
+    "items": {"geo_status"},  # users, photos and the like
+}
 _HEAD_BYTES = 2**22  # holds the header of the widest table
 
 
 def same_kind(earlier: Collection[str], new: Collection[str]) -> bool:
-    return _kind(earlier) == _kind(new)
+    named = {column for column in earlier if column}  # a spreadsheet may add empty ones
+    return _kind(named) == _kind(new) and (not has_fixed_columns(new) or named <= set(new))
 
 
-def _kind(columns: Collection[str]) -> frozenset[str]:
-    names = frozenset(re.sub(r"^.*_(?=geo_)", "", column) for column in columns)
-    return next((frozenset(kind) for kind in _KINDS if names.issuperset(kind)), names)
+def has_fixed_columns(columns: Collection[str]) -> bool:
+    """Whether such a table has the same columns whatever the input."""
+    return _kind(columns) not in ("records", "items")
+
+
+def _kind(columns: Collection[str]) -> str | frozenset[str]:
+    names = {*columns, *(re.sub(r"^.*_(?=geo_)", "", column) for column in columns)}
+    return next((kind for kind, marks in _KINDS.items() if marks <= names), frozenset(columns))
 
 
 def head(path: Path) -> str:
@@ -55,10 +67,11 @@ def parquet_columns(path: Path) -> list[str]:
         return list(pl.read_parquet_schema(file))
 
 
-def feature_columns(path: Path) -> list[str] | None:
-    """The properties of the first feature, or None if there is none to lose."""
+def feature_columns(path: Path, under: str | None = None) -> list[str] | None:
+    """The first feature's properties, or those `under` one. None if there is no feature to lose."""
     text = head(path)
     rest = re.split(r'"features"\s*:\s*\[\s*', text, maxsplit=1)[1]
     if rest.startswith("]"):
         return None
-    return list(json.JSONDecoder().raw_decode(rest)[0]["properties"])
+    properties = json.JSONDecoder().raw_decode(rest)[0]["properties"]
+    return list(properties[under] if under else properties)

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +14,10 @@ from hiski_linker.files import earlier
 from hiski_linker.files.atomic import Kind, PathLike, atomic_path, check_writable, real_path
 from hiski_linker.files.sources import Source
 from hiski_linker.files.table import Table
-from hiski_linker.files.writers import excel, gedcom, geopackage, linked_places
+from hiski_linker.files.writers import excel, gedcom, geopackage, linked_places, webtrees
 from hiski_linker.files.writers.export import Export
 from hiski_linker.files.writers.geojson import write_geojson
-from hiski_linker.files.writers.tabular import render, write_csv, write_parquet
+from hiski_linker.files.writers.tabular import defuse, render, write_csv, write_parquet
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ EXCEL = Format(excel.write_excel, excel.holds_own_sheet)
 GEOPACKAGE = Format(geopackage.write_geopackage, geopackage.holds_own_layer)
 LINKED_PLACES = Format(
     linked_places.write_linked_places,
-    _by_columns(earlier.feature_columns, linked_places.LP_PROPERTIES),
+    _by_columns(partial(earlier.feature_columns, under="record")),
     cites_source=True,
 )
 LP_TSV = Format(
@@ -52,6 +53,7 @@ LP_TSV = Format(
     _by_columns(earlier.delimited_columns, linked_places.LP_TSV_COLUMNS),
     cites_source=True,
 )
+WEBTREES = Format(webtrees.write_webtrees, webtrees.is_earlier_output)
 GEDCOM = Format(gedcom.write_gedcom, None)  # a tree is no table, and has no columns to tell it by
 # The first extension that fits is used, so .lp.tsv comes before .tsv.
 WRITERS: dict[str, Format] = {
@@ -67,7 +69,7 @@ WRITERS: dict[str, Format] = {
     ".lp.json": LINKED_PLACES,
     ".jsonld": LINKED_PLACES,
 }
-FORMATS = {**WRITERS, ".ged": GEDCOM, ".gdz": GEDCOM}
+FORMATS = {".webtrees.csv": WEBTREES, **WRITERS, ".ged": GEDCOM, ".gdz": GEDCOM}
 TITLES = ("name", "village", "parish", "region", "id")
 
 
@@ -76,17 +78,18 @@ def check_export(
     inputs: Iterable[Source] = (),
     *,
     rows: int = 0,
-    columns: Collection[str] = earlier.RESULTS,
-    sources: Sequence[Table] | None = None,
+    columns: Collection[str] | None = earlier.RESULTS,
+    sources: Sequence[Table] = (),
     source_title: str | None = None,
     source_year: int | None = None,
 ) -> Format:
     """Raise before the work if `path` cannot take such a table, or holds anything else.
 
-    `sources` are the tables that the rows come from, once they have been read.
+    `sources` are the tables that the rows come from. Until they are read, `columns` is None, and
+    what the file now holds cannot be judged.
     """
     check_writable(path, inputs)
-    form = _format(path)
+    form = _format(path, sources)
     if form is EXCEL and rows > excel.MAX_ROWS:
         raise InputError(
             f"{path}: Excel holds {excel.MAX_ROWS:,} rows, and there are {rows:,}. "
@@ -99,16 +102,22 @@ def check_export(
             f"{path}: Linked Places cites the source of every name. Give its title and year, as in "
             '--source-title "Orimattila baptisms" --source-year 1750.'
         )
-    if form is GEDCOM and sources is not None:
+    if columns is None:
+        return form
+    if form is GEDCOM:
         gedcom.only_tree(path, sources)
+    if form is WEBTREES:
+        webtrees.check_places(path, columns, sources)
     _kind(form, columns, sources).check(path)
     return form
 
 
-def _kind(form: Format, columns: Collection[str], sources: Sequence[Table] | None) -> Kind:
+def _kind(form: Format, columns: Collection[str], sources: Sequence[Table]) -> Kind:
     if (is_earlier := form.is_earlier) is None:
         return Kind("a tree located earlier", lambda path: gedcom.is_earlier_tree(path, sources))
     name = "an earlier output of this kind"
+    if form not in (LP_TSV, WEBTREES) and earlier.has_fixed_columns(columns):
+        name += " with no column added"
     if form is EXCEL:
         name += ", on the only sheet"
     if form is GEOPACKAGE:
@@ -116,17 +125,30 @@ def _kind(form: Format, columns: Collection[str], sources: Sequence[Table] | Non
     return Kind(name, lambda path: is_earlier(path, columns))
 
 
-def prepare(added: pl.DataFrame, path: PathLike, separator: str) -> pl.DataFrame:
-    """Render a few rows that are about to be repeated many times. They are then `verbatim`."""
-    if _format(path) is not CSV:
-        return added
-    return render(added.lazy(), _separator(path, separator)).collect()
+def prepare(
+    added: pl.DataFrame, sources: Sequence[Table], path: PathLike
+) -> tuple[pl.DataFrame, list[Table]]:
+    """Render the cells that are ours to write, before they are joined. All are then `verbatim`.
+
+    Those are the few rows that are `added` many times, and the tables that we made of other files.
+    """
+    if _format(path, sources) is not CSV:
+        return added, list(sources)
+    separator = _separator(path, sources[0].separator)
+
+    def rendered(table: Table) -> Table:
+        written = pl.select(defuse(pl.lit(pl.Series([*table.headers.values()], dtype=pl.String))))
+        headers = dict(zip(table.headers, written.to_series(), strict=True))
+        return replace(table, rows=render(table.rows, separator), headers=headers)
+
+    tables = [table if table.verbatim else rendered(table) for table in sources]
+    return render(added.lazy(), separator).collect(), tables
 
 
-def _format(path: PathLike) -> Format:
+def _format(path: PathLike, sources: Sequence[Table]) -> Format:
     for ending, form in FORMATS.items():
         if Path(path).name.lower().endswith(ending):
-            return form
+            return WEBTREES if ending == ".csv" and webtrees.are_webtrees(sources) else form
     raise InputError(f"{path}: the extension picks the format. Use one of {', '.join(FORMATS)}")
 
 

@@ -6,7 +6,7 @@ import zipfile
 from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 
-from hiski_linker.files import geonames, layers
+from hiski_linker.files import geonames, layers, webtrees
 from hiski_linker.files.encoding import recode
 from hiski_linker.files.features import Layer, is_json, read_features
 from hiski_linker.files.frames import to_polars
@@ -57,7 +57,7 @@ def open_places(path: Path, part: str | None, encoding: str | None, expect: Iter
     if len(table.headers) == geonames.WIDTH and table.columns[0].isdigit():
         # A GeoNames dump that has been through a spreadsheet.
         table = parse_table(data, path, part, (), geonames.COLUMNS, encoding)
-    return Layer([table])
+    return Layer([webtrees.as_gazetteer(table)])
 
 
 def open_frame(frame: Source, what: str) -> Layer:

@@ -31,6 +31,7 @@ class Table:
     separator: str = ","
     dropped: int = 0  # title rows and wholly empty rows
     notes: tuple[str, ...] = ()
+    verbatim: bool = False  # the records came as a table, so its cells go back as they were
     # The columns that the format itself gives a meaning, by the options of link: place, date...
     roles: dict[str, str] = field(default_factory=dict)
     hidden: tuple[str, ...] = ()  # columns that are there for `roles`, and are not written out

@@ -9,7 +9,7 @@ from pathlib import Path
 import polars as pl
 
 from hiski_linker.errors import InputError
-from hiski_linker.files import gramps
+from hiski_linker.files import gramps, webtrees
 from hiski_linker.files.delimited import read_delimited
 from hiski_linker.files.encoding import recode
 from hiski_linker.files.features import is_json
@@ -42,10 +42,11 @@ def read_table(
     `expect` has the headers that the caller will look for: they tell the header row from a title.
     If a file has none of them, its columns take `names` in order, where those are given.
     Such a file may have no header at all, and may be separated by spaces, as SNAP's are.
-    `records` may also be a family tree, a HisKi page or Gramps' places. Those have `roles`.
+    `records` may also be a family tree, a HisKi page, or the places of Gramps or webtrees.
+    Those have `roles`.
     """
     if not is_path(source):
-        return Table.of(to_polars(source, what), what)
+        return replace(Table.of(to_polars(source, what), what), verbatim=True)
     path, part = split_part(source)
     data = read_bytes(path)
     if not records:
@@ -57,7 +58,8 @@ def read_table(
 
         return read_page(data, path, encoding)
     data, notes = gramps.places_only(data, str(path))
-    table = parse_table(data, path, part, expect, names, encoding)
+    table = parse_table(data, path, part, (*expect, *webtrees.HEADERS), names, encoding)
+    table = webtrees.as_records(replace(table, verbatim=True))
     return gramps.with_enclosing_places(replace(table, notes=(*table.notes, *notes)))
 
 

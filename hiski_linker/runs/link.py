@@ -9,7 +9,6 @@ import polars as pl
 
 from hiski_linker.files.atomic import atomic_path
 from hiski_linker.files.builtin import download_notes
-from hiski_linker.files.exports import check_export
 from hiski_linker.files.kinds import MODEL
 from hiski_linker.files.sources import Source
 from hiski_linker.files.ties import find_ties, shared_rows
@@ -19,7 +18,7 @@ from hiski_linker.runs.gazetteers import gather_gazetteers
 from hiski_linker.runs.inputs import Inputs, about, read_inputs, read_model
 from hiski_linker.runs.known_points import doubtful_points
 from hiski_linker.runs.options import Options, Request, check_settings, given_options
-from hiski_linker.runs.outputs import check_outputs
+from hiski_linker.runs.outputs import check_outputs, check_table
 from hiski_linker.runs.remembered import Recalled, recall, to_remember
 from hiski_linker.runs.result import Result
 
@@ -101,12 +100,10 @@ def _read_inputs(request: Request, recalled: Recalled, of_parishes: bool) -> Inp
     request.progress("Reading the records", 0, 0)
     with recalled.named_in_errors():
         inputs = read_inputs(request, recalled)
-    tables, places = [file.table for file in inputs.files], inputs.places
-    if request.out is not None and not of_parishes:
-        rows = sum(table.height for table in tables)
-        check_export(request.out, rows=rows, sources=tables, **request.citation)
+    places = inputs.places
+    check_table(request, inputs.files, of_parishes=of_parishes)
     if of_parishes and not (places["parish"].count() or places["place"].str.contains(",").any()):
-        raise tables[0].lacks("parishes", "Name their column with --parish.")
+        raise inputs.files[0].table.lacks("parishes", "Name their column with --parish.")
     return inputs
 
 

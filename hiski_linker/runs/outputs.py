@@ -1,12 +1,15 @@
 """Whether a run may write where it was told to."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from hiski_linker.files.atomic import check_distinct, check_writable
 from hiski_linker.files.exports import check_export
 from hiski_linker.files.kinds import MODEL
+from hiski_linker.files.records import RecordFile, geo_columns
 from hiski_linker.files.sources import Source, is_path
 from hiski_linker.runs.options import Request
+from hiski_linker.runs.result import LOCATED_PARISHES
 
 if TYPE_CHECKING:
     from hiski_linker.store import Store
@@ -24,5 +27,18 @@ def check_outputs(request: Request, store: "Store | None") -> list[Source]:
     if request.save_model is not None:
         check_writable(request.save_model, [*protected, request.out], MODEL)
     if request.out is not None:
-        check_export(request.out, protected, **request.citation)
+        check_export(request.out, protected, columns=None, **request.citation)
     return protected
+
+
+def check_table(request: Request, files: Sequence[RecordFile], *, of_parishes: bool) -> None:
+    """Refuse an OUT that cannot take the table of these records, or holds one of another kind."""
+    if request.out is None:
+        return
+    if of_parishes:
+        check_export(request.out, columns=LOCATED_PARISHES, **request.citation)
+        return
+    tables = [file.table for file in files]
+    columns = [*(name for table in tables for name in table.columns), *geo_columns(files)]
+    rows = sum(table.height for table in tables)
+    check_export(request.out, rows=rows, columns=columns, sources=tables, **request.citation)

@@ -1,9 +1,10 @@
 """What `link` and `locate_parishes` return."""
 
 import json
+from collections import ChainMap
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -27,6 +28,10 @@ if TYPE_CHECKING:
     from hiski_linker.gazetteer.named import NamedGazetteer
     from hiski_linker.project.saving import Changes
 
+LOCATED_PARISHES = (
+    *("parish", "region", *GEO, "villages", "linked", "records"),
+    *(name for name in views.PARISH_RESULTS if name not in GEO),
+)
 _TITLE_ROLES = ("village", "place", "farm", "parish", "parish_code", "region", "country")
 
 
@@ -115,8 +120,7 @@ class Result:
         if not self._of_parishes:
             return join_back(self.inputs.files, self.geo.select(*GEO))
         named = views.parishes(self.linkage.nodes).lazy().drop_nulls("parish")
-        first = ["parish", "region", *GEO]
-        return named.select(*first, pl.exclude(*first, "parish_id", "node_id"))
+        return named.select(LOCATED_PARISHES)
 
     def __repr__(self) -> str:
         rows = sum(file.table.height for file in self.inputs.files)
@@ -131,14 +135,15 @@ def staged_records(
     A format that has one point for a row takes that of the first set.
     """
     separator, first = files[0].table.separator, set_names(files)[0]
-    rows = join_back(files, prepare(geo, path, separator))
+    geo, tables = prepare(geo, [file.table for file in files], path)
+    rows = join_back([replace(f, table=t) for f, t in zip(files, tables, strict=True)], geo)
     sets = [file.sets[first].roles for file in files if first in file.sets]
     return staged_table(
         rows,
         path,
         separator=separator,
         verbatim=rows.collect_schema(),
-        headers=files[0].table.headers,
+        headers=ChainMap(*(dict(table.headers) for table in tables)),
         prefix=prefix(first),
         sources=[file.table for file in files],
         titles=[roles[role] for role in _TITLE_ROLES for roles in sets if role in roles],

@@ -6,6 +6,8 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from functools import partial
+from itertools import permutations
 
 import numpy as np
 import openpyxl
@@ -14,6 +16,7 @@ import pyogrio
 import pytest
 import shapely
 
+import hiski_linker
 from hiski_linker import InputError
 from hiski_linker.experiments.outcome import Outcome
 from hiski_linker.files.exports import WRITERS, check_export, write_table
@@ -124,6 +127,40 @@ def test_no_command_overwrites_a_projects_files(run, example, monkeypatch):
         assert (done.code, "Choose another name" in done.err) == (1, True)
     assert {path: path.read_bytes() for path in example.iterdir()} == before
     assert run(*link, "out.csv", "--save-model", "model.json").code == 0
+
+
+@pytest.mark.parametrize("ending", [".csv", ".xlsx", ".gpkg", ".lp.json"])
+def test_each_table_replaces_only_itself(example, monkeypatch, ending):
+    monkeypatch.chdir(example)
+    linked = hiski_linker.link("records.csv", "gazetteer.csv", store="p.db")
+    hiski_linker.link(pl.read_csv("records.csv").head(30), store="p.db")
+    writers = {
+        "records": linked.write,
+        "located": hiski_linker.locate_parishes("records.csv", "gazetteer.csv").write,
+        "users": partial(write_table, RESULTS.rename({"village": "id"})),
+        **{
+            table: partial(hiski_linker.Project("p.db").export, table)
+            for table in ("places", "villages", "parishes", "candidates", "changes")
+        },
+    }
+    for name, write in writers.items():
+        for _ in range(2):
+            write(f"{name}-out{ending}", **CITED)
+    for write, other in ((writers[one], other) for one, other in permutations(writers, 2)):
+        with pytest.raises(InputError, match="exists and is not"):
+            write(f"{other}-out{ending}", **CITED)
+
+
+def test_an_export_is_not_replaced_once_it_has_a_column_of_the_users(run, example, monkeypatch):
+    monkeypatch.chdir(example)
+    export = ("export", "villages", "--store", "p.db", "-o", "villages.csv")
+    run("link", "records.csv", "-g", "gazetteer.csv", "--store", "p.db", "-o", "out.csv")
+    run(*export)
+    pl.read_csv("villages.csv").with_columns(checked=True).write_csv("villages.csv")
+    assert "with no column added" in run(*export).err
+    for command in (("link", "villages.csv"), ("locate", "parishes", "records.csv")):
+        for _ in range(2):
+            assert run(*command, "-g", "gazetteer.csv", "-o", f"{command[0]}.csv").code == 0
 
 
 def test_an_experiment_replaces_only_its_own_figures(tmp_path):

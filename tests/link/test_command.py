@@ -8,6 +8,8 @@ import polars as pl
 import polars.selectors as cs
 import pytest
 
+import hiski_linker
+
 from hiski_linker.graphs.methods import METHODS
 from hiski_linker.linking.tables import GEO
 
@@ -70,6 +72,25 @@ def test_a_gazetteers_text_never_opens_as_a_formula(link):
     assert out.select("village", "geo_id", "geo_name", "geo_lat").row(0) == (
         *("+Hauckala", "'=A1", "'+Hauckala", "-61.0"),
     )
+
+
+@pytest.mark.parametrize("out", ["out.csv", "out.tsv"])
+def test_only_the_users_own_table_may_open_as_a_formula(out):
+    Path("own.csv").write_text("person,place\n=1+1,=Niemi\n")
+    Path("t.ged").write_text("0 HEAD\n0 @I1@ INDI\n1 NAME =1+1\n1 BIRT\n2 PLAC =Niemi\n0 TRLR\n")
+    Path("page.html").write_text(
+        "<html><h2>Nastola - kastetut</h2><table><tr><th>Synt.<th>Kylä<th>Talo<th>=Isä"
+        "<tr><td>1.1.1750<td>+Niemi<td>Aho<td>@Matti</table>",
+        "utf-8",
+    )
+    result = hiski_linker.link(["own.csv", "t.ged", "page.html"], "gazetteer.csv", out=out)
+    written = pl.read_csv(out, separator="\t" if out == "out.tsv" else ",")
+    assert written.select("person", "place", "Kylä", "'=Isä").rows() == [
+        ("=1+1", "=Niemi", None, None),
+        ("'=1+1", "'=Niemi", None, None),
+        (None, None, "'+Niemi", "'@Matti"),
+    ]
+    assert result.table["place"].to_list() == ["=Niemi", "=Niemi", None]
 
 
 def test_an_earlier_output_has_its_columns_renewed(link):

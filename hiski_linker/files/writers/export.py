@@ -67,6 +67,15 @@ class Export:
         )
 
 
+def is_sure_point() -> pl.Expr:
+    """Whether a row's point may go into a format that cannot carry doubt.
+
+    A place that was decided has probability 1 if the point is its own, and otherwise none.
+    """
+    is_own = pl.col("geo_status").is_in(["linked", "manual"])
+    return (is_own & (pl.col("geo_probability") >= CERTAIN)).fill_null(False)
+
+
 def is_lines(columns: Collection[str]) -> bool:
     """Whether each row is a move between two points, with no point of its own."""
     return set(LINE) <= set(columns) and not any(name.endswith("geo_lat") for name in columns)

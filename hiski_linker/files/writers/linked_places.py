@@ -24,7 +24,6 @@ LP_TSV_COLUMNS = (
     *("id", "title", "title_source", "fclasses", "variants", "matches", "description"),
     *("attestation_year", "lon", "lat"),
 )
-LP_PROPERTIES = ("title", "fclasses", "record")
 _NUMBER = pl.int_range(1, pl.len() + 1)
 
 
