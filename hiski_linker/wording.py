@@ -18,3 +18,9 @@ def counted(number: int, noun: str) -> str:
 def option_name(keyword: str) -> str:
     """A keyword of the library as the command spells it."""
     return f"--{keyword.replace('_', '-')}"
+
+
+def quoted(value: object) -> str:
+    """An option's value, as it would be typed."""
+    text = str(value)
+    return f'"{text}"' if not text or " " in text else text

@@ -47,6 +47,8 @@ def audit(
         taken = project.audit.import_checks(sheet, author=author, encoding=encoding)
         typer.echo(f"Verdicts imported: {taken:,}.", err=True)
     elif drawing or project.audit.sample().is_empty():
+        if out is not None:
+            project.audit.check_export(out)
         project.audit.draw(**drawing)
     if out is not None:
         typer.echo(f"Wrote {out}. Rows: {project.audit.export(out):,}.", err=True)

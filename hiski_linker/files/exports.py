@@ -26,6 +26,7 @@ class Format:
     # Whether a file is an earlier output of a table with these columns.
     is_earlier: Callable[[Path, Collection[str]], bool] | None
     cites_source: bool = False
+    is_sheet: bool = False  # it can be filled in, and read back
 
 
 def _by_columns(
@@ -40,8 +41,8 @@ def _by_columns(
     return is_earlier
 
 
-CSV = Format(write_csv, _by_columns(earlier.delimited_columns))
-EXCEL = Format(excel.write_excel, excel.holds_own_sheet)
+CSV = Format(write_csv, _by_columns(earlier.delimited_columns), is_sheet=True)
+EXCEL = Format(excel.write_excel, excel.holds_own_sheet, is_sheet=True)
 GEOPACKAGE = Format(geopackage.write_geopackage, geopackage.holds_own_layer)
 LINKED_PLACES = Format(
     linked_places.write_linked_places,
@@ -63,7 +64,7 @@ WRITERS: dict[str, Format] = {
     ".tsv": CSV,
     ".tsv.gz": CSV,
     ".xlsx": EXCEL,
-    ".parquet": Format(write_parquet, _by_columns(earlier.parquet_columns)),
+    ".parquet": Format(write_parquet, _by_columns(earlier.parquet_columns), is_sheet=True),
     ".geojson": Format(write_geojson, _by_columns(earlier.feature_columns)),
     ".gpkg": GEOPACKAGE,
     ".lp.json": LINKED_PLACES,
@@ -110,6 +111,26 @@ def check_export(
         webtrees.check_places(path, columns, sources)
     _kind(form, columns, sources).check(path)
     return form
+
+
+def check_sheet(
+    path: PathLike, columns: Collection[str], unimported: Callable[[], str | None], **citation: Any
+) -> None:
+    """As `check_export`, for a table that people fill in and import.
+
+    `unimported` reads the earlier sheet, and says what it has that would be lost.
+    """
+    form, target = check_export(path, columns=columns, **citation), real_path(path)
+    if not (form.is_sheet and target.exists() and target.stat().st_size):
+        return
+    try:
+        problem = unimported()
+    except InputError as error:  # such as a row that is half typed
+        problem = str(error)
+    if problem:
+        raise InputError(
+            f"{problem} Until then it is not overwritten, but the output can take another name."
+        )
 
 
 def _kind(form: Format, columns: Collection[str], sources: Sequence[Table]) -> Kind:

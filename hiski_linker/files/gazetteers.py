@@ -23,10 +23,13 @@ CACHED_BYTES = 2**20
 
 
 @dataclass(frozen=True)
-class _Options:
+class ReadOptions:
     crs: str | None = None
     encoding: str | None = None
     columns: dict[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        check_roles(self.columns)
 
 
 def read_gazetteers(
@@ -35,19 +38,17 @@ def read_gazetteers(
     crs: str | None = None,
     encoding: str | None = None,
     columns: Mapping[str, str] | None = None,
-    columns_may_be_absent: bool = False,
     progress: Progress = silent,
 ) -> list[NamedGazetteer]:
     """Read each path, frame, `geonames:FI` or `built-in`. Each is named after its file.
 
     `columns` has a header for some roles. It serves each gazetteer that has that header.
     """
-    options = _Options(crs, encoding, dict(columns or {}))
-    check_roles(options.columns)
-    read = [_read_source(source, options, progress) for source in as_list(sources)]
+    options = ReadOptions(crs, encoding, dict(columns or {}))
+    read = [read_gazetteer(source, options, progress) for source in as_list(sources)]
     _check_whole(read)
-    if read and not columns_may_be_absent:
-        _check_used(options.columns, read)
+    if read:
+        check_used(options.columns, read)
     last = {gazetteer.sha256: gazetteer for gazetteer in read}
     return named_apart(each for each in read if each is last[each.sha256])
 
@@ -64,7 +65,7 @@ def named_apart(gazetteers: Iterable[NamedGazetteer]) -> list[NamedGazetteer]:
     return list(named.values())
 
 
-def _check_used(columns: Mapping[str, str], gazetteers: list[NamedGazetteer]) -> None:
+def check_used(columns: Mapping[str, str], gazetteers: list[NamedGazetteer]) -> None:
     for role, header in columns.items():
         if not any(role in gazetteer.roles for gazetteer in gazetteers):
             raise InputError(
@@ -84,7 +85,8 @@ def _check_whole(gazetteers: list[NamedGazetteer]) -> None:
             )
 
 
-def _read_source(source: Source, options: _Options, progress: Progress) -> NamedGazetteer:
+def read_gazetteer(source: Source, options: ReadOptions, progress: Progress) -> NamedGazetteer:
+    """One of `read_gazetteers`' sources, which may be one page of several."""
     if isinstance(source, NamedGazetteer):
         return source
     if not is_path(source):
@@ -98,7 +100,13 @@ def _read_source(source: Source, options: _Options, progress: Progress) -> Named
     name = f"{path.name}#{part}" if part else path.name
     progress(f"Reading {name}", 0, 0)
     found = _read_file(path, part, options)
-    return replace(found, name=name, origin=key_of(str(path.resolve()), part))
+    return replace(found, name=name, origin=origin_of(source))
+
+
+def origin_of(source: Source) -> str:
+    """What stands for a file's path in a gazetteer, which may be sent to others."""
+    path, part = split_part(source)
+    return key_of(str(path.resolve()), part)
 
 
 def _read_download(source: str, progress: Progress) -> NamedGazetteer:
@@ -106,17 +114,17 @@ def _read_download(source: str, progress: Progress) -> NamedGazetteer:
     name = geonames.PREFIX + path.stem
     progress(f"Reading {name}", 0, 0)
     try:
-        found = _read_file(path, None, _Options())
+        found = _read_file(path, None, ReadOptions())
     except InputError:
         if geonames.is_sound(path):
             raise
         with reading(path):
             path.unlink(missing_ok=True)
-        found = _read_file(geonames.fetch(source, progress), None, _Options())
+        found = _read_file(geonames.fetch(source, progress), None, ReadOptions())
     return replace(found, name=name, origin=name)
 
 
-def _read_file(path: Path, part: str | None, options: _Options) -> NamedGazetteer:
+def _read_file(path: Path, part: str | None, options: ReadOptions) -> NamedGazetteer:
     def read() -> NamedGazetteer:
         expected = (*EXPECTED, *options.columns.values())
         return _gazetteer(open_places(path, part, options.encoding, expected), options)
@@ -131,7 +139,7 @@ def _read_file(path: Path, part: str | None, options: _Options) -> NamedGazettee
     return cached(key, read, NamedGazetteer.save, NamedGazetteer.load)
 
 
-def _gazetteer(layer: Layer, options: _Options) -> NamedGazetteer:
+def _gazetteer(layer: Layer, options: ReadOptions) -> NamedGazetteer:
     from hiski_linker.files.entries import (
         credit_of,
         read_entries,

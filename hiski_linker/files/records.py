@@ -1,6 +1,6 @@
 """Records: reduced to their distinct places, and joined back to the results, in Polars alone."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
@@ -62,7 +62,7 @@ def read_records(
     place_levels: Sequence[str] = (),
     *,
     crs: str | None = None,
-    encoding: str | None = None,
+    encoding_of: Callable[[Source], str | None] = lambda source: None,
 ) -> tuple[list[RecordFile], pl.DataFrame]:
     """The files, and their places: NAMES, `parish_code` and `records`. Places may repeat."""
     check_place_levels(place_levels)
@@ -74,7 +74,11 @@ def read_records(
     empty = []
     for source in as_list(sources):
         table = read_table(
-            source, "The table of records", expect=expect, encoding=encoding, records=True
+            source,
+            "The table of records",
+            expect=expect,
+            encoding=encoding_of(source),
+            records=True,
         )
         if table.height == 0:
             empty.append(f"{table.name} has no rows below its header.")

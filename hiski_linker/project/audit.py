@@ -11,10 +11,10 @@ import sqlalchemy as sa
 
 from hiski_linker.errors import InputError
 from hiski_linker.files.atomic import PathLike, check_distinct
-from hiski_linker.files.exports import write_table
+from hiski_linker.files.exports import check_sheet, write_table
 from hiski_linker.files.sources import Source
 from hiski_linker.linking.paths import node_of
-from hiski_linker.project.audit_sheets import VERDICTS, as_sheet, read_checks, refuse_unimported
+from hiski_linker.project.audit_sheets import VERDICTS, as_sheet, read_checks, unimported
 from hiski_linker.project.decisions import signature
 from hiski_linker.project.naming import Place, Row, label, written
 from hiski_linker.project.precision import CONFIDENCE, Estimate, draw, estimate
@@ -136,10 +136,17 @@ class Audit:
                 raise InputError(f"{what} is not in the audit's sample.")
             audits.check(db, [_signed(found["number"][0], verdict, note, author)])
 
+    def check_export(self, path: PathLike) -> None:
+        """Raise if `export` would. Ask before a new draw: after it, the old sheet is not taken."""
+        check_distinct(path, self._protected())
+        sample = self.sample()
+        with self._store.reading() as db:
+            checks = pl.concat([audits.checks(db), audits.sample(db)])
+        check_sheet(path, as_sheet(sample).columns, lambda: unimported(path, checks))
+
     def export(self, path: PathLike) -> int:
         """Write the sample as a sheet to fill in, and count its rows."""
-        check_distinct(path, self._protected())
-        refuse_unimported(path, self.sample())
+        self.check_export(path)
         sheet = as_sheet(self.sample())
         write_table(sheet, path)
         return sheet.height

@@ -2,7 +2,6 @@
 
 import polars as pl
 
-from hiski_linker.errors import InputError, LinkerError
 from hiski_linker.files.atomic import PathLike
 from hiski_linker.files.sources import Source
 from hiski_linker.files.table import Table
@@ -21,23 +20,16 @@ def as_sheet(sample: pl.DataFrame) -> pl.DataFrame:
     return sample.select("number", "verdict", "note", "place", "key", "records", *link)
 
 
-def refuse_unimported(path: PathLike, sample: pl.DataFrame) -> None:
-    """Do not write over a sheet in which someone has filled in verdicts that the store lacks."""
-    try:
-        table = read_table(path, "The audit's sheet", expect=("verdict", "place"))
-        filled = pl.DataFrame(
-            {
-                "place": cell_text(table, table.require(("place",))),
-                "verdict": _verdicts(table, table.require(("verdict",))),
-            }
-        )
-    except LinkerError:
-        return
-    if filled.drop_nulls().join(sample, on=["place", "verdict"], how="anti").height:
-        raise InputError(
-            f"{path} has verdicts that the store lacks. Bring them in with --import, or choose "
-            "another name for the output."
-        )
+def unimported(path: PathLike, checks: pl.DataFrame) -> str | None:
+    """What to say of a sheet with verdicts or notes that none of the store's `checks` has."""
+    table = read_table(path, "The audit's sheet", expect=("verdict", "place"))
+    filled = pl.DataFrame({name: cell_text(table, name) for name in ("place", "note")})
+    filled = filled.with_columns(verdict=_verdicts(table, "verdict"))
+    held = checks.with_columns(place=written())
+    for name, remedy in (("verdict", "Bring"), ("note", "Give each a verdict, and bring")):
+        if filled.drop_nulls(name).join(held, on=["place", name], how="anti").height:
+            return f"{path} has {name}s that the store lacks. {remedy} them in with --import."
+    return None
 
 
 def _verdicts(table: Table, column: str) -> pl.Series:

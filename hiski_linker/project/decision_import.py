@@ -72,6 +72,19 @@ def import_sheet(
     return Imported(len(added), len(rows.filter(there)), len(rows.filter(outdated)), (*unknown,))
 
 
+def unimported(db: sa.Connection, stored: StoredRun, sheet: Sheet) -> str | None:
+    """What to say of a sheet's first row that the store has never had, in force or undone."""
+    rows = pl.DataFrame(_completed(db, sheet, stored, None, True), {**SIGNED, "row": pl.Int64})
+    pairs = _meetings(rows.with_columns(decisions.place_key()), stored.history)
+    held = pairs.filter(_agree(), pl.col("note").is_null() | _same("note"))
+    for number in rows.join(held, "row", "anti")["row"].sort().head(1):
+        return (
+            f"{sheet.name}, row {number}: the store lacks this decision or its note. "
+            "Bring it in with `hiski-linker decide --import`."
+        )
+    return None
+
+
 def _completed(
     db: sa.Connection, sheet: Sheet, stored: StoredRun, author: str | None, anyway: bool
 ) -> Iterator[Row]:

@@ -11,7 +11,7 @@ import sqlalchemy as sa
 
 from hiski_linker.errors import InputError, StoreError
 from hiski_linker.files.atomic import PathLike, check_distinct
-from hiski_linker.files.exports import write_table
+from hiski_linker.files.exports import check_sheet, write_table
 from hiski_linker.files.sources import Source
 from hiski_linker.linking import views
 from hiski_linker.linking.tables import NODES
@@ -19,7 +19,7 @@ from hiski_linker.progress import Progress, silent
 from hiski_linker.project import explanation, queue
 from hiski_linker.project.audit import Audit
 from hiski_linker.project.catch_up import change_decisions
-from hiski_linker.project.decision_import import Imported, import_sheet
+from hiski_linker.project.decision_import import Imported, import_sheet, unimported
 from hiski_linker.project.decision_sheets import read_sheet
 from hiski_linker.project.decisions import own_places, shown
 from hiski_linker.project.editor import Editor, Named
@@ -233,7 +233,16 @@ class Project:
             raise InputError(f"A store has no table {table!r}. Choose from {', '.join(TABLES)}.")
         check_distinct(path, self.protected_files())
         rows: pl.DataFrame = getattr(self, table)().drop("path", strict=False)
-        write_table(rows, path, source_title=source_title, source_year=source_year)
+        citation: dict[str, Any] = {"source_title": source_title, "source_year": source_year}
+        if table == "decisions":
+            with self.reading() as (db, stored):
+                check_sheet(
+                    path,
+                    rows.columns,
+                    lambda: unimported(db, stored, read_sheet(path, None)),
+                    **citation,
+                )
+        write_table(rows, path, **citation)
         return rows.height
 
     def report(self, path: PathLike) -> None:

@@ -1,14 +1,25 @@
 """The gazetteers of a run: those in its store, then those given, or else the built-in one."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from hiski_linker.errors import InputError
 from hiski_linker.files import builtin
-from hiski_linker.files.gazetteers import named_apart, read_gazetteers
+from hiski_linker.files.gazetteers import (
+    ReadOptions,
+    check_used,
+    named_apart,
+    origin_of,
+    read_gazetteer,
+    read_gazetteers,
+)
 from hiski_linker.files.preparing import prepare_gazetteers
 from hiski_linker.files.sources import Source, as_list
 from hiski_linker.gazetteer.named import NamedGazetteer
 from hiski_linker.gazetteer.prepared import Prepared
+from hiski_linker.progress import Progress
+from hiski_linker.runs.known_files import KnownFiles
 from hiski_linker.runs.options import Request, headers_by_role
 
 if TYPE_CHECKING:
@@ -51,33 +62,64 @@ class Gazetteer:
 
 
 def gather_gazetteers(
-    request: Request, store: "Store | None", *, columns_are_remembered: bool
+    request: Request, store: "Store | None", files: KnownFiles
 ) -> tuple[list[NamedGazetteer], Prepared, list[str]]:
     """The stored gazetteers that no given one replaces, and then the given ones.
 
     Also all of them as one, and what the summary should say of them.
     """
-    given = read_gazetteers(
-        _opened(request.gazetteers),
-        crs=request.crs,
-        encoding=request.encoding,
-        columns=request.gazetteer_columns,
-        columns_may_be_absent=columns_are_remembered,
-        progress=request.progress,
-    )
+    # Columns that were only remembered need not suit this run's gazetteers.
+    columns = request.gazetteer_columns if "gazetteer_columns" in files.given else {}
+    read = [_read(source, files, request.progress) for source in _opened(request.gazetteers)]
+    given = read_gazetteers(read, columns=columns)
     stored = store.gazetteers(given) if store else []
+    stored, again = _brought_up_to_date(stored, files, request.progress)
+    if again and "gazetteer_columns" in files.corrections:
+        check_used(columns, again)
     if not given and not stored:
         given = read_gazetteers(builtin.NAME, progress=request.progress)
     used = named_apart([*stored, *given])
     at_hand = [each._merged for each in request.gazetteers if isinstance(each, Gazetteer)]
     merged = prepare_gazetteers(used, request.progress, at_hand)
-    notes = _notes(used[len(stored) :], stored, store.replaced if store else {})
+    notes = _notes(used[len(stored) :], again, stored, store.replaced if store else {})
     if merged.duplicates:
         notes.append(
             f"Entries merged with the same place in another gazetteer: {merged.duplicates:,}. "
             f"Each place has its point from the last of these that holds it: {_names(used)}."
         )
     return used, merged.prepared, notes
+
+
+def _read(source: Source, files: KnownFiles, progress: Progress) -> NamedGazetteer:
+    own = files.options(source)
+    columns = headers_by_role(own["gazetteer_columns"] or "")
+    return read_gazetteer(source, ReadOptions(own["crs"], own["encoding"], columns), progress)
+
+
+def _brought_up_to_date(
+    stored: list[NamedGazetteer], files: KnownFiles, progress: Progress
+) -> tuple[list[NamedGazetteer], list[NamedGazetteer]]:
+    """The stored gazetteers in their order, and those of them that had to be read again."""
+    paths: dict[str | None, str] = {origin_of(path): path for path in files.known}
+    current, again = [], []
+    for old in stored:
+        path, new = paths.get(old.origin), old
+        if path and (change := files.change(path)):
+            try:
+                new = replace(_read(path, files, progress), name=old.name)
+            except InputError as error:
+                raise InputError(
+                    f"{error} The store's {old.name} {change}, so it was read again. To do "
+                    f"without it, run `hiski-linker gazetteers --forget {old.name}`."
+                ) from error
+            again.append(new)
+            if new.sha256 != old.sha256:
+                files.notes.append(f"{old.name} {change}, and was read again.")
+        # The built-in one and the downloads are their own origin, and take no options.
+        elif old.origin != old.name:
+            files.check_needs_no_correction(path, old.name, "gazetteer")
+        current.append(new)
+    return current, again
 
 
 def _opened(sources: list[Source]) -> list[Source]:
@@ -93,12 +135,16 @@ def _names(gazetteers: Sequence[NamedGazetteer]) -> str:
 
 
 def _notes(
-    given: Sequence[NamedGazetteer], stored: Sequence[NamedGazetteer], replaced: Mapping[str, str]
+    given: Sequence[NamedGazetteer],
+    again: Sequence[NamedGazetteer],
+    stored: Sequence[NamedGazetteer],
+    replaced: Mapping[str, str],
 ) -> list[str]:
-    notes = [note for gazetteer in given for note in gazetteer.notes]
+    read = [*again, *given]
+    notes = [note for gazetteer in read for note in gazetteer.notes]
     notes += [
         f"{gazetteer.name}: rows left out for want of a point or a name: {gazetteer.unlocated:,}."
-        for gazetteer in given
+        for gazetteer in read
         if gazetteer.unlocated
     ]
     notes += [

@@ -28,21 +28,27 @@ class Inputs:
 
 
 def read_inputs(request: Request, recalled: Recalled) -> Inputs:
-    crs, encoding = request.crs, request.encoding
+    known = recalled.files
     files, places = read_records(
-        request.records, request.columns, request.place_levels, crs=crs, encoding=encoding
+        request.records,
+        request.columns,
+        request.place_levels,
+        crs=request.crs,
+        encoding_of=known.encoding,
     )
     notes = [note for file in files for note in file.table.notes]
     parishes, neighbours = recalled.parishes, recalled.neighbours
     if request.parishes is not None:
-        parishes, table = read_parishes(request.parishes, crs=crs, encoding=encoding)
+        own = known.options(request.parishes)
+        parishes, table = read_parishes(request.parishes, crs=own["crs"], encoding=own["encoding"])
         notes += table.notes
         if unlocated := parishes["lat"].null_count():
             notes.append(
                 f"{table.name}: {unlocated:,} of {parishes.height:,} parishes have no point."
             )
     if request.neighbours is not None:
-        neighbours = read_neighbours(request.neighbours, encoding=encoding)
+        own = known.options(request.neighbours)
+        neighbours = read_neighbours(request.neighbours, encoding=own["encoding"])
     listed = parishes
     if places["parish_code"].count():
         places, listed, fit = apply_codes(places, parishes)

@@ -10,7 +10,7 @@ import polars as pl
 from hiski_linker.files.atomic import atomic_path
 from hiski_linker.files.builtin import download_notes
 from hiski_linker.files.kinds import MODEL
-from hiski_linker.files.sources import Source
+from hiski_linker.files.sources import Source, as_list
 from hiski_linker.files.ties import find_ties, shared_rows
 from hiski_linker.linking.link import link_places
 from hiski_linker.linking.views import has_own_point
@@ -48,16 +48,15 @@ def _run(records: Source, gazetteer: Source, given: Options, *, of_parishes: boo
         from hiski_linker.store import open_store
 
         store = open_store(location)
-    recalled = recall(store, given)
+    recalled = recall(store, given, as_list(records), as_list(gazetteer)).without_outdated()
     request = Request.of(records, gazetteer, recalled.under(given))
     with recalled.named_in_errors():
         check_settings(request.settings, uses_model=bool(request.model or request.save_model))
     protected = check_outputs(request, store)
     model = recalled.model or read_model(request.model)
+    recalled.files.remember(request.model)
     inputs = _read_inputs(request, recalled, of_parishes)
-    gazetteers, prepared, notes = gather_gazetteers(
-        request, store, columns_are_remembered="gazetteer_columns" in recalled.options
-    )
+    gazetteers, prepared, notes = gather_gazetteers(request, store, recalled.files)
     decided = store.decisions() if store else None
     shared = shared_rows(inputs.files, inputs.places)
     solve = partial(
@@ -71,7 +70,13 @@ def _run(records: Source, gazetteer: Source, given: Options, *, of_parishes: boo
         progress=request.progress,
     )
     geo, linkage = solve(inputs.places, decisions=decided)
-    notes = inputs.notes + recalled.notes + notes + download_notes(gazetteers, geo)
+    notes = (
+        inputs.notes
+        + recalled.notes
+        + recalled.files.notes
+        + notes
+        + download_notes(gazetteers, geo)
+    )
     notes += doubtful_points(inputs, lambda places: solve(places)[0])
     if unknown := linkage.unknown_neighbours:
         notes.append(

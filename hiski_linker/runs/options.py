@@ -15,6 +15,9 @@ from hiski_linker.names.search import MAX_EDITS
 from hiski_linker.progress import Progress, silent
 from hiski_linker.wording import option_name
 
+# These are for `recall`, which gives each file its own encoding.
+_RECALLED = ("forget", "encoding")
+
 
 class Options(Columns, total=False):
     """The keywords that a caller may give. docs/library.md describes each."""
@@ -55,7 +58,6 @@ class Request:
     in_order: bool = False
     gazetteer_columns: dict[str, str] = field(default_factory=dict)  # the header of each role
     crs: str | None = None
-    encoding: str | None = None
     out: PathLike | None = None
     save_model: PathLike | None = None
     store: PathLike | None = None
@@ -63,7 +65,9 @@ class Request:
 
     @classmethod
     def of(cls, records: Source, gazetteer: Source, options: Options) -> Self:
-        given: dict[str, Any] = {key: value for key, value in options.items() if key != "forget"}
+        given: dict[str, Any] = {
+            key: value for key, value in options.items() if key not in _RECALLED
+        }
 
         def take(names: Any) -> dict[str, Any]:
             return {name: given.pop(name) for name in names if name in given}

@@ -1,8 +1,8 @@
 """What a store remembers of a project's last run, so that the next one repeats it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
@@ -10,14 +10,15 @@ import polars as pl
 
 from hiski_linker.errors import InputError
 from hiski_linker.files.columns import Columns, as_texts
-from hiski_linker.files.sources import Source, as_list, is_path, split_part
+from hiski_linker.files.sources import Source, as_list, is_path
+from hiski_linker.runs.known_files import FILE_OPTIONS, KnownFiles, file_key, known_files
 from hiski_linker.runs.options import Options, Request
-from hiski_linker.wording import option_name
+from hiski_linker.wording import option_name, quoted
 
 if TYPE_CHECKING:
     from hiski_linker.store import Remembered, Store
 
-# These are kept by their content, and their options only name the file that it came from.
+# These are kept by their content, so that a run needs no file but its records.
 CONTENTS = ("parishes", "neighbours", "model")
 _VALUES: dict[str, Any] = {
     **dict.fromkeys(Columns.__annotations__, as_texts),
@@ -34,6 +35,7 @@ _VALUES: dict[str, Any] = {
     "source_title": str,
     "source_year": int,
 }
+_UNNAMED = "(as before)"
 KEPT = (*_VALUES, *CONTENTS)
 # A new way of naming the places takes the place of the old one.
 _RIVALS = {"place": ("village", "place_levels"), "village": ("place", "place_levels")}
@@ -47,10 +49,25 @@ class Recalled:
     parishes: pl.DataFrame | None = None
     neighbours: pl.DataFrame | None = None
     model: dict[str, Any] | None = None
+    paths: dict[str, str] = field(default_factory=dict)  # of the files behind those CONTENTS
+    files: KnownFiles = field(default_factory=KnownFiles)
 
     def under(self, given: Options) -> Options:
         values = {name: value for name, value in self.options.items() if name in _VALUES}
-        return cast(Options, values | given)
+        unread = {name: path for name, path in self.paths.items() if getattr(self, name) is None}
+        return cast(Options, values | unread | given)
+
+    def without_outdated(self) -> "Recalled":
+        """Less the CONTENTS that are out of date, whose files are then read as if given."""
+        outdated: dict[str, Any] = {}
+        for name, path in self.paths.items():
+            if change := self.files.change(path):
+                outdated[name] = None
+                self.files.notes.append(f"{_label(path)} {change}, and was read again.")
+        if self.parishes is not None and "parishes" not in outdated:
+            listed = self.paths.get("parishes"), self.options["parishes"]
+            self.files.check_needs_no_correction(*listed, "parishes")
+        return replace(self, **outdated)
 
     @contextmanager
     def named_in_errors(self) -> Iterator[None]:
@@ -75,15 +92,23 @@ class Recalled:
         ]
 
 
-def recall(store: "Store | None", given: Options) -> Recalled:
+def recall(
+    store: "Store | None",
+    given: Options,
+    records: Sequence[Source] = (),
+    gazetteers: Sequence[Source] = (),
+) -> Recalled:
     forgotten = {name.lstrip("-").replace("-", "_") for name in as_list(given.get("forget"))}
     if unknown := sorted(forgotten - {*KEPT, "all"}):
         names = ", ".join(option_name(name)[2:] for name in KEPT)
         raise InputError(f"--forget cannot take {unknown[0]!r}. Give all, or one of {names}.")
-    if store is None or "all" in forgotten:
-        return Recalled()
-    last = store.remembered()
-    forgotten |= {*given, *(rival for name in given for rival in _RIVALS.get(name, ()))}
+    if "all" in forgotten:
+        forgotten = {*KEPT}
+    last = store.remembered() if store else None
+    files = _files(last.options if last else {}, given, forgotten, records, gazetteers)
+    if last is None:
+        return Recalled(files=files)
+    forgotten |= {"encoding", *given, *(rival for name in given for rival in _RIVALS.get(name, ()))}
     if given.get("method", "joint") != "joint":
         forgotten.add("model")
     elif "model" in given:
@@ -98,8 +123,35 @@ def recall(store: "Store | None", given: Options) -> Recalled:
         for name, value in last.options.items()
         if name in _VALUES and name not in forgotten and value is not None
     }
-    labels = {name: last.options.get(name) or "(as before)" for name in contents}
-    return Recalled(options | labels, **contents)
+    labels = {name: last.options.get(name) or _UNNAMED for name in contents}
+    paths = {name: path for name, path in last.options.get("paths", {}).items() if name in contents}
+    return Recalled(options | labels, **contents, paths=paths, files=replace(files, is_stored=True))
+
+
+def _files(
+    stored: Mapping[str, Any],
+    given: Mapping[str, Any],
+    forgotten: set[str],
+    records: Sequence[Source],
+    gazetteers: Sequence[Source],
+) -> KnownFiles:
+    dropped = dict.fromkeys(forgotten.intersection(FILE_OPTIONS))
+    known = {path: own | dropped for path, own in known_files(stored).items()}
+    typed = {name: _VALUES[name](given[name]) for name in FILE_OPTIONS if name in given}
+    # An option that comes with something that it may be meant for corrects no other file.
+    has_new_points = any(
+        name in given and _as_kept(name, given[name]) != stored.get(name)
+        for name in ("lat", "parishes")
+    )
+    is_taken = {"crs": bool(gazetteers) or has_new_points, "gazetteer_columns": bool(gazetteers)}
+    last = {name: None if name in dropped else stored.get(name) for name in is_taken}
+    corrections = {
+        name: typed[name]
+        for name, taken in is_taken.items()
+        if not taken and typed.get(name, last[name]) != last[name]
+    }
+    named = [*map(file_key, (*records, *gazetteers, *map(given.get, CONTENTS)))]
+    return KnownFiles(known, last, typed, named, corrections)
 
 
 def to_remember(
@@ -113,26 +165,24 @@ def to_remember(
     from hiski_linker.store import Remembered
 
     options = recalled.options | {
-        name: as_json(given[name]) for name, as_json in _VALUES.items() if name in given
+        name: _as_kept(name, given[name]) for name in KEPT if name in given and name != "encoding"
     }
-    options |= {name: _label(given[name]) for name in CONTENTS if name in given}
-    options["records"] = [_absolute(source) for source in request.records]
-    others = map(_absolute, (*request.gazetteers, *map(given.get, CONTENTS)))
+    options["files"] = files = recalled.files.known | recalled.files.read
+    paths = {name: file_key(given[name]) for name in CONTENTS if name in given}
+    options["paths"] = recalled.paths | {name: at for name, at in paths.items() if at in files}
+    options["records"] = [file_key(source) for source in request.records]
+    others = map(file_key, (*request.gazetteers, *map(given.get, CONTENTS)))
     options["sources"] = sorted({*store.source_files(), *filter(None, others)})
     return Remembered(options, *contents)
+
+
+def _as_kept(name: str, value: Any) -> Any:
+    return _label(value) if name in CONTENTS else _VALUES[name](value)
 
 
 def _label(source: Source) -> str | None:
     return Path(source).name if is_path(source) else None
 
 
-def _absolute(source: Source) -> str | None:
-    if not is_path(source):
-        return None
-    path, part = split_part(source)
-    return str(path.absolute()) + ("" if part is None else f"#{part}")
-
-
 def _quoted(value: object) -> str:
-    text = str(value)
-    return f'"{text}"' if not text or (" " in text and text != "(as before)") else text
+    return _UNNAMED if value == _UNNAMED else quoted(value)

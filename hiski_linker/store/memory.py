@@ -13,7 +13,8 @@ from hiski_linker.store.schema import remembered
 @dataclass(frozen=True, eq=False)
 class Remembered:
     options: dict[str, Any] = field(default_factory=dict)
-    """Keywords of `link` as JSON data, and under "records" the files' absolute paths."""
+    """Keywords of `link` as JSON data, under "records" the files' absolute paths, and under "files"
+    each file's digest and its own options."""
     parishes: pl.DataFrame | None = None
     neighbours: pl.DataFrame | None = None
     model: dict[str, Any] | None = None

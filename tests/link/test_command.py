@@ -9,7 +9,6 @@ import polars.selectors as cs
 import pytest
 
 import hiski_linker
-
 from hiski_linker.graphs.methods import METHODS
 from hiski_linker.linking.tables import GEO
 

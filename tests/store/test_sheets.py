@@ -142,3 +142,64 @@ def test_decisions_that_lose_their_place_are_reported_and_can_be_moved(project, 
     assert "lack their places: 1, such as Niemi, Haukivesi, Lounasmaa" in note
     assert project.import_decisions(project.decisions().with_columns(respelt)).added == 1
     assert project.explain("Niemi", "Haukiwesi").node["geo_status"] == "manual"
+
+
+@pytest.mark.parametrize("extension", ["csv", "xlsx", "geojson"])
+def test_a_sheet_that_nobody_typed_in_is_renewed(project, tmp_path, extension):
+    path = tmp_path / f"decisions.{extension}"
+    assert project.export("decisions", path) == 0
+    project.decide("Niemi", "Haukivesi", accept="x133", note="=1+1")
+    project.decide("Ketunpesä", point=(63.2, 28.1))
+    assert project.export("decisions", path) == 2
+    project.undo()
+    project.decide("Niemi", "Haukivesi", absent=True)
+    assert project.export("decisions", path) == 1
+
+
+@pytest.mark.parametrize(
+    ("typed", "height"),
+    [
+        ({"village": "hauckala", "verdict": "Absent", "parish": "Haukivesi"}, 2),
+        ({"verdict": "accept", "entry_id": "x101"}, 1),
+        ({"verdict": "absent", "note": "Not on the map of 1751"}, 1),
+    ],
+)
+def test_what_was_typed_into_a_sheet_stays_until_it_is_imported(project, tmp_path, typed, height):
+    path = tmp_path / "decisions.csv"
+    project.decide("Niemi", "Haukivesi", absent=True)
+    project.export("decisions", path)
+    rows = pl.read_csv(path, infer_schema=False)
+    if "village" in typed:
+        pl.concat([rows, pl.DataFrame(typed)], how="diagonal").write_csv(path)
+    else:
+        rows.with_columns(pl.DataFrame(typed)).write_csv(path)
+    before = path.read_bytes()
+    with pytest.raises(hiski_linker.InputError, match=f"row {height + 1}.*decide --import"):
+        project.export("decisions", path)
+    assert path.read_bytes() == before
+    project.import_decisions(path)
+    assert project.export("decisions", path) == height
+
+
+def test_a_half_typed_row_is_not_erased(project, tmp_path):
+    path = tmp_path / "decisions.csv"
+    project.export("decisions", path)
+    path.write_bytes(path.read_bytes() + b",,,Haukivesi,Niemi\n")
+    with pytest.raises(hiski_linker.InputError, match=r"row 2.*not a verdict.*not overwritten"):
+        project.export("decisions", path)
+
+
+@pytest.mark.parametrize("column", ["verdict", "note"])
+def test_a_new_sample_waits_for_what_was_typed_into_the_audits_sheet(
+    project, store, run, tmp_path, column
+):
+    path = tmp_path / "audit.csv"
+    audit = ("audit", "--store", store)
+    run(*audit, "--size", 3, "-o", path)
+    rows, drawn = pl.read_csv(path), project.audit.sample()
+    rows.with_columns(pl.lit("wrong").alias(column)).write_csv(path)
+    assert "that the store lacks" in run(*audit, "--size", 3, "--seed", 1, "-o", path).err
+    assert_frame_equal(project.audit.sample(), drawn)
+    rows.with_columns(pl.lit("wrong").alias(name) for name in {column, "verdict"}).write_csv(path)
+    run(*audit, "--import", path)
+    assert run(*audit, "--size", 3, "--seed", 1, "-o", path).code == 0
