@@ -7,6 +7,7 @@ import polars as pl
 
 from hiski_linker.files.headers import header_key
 from hiski_linker.files.table import Table
+from hiski_linker.names.normalise import identity
 
 HEADERS = ("Place0", "Place1", "Place2")
 """Those that tell its header row from a title."""
@@ -32,11 +33,13 @@ def as_gazetteer(table: Table) -> Table:
     names = _names(table)
     if names is None:
         return table
-    wider = _as_cell(names.list.slice(1))
+    own, wider = _as_cell(names), _as_cell(names.list.slice(1))
+    ids = table.frame.select(key=identity(own), id=own).drop_nulls().sort("id")
+    ids = ids.unique("key", keep="first")
     usual = {
-        "id": _as_cell(names),
+        "id": own,
         "name": names.list.first(),
-        "parent id": wider,
+        "parent id": identity(wider).replace_strict(ids["key"], ids["id"], default=None),
         "parent name": wider,
     }
     added = (cells.alias(name) for name, cells in usual.items() if not table.find([name]))

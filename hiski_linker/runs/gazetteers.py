@@ -118,6 +118,11 @@ def _brought_up_to_date(
         # The built-in one and the downloads are their own origin, and take no options.
         elif old.origin != old.name:
             files.check_needs_no_correction(path, old.name, "gazetteer")
+            if old.origin and not path:
+                files.notes.append(
+                    f"The store cannot tell whether {old.name} has changed. "
+                    "Give its file once more, and it can."
+                )
         current.append(new)
     return current, again
 

@@ -80,7 +80,7 @@ class KnownFiles:
             if option == "gazetteer" or corrected == "crs":
                 raise InputError(
                     f"The store's {name} cannot be read again with the new "
-                    f"{option_name(corrected)}, since its file was not found. "
+                    f"{option_name(corrected)}, since the store cannot find its file. "
                     f"Give it again with {option_name(option)}."
                 )
 

@@ -57,6 +57,12 @@ def test_as_a_gazetteer_its_columns_are_the_areas():
     ]
 
 
+def test_a_place_is_an_area_however_the_rows_in_it_spell_it(read):
+    rows = "0;Québec;;;W72;N50;;\n1;QUE\u0301BEC;Laval;;W73.7;N45.6;;\n"
+    found = read(HEADER + rows).entries.select("name", "within", "is_area").rows()
+    assert found == [("Laval", "area:Québec", False), ("Québec", "area:Québec", True)]
+
+
 def test_as_records_its_points_are_known():
     hiski_linker.link("r.csv", "g.csv", out="out.xlsx")
     found = pl.read_excel("out.xlsx")

@@ -154,7 +154,7 @@ def test_a_stored_file_that_has_changed_is_read_again():
     ]
     assert not any("read again" in note for note in linked().notes)
     Path("a.csv").write_text("Notes\n")
-    with pytest.raises(hiski_linker.InputError, match=r"no name column.*--forget a\.csv"):
+    with pytest.raises(hiski_linker.InputError, match=r"has no places.*--forget a\.csv"):
         linked()
 
 
@@ -174,11 +174,13 @@ def test_an_encoding_belongs_to_its_file():
     assert village("moved.csv", forget="encoding") != "Бs"
 
 
-def test_an_older_stores_encoding_belongs_to_its_records():
+def test_an_older_store_knows_only_its_records_encoding():
     Path("old.csv").write_text("village\nÅs\n", "mac-roman")
     Path("next.csv").write_text("village\nWuorenpää\n", "cp1252")
     linked("gazetteer.csv")
     options = {"encoding": "cp866", "records": [str(Path("old.csv").absolute())]}
     with open_store("p.db").writing() as db:
         memory.save(db, Remembered(options))
-    assert linked(records=["old.csv", "next.csv"]).table["village"].to_list() == ["Бs", "Wuorenpää"]
+    result = linked(records=["old.csv", "next.csv"])
+    assert result.table["village"].to_list() == ["Бs", "Wuorenpää"]
+    assert "cannot tell whether gazetteer.csv has changed" in " ".join(result.notes)
