@@ -41,6 +41,7 @@ def read_dates(cells: pl.Series) -> pl.DataFrame:
     plain = identity(pl.col("cell")).str.normalize("NFD").str.replace_all(r"\p{M}", "")
     other_era = plain.str.contains(_OTHER_ERA)
     plain = plain.str.replace_all(_NO_PART, "").str.replace(_PHRASE, "${1}")
+    plain = plain.str.replace(r"^([12])[,. ](\d{3})$", "${1}${2}")  # a spreadsheet's 1,550
     text = pl.col("text")
     readings = [_year_first(text), _year_last(text)]
     if cells.str.contains("[^ -9]").any():  # the months' patterns are slow to compile

@@ -9,9 +9,8 @@ import polars as pl
 
 from hiski_linker.files.atomic import atomic_path
 from hiski_linker.files.builtin import download_notes
-from hiski_linker.files.exports import check_export
 from hiski_linker.files.kinds import MODEL
-from hiski_linker.files.sources import Source
+from hiski_linker.files.sources import Source, as_list
 from hiski_linker.files.ties import find_ties, shared_rows
 from hiski_linker.linking.link import link_places
 from hiski_linker.linking.views import has_own_point
@@ -19,7 +18,7 @@ from hiski_linker.runs.gazetteers import gather_gazetteers
 from hiski_linker.runs.inputs import Inputs, about, read_inputs, read_model
 from hiski_linker.runs.known_points import Linked, link_with_known_points
 from hiski_linker.runs.options import Options, Request, check_settings, given_options
-from hiski_linker.runs.outputs import check_outputs
+from hiski_linker.runs.outputs import check_outputs, check_table
 from hiski_linker.runs.remembered import Recalled, recall, to_remember
 from hiski_linker.runs.result import Result
 
@@ -49,16 +48,15 @@ def _run(records: Source, gazetteer: Source, given: Options, *, of_parishes: boo
         from hiski_linker.store import open_store
 
         store = open_store(location)
-    recalled = recall(store, given)
+    recalled = recall(store, given, as_list(records), as_list(gazetteer)).without_outdated()
     request = Request.of(records, gazetteer, recalled.under(given))
     with recalled.named_in_errors():
         check_settings(request.settings, uses_model=bool(request.model or request.save_model))
     protected = check_outputs(request, store)
     model = recalled.model or read_model(request.model)
+    recalled.files.remember(request.model)
     inputs = _read_inputs(request, recalled, of_parishes)
-    gazetteers, prepared, notes = gather_gazetteers(
-        request, store, columns_are_remembered="gazetteer_columns" in recalled.options
-    )
+    gazetteers, prepared, notes = gather_gazetteers(request, store, recalled.files)
     decided = store.decisions() if store else None
     shared = shared_rows(inputs.files, inputs.places)
     solve = partial(
@@ -75,7 +73,8 @@ def _run(records: Source, gazetteer: Source, given: Options, *, of_parishes: boo
         inputs, lambda places, decisions: solve(places, decisions=decisions), decided
     )
     geo, linkage = linked.geo, linked.linkage
-    notes = inputs.notes + recalled.notes + notes + download_notes(gazetteers, geo) + linked.notes
+    notes = [*inputs.notes, *recalled.notes, *recalled.files.notes, *notes]
+    notes += download_notes(gazetteers, geo) + linked.notes
     if unknown := linkage.unknown_neighbours:
         notes.append(
             "Names among the neighbours that are no known parish, and were left out: "
@@ -103,12 +102,10 @@ def _read_inputs(request: Request, recalled: Recalled, of_parishes: bool) -> Inp
     request.progress("Reading the records", 0, 0)
     with recalled.named_in_errors():
         inputs = read_inputs(request, recalled)
-    tables, places = [file.table for file in inputs.files], inputs.places
-    if request.out is not None and not of_parishes:
-        rows = sum(table.height for table in tables)
-        check_export(request.out, rows=rows, sources=tables, **request.citation)
+    places = inputs.places
+    check_table(request, inputs.files, of_parishes=of_parishes)
     if of_parishes and not (places["parish"].count() or places["place"].str.contains(",").any()):
-        raise tables[0].lacks("parishes", "Name their column with --parish.")
+        raise inputs.files[0].table.lacks("parishes", "Name their column with --parish.")
     return inputs
 
 

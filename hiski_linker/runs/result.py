@@ -1,6 +1,7 @@
 """What `link` and `locate_parishes` return."""
 
 import json
+from collections import ChainMap
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
@@ -36,6 +37,10 @@ if TYPE_CHECKING:
     from hiski_linker.gazetteer.named import NamedGazetteer
     from hiski_linker.project.saving import Changes
 
+LOCATED_PARISHES = (
+    *("parish", "region", *GEO, "villages", "linked", "records"),
+    *(name for name in views.PARISH_RESULTS if name not in GEO),
+)
 _TITLE_ROLES = ("village", "place", "farm", "parish", "parish_code", "region", "country")
 
 
@@ -133,8 +138,7 @@ class Result:
         if not self._of_parishes:
             return join_back(_with_points(self.inputs.files, self.geo), self.geo.select(*GEO))
         named = views.parishes(self.linkage.nodes).lazy().drop_nulls("parish")
-        first = ["parish", "region", *GEO]
-        return named.select(*first, pl.exclude(*first, "parish_id", "node_id"))
+        return named.select(LOCATED_PARISHES)
 
     def __repr__(self) -> str:
         rows = sum(file.table.height for file in self.inputs.files)
@@ -165,14 +169,16 @@ def staged_records(
         written = pl.col("geo_lat").is_not_null() if rough_points else is_sure_point()
         events = geo.with_columns(written.alias(WRITTEN))[files[0].sets[first].index]
         return staged_table(events, path, sources=[file.table for file in files])
-    rows = join_back(_with_points(files, geo), prepare(geo.drop(OVERRULED), path, separator))
+    filled = [file.table for file in _with_points(files, geo)]
+    geo, tables = prepare(geo.drop(OVERRULED), filled, path)
+    rows = join_back([replace(f, table=t) for f, t in zip(files, tables, strict=True)], geo)
     sets = [file.sets[first].roles for file in files if first in file.sets]
     return staged_table(
         rows,
         path,
         separator=separator,
         verbatim=rows.collect_schema(),
-        headers=files[0].table.headers,
+        headers=ChainMap(*(dict(table.headers) for table in tables)),
         prefix=prefix(first),
         sources=[file.table for file in files],
         titles=[roles[role] for role in _TITLE_ROLES for roles in sets if role in roles],

@@ -124,9 +124,10 @@ def test_a_guess_that_a_decision_has_moved_does_not_come_back(link, run, tmp_pat
 
 
 @pytest.mark.parametrize(("kind", "level"), [("County", "region"), ("City", "village")])
-def test_gramps_type_tells_a_county_from_its_namesake_town(link, tmp_path, kind, level):
+def test_gramps_type_tells_a_county_from_its_namesake_town(tmp_path, kind, level):
     header = "Place,Title,Name,Type,Latitude,Longitude,Code,Enclosed_by,Date\n"
-    rows = f"[P0],,America,Country,,,,,\n[P1],,Houston,{kind},,,,[P0],\n"
+    rows = f"[P0],,Texas,State,,,,,\n[P1],,Houston,{kind},,,,[P0],\n"
     (tmp_path / "p.csv").write_text(header + rows)
-    houston = link("p.csv").row(1, named=True)
-    assert (houston["geo_level"], houston["geo_id"] == "h1") == (level, kind == "City")
+    houston = hiski_linker.link(tmp_path / "p.csv").table.row(1, named=True)
+    assert (houston["geo_status"], houston["geo_level"]) == ("linked", level)
+    assert houston["geo_name"] == ("Houston" if kind == "City" else "Houston County")

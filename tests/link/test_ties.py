@@ -58,6 +58,7 @@ def test_a_date_is_no_more_exact_than_it_is_written():
     years = [
         "1750",
         "c. 1750",
+        "1,750",
         "1750/51",
         "1750-00-00",
         "BET 1 MAY 1750 AND 1760",

@@ -68,7 +68,10 @@ class Export:
 
 
 def is_sure_point() -> pl.Expr:
-    """Of the geo_ columns: fit for a format that cannot carry doubt."""
+    """Whether a row's point may go into a format that cannot carry doubt.
+
+    A place that was decided has probability 1 if the point is its own, and otherwise none.
+    """
     is_own = pl.col("geo_status").is_in(["linked", "manual"])
     return (is_own & (pl.col("geo_probability") >= CERTAIN)).fill_null(False)
 

@@ -115,12 +115,12 @@ def _plain(text: str | None) -> str:
     return " ".join(anyascii(text or "").replace("@", " ").split())
 
 
-def is_earlier_tree(path: Path, sources: Sequence[Table] | None) -> bool:
+def is_earlier_tree(path: Path, sources: Sequence[Table]) -> bool:
     """Whether the tree at `path` is the source with our points, as it is or before a few
     corrections. One that has anything more holds somebody's work."""
     document = open_document(read_bytes(path), path)
-    if document is None or sources is None:
-        return document is not None
+    if document is None:
+        return False
     earlier, source = (
         Counter(_facts(each)) for each in (document, only_tree(path, sources).document)
     )

@@ -44,5 +44,5 @@ def render(rows: pl.LazyFrame, separator: str, verbatim: Collection[str] = ()) -
 
 def defuse(text: pl.Expr) -> pl.Expr:
     """Put an apostrophe before text that a spreadsheet would run as a formula."""
-    formula = text.str.contains(r"^\s*[=+@-]") & ~text.str.contains(r"^-\d*$")
+    formula = text.str.contains(r"^\s*[=+@-]") & ~text.str.contains(r"^-[\d.,:]*$")
     return pl.when(formula).then("'" + text).otherwise(text)
