@@ -1,30 +1,19 @@
 """The gazetteer that serves when no other is given, and the downloads that would add to it."""
 
-from importlib.metadata import version
-
 import polars as pl
 
 from hiski_linker.files import geonames
-from hiski_linker.gazetteer import countries
-from hiski_linker.gazetteer.cache import cached, key_of
+from hiski_linker.gazetteer import countries, world
 from hiski_linker.gazetteer.named import NamedGazetteer
 
-NAME = "built-in"
-FORMAT = 2  # raise it whenever the entries would come out otherwise
+NAME = world.NAME
 DOWNLOADS_NAMED = 4
 # A country is worth a download if it holds this share of the places, or of those unlinked.
 LEAST_SHARE = 0.1
 
 
 def read_builtin() -> NamedGazetteer:
-    key = key_of(NAME, FORMAT, countries.countries_key(), version("zipcodes"))
-    return cached(key, _build, NamedGazetteer.save, NamedGazetteer.load)
-
-
-def _build() -> NamedGazetteer:
-    from hiski_linker.gazetteer.builtin import builtin_entries
-
-    return NamedGazetteer.of(NAME, geonames.CREDIT, builtin_entries(), origin=NAME)
+    return world.built_in()
 
 
 def download_notes(used: list[NamedGazetteer], places: pl.DataFrame) -> list[str]:

@@ -113,10 +113,10 @@ def _check_axes(y: pl.Series, x: pl.Series, crs: str, name: str, columns: tuple[
     )
     if _share_inside(swapped[0], swapped[1], _system(crs).area_of_use, 0) < MOSTLY:
         return
-    from hiski_linker.gazetteer.world import share_near_towns
+    from hiski_linker.gazetteer.world import share_on_land
 
-    on_land = share_near_towns(*swapped)
-    if on_land >= MOSTLY and share_near_towns(*given) < on_land - SWAPPED_LOSS:
+    on_land = share_on_land(*swapped)
+    if on_land >= MOSTLY and share_on_land(*given) < on_land - SWAPPED_LOSS:
         raise InputError(
             f"{name}: {columns[0]!r} seems to hold the eastings and {columns[1]!r} the northings: "
             "as they are, many points fall in the sea. Swap those headers, or if the points are "

@@ -1,7 +1,8 @@
 """The gazetteer's areas, and which entries each holds.
 
 Areas are numbered so that those inside area *a* follow it, up to `end[a]`. So an entry is a member
-when the number of its narrowest area lies in that range.
+when the number of its narrowest area lies in that range. Old lands overlap, so they do not nest:
+they are numbered after the others, and each is a set of such ranges.
 """
 
 from dataclasses import dataclass
@@ -14,7 +15,15 @@ from hiski_linker.gazetteer.sites import apart_km, on_surface
 from hiski_linker.gazetteer.tables import as_entries
 from hiski_linker.names.index import positions
 from hiski_linker.names.texts import Texts, slices
-from hiski_linker.solver.arrays import Floats, Ints, group_sum_rows
+from hiski_linker.solver.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    expand,
+    group_argmax,
+    group_sum_rows,
+    offsets_of,
+)
 from hiski_linker.solver.geometry import from_space, to_space
 
 RANKS = ("entry", "district", "county", "state", "country")
@@ -26,15 +35,31 @@ _RANK_OF_KIND = {
 }
 # The radius of an area of each rank whose members are too few to show it.
 USUAL_RADIUS_KM = np.array([0, 10, 35, 100, 200])
+GAP_SPACINGS = 2.0  # in an evenly settled area, one spot in six is this far from every place
 FEW_MEMBERS = 3.0  # as how many members that counts
 _INSIDE, _PAST = "\x01", "\x02"  # sort before any letter
 
 
 @dataclass(frozen=True)
 class Areas:
-    end: Ints
+    end: Ints  # -1 for an old land, and last for no area
     members: Counts
     label: Texts  # its name, and those of the areas that hold it: "Päijät-Häme, Finland"
+    # The ends of the old lands' ranges cut the numbers into stretches.
+    stretch: Ints  # of each area, and last of no area
+    old_lands: Bools  # (old lands + 1, stretches): which each has. The last has none.
+
+    @property
+    def nested(self) -> int:
+        """How many areas are no old lands."""
+        return len(self.stretch) - 1
+
+    def holds(self, area: Ints, narrowest: Ints) -> Bools:
+        """Whether each area holds what lies in its `narrowest`. Either may be -1 for none."""
+        found = (narrowest >= area) & (narrowest < self.end[area])
+        if (area >= self.nested).any():
+            found |= self.old_lands[np.maximum(area - self.nested, -1), self.stretch[narrowest]]
+        return found
 
 
 @dataclass(frozen=True)
@@ -43,8 +68,9 @@ class Membership:
 
     area: Ints  # the narrowest that holds it, or -1
     own_area: Ints  # the one that it stands for, or -1
+    lies_in: Ints  # the narrowest at its point, by which it is another area's member
     rank: Ints  # a position in RANKS
-    radius_km: Floats  # nine in ten of an area's members lie this near its point
+    radius_km: Floats  # nine in ten of an area's members lie this near; or a rough point's doubt
 
 
 def with_unlisted_areas(entries: pl.DataFrame) -> pl.DataFrame:
@@ -52,14 +78,15 @@ def with_unlisted_areas(entries: pl.DataFrame) -> pl.DataFrame:
     tree = _tree(entries["within"])
     listed = entries.select(pl.col("within").filter("is_area"))
     wanted = tree.join(listed, on="within", how="anti").filter(~pl.col("name").str.starts_with("#"))
+    wanted = wanted.sort("area")
     if wanted.is_empty():
         return entries
     entry, area = _memberships(positions(entries["within"], tree["within"]), tree)
     is_wanted = np.isin(area, wanted["area"].to_numpy())
-    entry, area = entry[is_wanted], area[is_wanted]
-    space = to_space(entries.select("lat", "lon").to_numpy())
-    sums = group_sum_rows(area, space[entry], len(tree))[wanted["area"].to_numpy()]
-    lat, lon = from_space(on_surface(sums)).round(5).T
+    row = np.searchsorted(wanted["area"].to_numpy(), area[is_wanted])
+    space = to_space(entries.select("lat", "lon").to_numpy()[entry[is_wanted]])
+    middle = on_surface(group_sum_rows(row, space, len(wanted)))
+    lat, lon = from_space(on_own_land(middle, row, space)).round(5).T
     added = wanted.select(
         *("name", "within"),
         id="area:" + pl.col("within").str.replace_all(r"(^|\|)[^:|]*:#?", "${1}"),
@@ -73,6 +100,19 @@ def with_unlisted_areas(entries: pl.DataFrame) -> pl.DataFrame:
         id=pl.when(pl.col("id").is_duplicated()).then("area:" + pl.col("within")).otherwise("id")
     )
     return pl.concat([entries, added], how="diagonal", rechunk=False)
+
+
+def on_own_land(middle: Floats, owner: Ints, space: Floats) -> Floats:
+    """Each `middle` of some points of `space`; or the nearest of them, where the middle lies in a
+    gap that is wide for so many points, as a bay or another area is."""
+    km = apart_km(space, middle[owner])
+    nearest = group_argmax(owner, -km, len(middle))
+    count = np.bincount(owner, minlength=len(middle)).clip(1)
+    spacing_km = np.bincount(owner, km, len(middle)) / count**1.5
+    moved = np.flatnonzero(np.append(km, 0)[nearest] > GAP_SPACINGS * spacing_km)
+    middle = middle.copy()
+    middle[moved] = space[nearest[moved]]
+    return middle
 
 
 def find_areas(
@@ -90,27 +130,60 @@ def find_areas(
     rank = np.maximum(by_type, is_area)
     rank[(rank == DISTRICT) & (guessed_km > USUAL_RADIUS_KM[COUNTY])] = COUNTY
     rank = np.where(own_area >= 0, ranks[own_area], rank).astype(np.int8)
-    member, holder = _memberships(np.where(rank == ENTRY, area, -1), tree)
-    stands_for = np.full(len(tree), -1)
+    plain = np.where(rank == ENTRY, area, -1)
+    old = np.flatnonzero(entries["made_of"].is_not_null().to_numpy())
+    own_area[old], count_of_areas = len(tree) + np.arange(len(old)), len(tree) + len(old)
+    stretch, old_lands = _stretches(entries["made_of"].gather(old), tree)
+    pairs = _memberships(plain, tree), _old_memberships(stretch[plain], old_lands, len(tree))
+    member, holder = (np.concatenate(side, dtype=np.int32) for side in zip(*pairs, strict=True))
+    del pairs
+    stands_for = np.full(count_of_areas, -1)
     stands_for[own_area[own_area >= 0][::-1]] = np.flatnonzero(own_area >= 0)[::-1]
     km = np.empty(len(member))
     for rows in slices(len(member)):
         km[rows] = apart_km(space[member[rows]], space[stands_for[holder[rows]]])
     reach = pl.DataFrame({"area": holder, "km": km})
     reach = reach.group_by("area").agg(pl.col("km").quantile(0.92, "higher"))
-    measured_km = np.zeros(len(tree) + 1)
+    measured_km = np.zeros(count_of_areas + 1)
     measured_km[reach["area"].to_numpy()] = reach["km"].to_numpy()
-    del reach, km
-    count = np.bincount(holder, minlength=len(tree) + 1)[own_area]
+    of_old = np.flatnonzero(holder >= len(tree))
+    nearest = group_argmax(holder[of_old] - len(tree), -km[of_old], len(old))
+    lies_in = np.where(is_area, own_area, area)
+    lies_in[old] = np.append(area[member[of_old]], -1)[nearest]
+    del reach, km, of_old
+    count = np.bincount(holder, minlength=count_of_areas + 1)[own_area]
     usual_km = np.where(
         own_area >= 0, USUAL_RADIUS_KM[rank], np.maximum(guessed_km, USUAL_RADIUS_KM[rank])
     )
-    usual_km = entries["radius_km"].fill_null(pl.Series(usual_km)).to_numpy()
+    stated_km = entries["radius_km"].fill_null(0).to_numpy()
+    usual_km = np.where(stated_km > 0, stated_km, usual_km)
     radius_km = np.maximum(measured_km[own_area], usual_km * FEW_MEMBERS / (count + FEW_MEMBERS))
-    radius_km = np.maximum(radius_km, entries["radius_km"].fill_null(0).to_numpy() * (count < 30))
-    members = Counts.of(holder, entry_class[member], np.ones(len(member)), len(tree))
-    areas = Areas(tree["end"].to_numpy(), members, _labels(tree, entries["name"], stands_for))
-    return areas, Membership(area, own_area, rank, (radius_km * (rank > ENTRY)).astype("f"))
+    radius_km = np.maximum(radius_km * (rank > ENTRY), stated_km * (count < 30))
+    members = Counts.of(holder, entry_class[member], np.ones(len(member)), count_of_areas)
+    end = np.pad(tree["end"].to_numpy(), (0, len(old) + 1), constant_values=-1)
+    labels = _labels(tree, entries["name"], stands_for[: len(tree)])
+    membership = Membership(area, own_area, lies_in, rank, radius_km.astype("f"))
+    return Areas(end, members, labels, stretch, old_lands), membership
+
+
+def _stretches(made_of: pl.Series, tree: pl.DataFrame) -> tuple[Ints, Bools]:
+    parts = made_of.to_frame("within").with_row_index("land").explode("within").join(tree, "within")
+    land, first, end = (parts[name].to_numpy() for name in ("land", "area", "end"))
+    cuts = np.union1d(first, end)
+    old_lands = np.zeros((len(made_of) + 1, len(cuts) + 1), bool)
+    start, stop = (np.searchsorted(cuts, side, "right") for side in (first, end))
+    part, stretch = expand(start, stop - start)
+    old_lands[land[part], stretch] = True
+    return np.append(np.searchsorted(cuts, np.arange(len(tree)), "right"), 0), old_lands
+
+
+def _old_memberships(stretch: Ints, old_lands: Bools, first: int) -> tuple[Ints, Ints]:
+    """(entry, area) pairs, from each entry's stretch."""
+    order = np.argsort(stretch, kind="stable").astype(np.int32)
+    offsets = offsets_of(stretch, old_lands.shape[1])
+    land, held = np.nonzero(old_lands)
+    which, position = expand(offsets[held], np.diff(offsets)[held])
+    return order[position], first + land[which]
 
 
 def area_codes(entries: pl.DataFrame) -> pl.DataFrame:

@@ -79,6 +79,10 @@ class Prepared:
         nearest = group_argmax(point, -apart_km(space[point], self.space(entry)), len(space))
         return np.append(self.within.area[entry], -1)[nearest]
 
+    def holds(self, entry: Ints, narrowest: Ints) -> Bools:
+        """Whether the area that each entry stands for holds what lies in its `narrowest` area."""
+        return self.areas.holds(np.where(entry >= 0, self.within.own_area[entry], -1), narrowest)
+
     def labels(self, area: Ints) -> pl.Series:
         found = pl.repeat("", len(area), eager=True)
         held = np.flatnonzero(area >= 0)
@@ -132,7 +136,7 @@ def _countries_for(entries: pl.DataFrame) -> tuple[pl.Series, pl.DataFrame]:
         pl.col("alt_names").list.set_union(pl.col("more").fill_null([])).list.sort()
     )
     added = known.join(held, "within", "anti").join(held, "id", "anti")
-    return rows, pl.concat([held.drop("more"), added], how="diagonal")
+    return rows, pl.concat([held.drop("more"), added.with_columns(is_added=True)], how="diagonal")
 
 
 def _prepare(entries: pl.DataFrame, keep: Keep) -> Prepared:
@@ -144,14 +148,14 @@ def _prepare(entries: pl.DataFrame, keep: Keep) -> Prepared:
     fame = np.where(is_area, np.maximum(size, 100), weight[of_type] * size)
     classes, entry_class = classify(types, known, of_type, size, 1.0 * ~is_area)
     size, entry_class = keep(size.astype(np.float32)), entry_class.astype(np.uint16)
-    is_added = keep(entries["radius_km"].is_not_null().to_numpy())
+    is_added = keep(entries["is_added"].fill_null(False).to_numpy())
     points = entries.select("lat", "lon").to_numpy(order="c")
     space, points = to_space(points), keep(points)
     patch, lists = patches(space), entries["alt_names"]
     alt_names = (Texts.of(lists[rows].list.join("|")) for rows in slices(len(lists)))
     texts = {"alt_names": keep(Texts.joined(alt_names))}
     texts |= {name: keep(Texts.of(entries[name])) for name in ("id", "name", "type")}
-    placed = entries.select("name", "within", "is_area", "population", "radius_km")
+    placed = entries.select("name", "within", "is_area", "population", "radius_km", "made_of")
     named = entries.select("name", "within", "is_area", "alt_names", "start", "end", "dated_names")
     del of_type, lists
     release(entries)

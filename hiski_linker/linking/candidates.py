@@ -205,11 +205,11 @@ def _of_options(state: State, weighed: Weighed, parts: Floats) -> Candidates:
         near=options.weight[:, NEAR],
         far=options.weight[:, FAR],
         in_field=chance_outside(state, options, in_field),
-        area=np.where(options.entry >= 0, state.task.gazetteer.within.area[options.entry], -1),
+        area=np.where(options.entry >= 0, state.task.gazetteer.within.lies_in[options.entry], -1),
         # A name in brackets may well be another of the same entry's.
         entry=np.where(state.tree.bracketed[options.node], -1, options.entry),
         rank=options.rank,
-        radius_km=options.radius_km,
+        radius_km=options.radius_km * is_area,
         is_lost=np.zeros(len(is_area), bool),
     )
 

@@ -65,8 +65,9 @@ def chance_by_way(
     distance_km = apart_km(options.space, best.space[parent])
     is_far = spread.channel[parent] == FAR
     weight = np.where(is_far, options.weight[:, FAR], options.weight[:, NEAR])
-    area = np.where(options.entry >= 0, state.task.gazetteer.within.area[options.entry], -1)
-    is_member = (area >= spread.first_area[parent]) & (area < spread.end_area[parent])
+    gazetteer = state.task.gazetteer
+    lies_in = np.where(options.entry >= 0, gazetteer.within.lies_in[options.entry], -1)
+    is_member = gazetteer.areas.holds(spread.area[parent], lies_in)
     ways = [
         weight * spread.bell[parent] * closeness(distance_km / spread.scale_km[parent]),
         weight * spread.member[parent] * is_member,

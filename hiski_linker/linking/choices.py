@@ -47,7 +47,7 @@ class Choices:
 def own_radius_km(options: Options, gazetteer: Prepared) -> Floats:
     people = gazetteer.size[options.entry] * HAMLET * (options.entry >= 0)
     town_km = np.sqrt(people / PEOPLE_PER_KM2 / np.pi).clip(ENTRY_RADIUS_KM)
-    return np.where(options.rank > ENTRY, options.radius_km, town_km)
+    return np.where(options.rank > ENTRY, options.radius_km, np.maximum(town_km, options.radius_km))
 
 
 def choose(

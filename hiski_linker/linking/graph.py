@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hiski_linker.gazetteer.areas import ENTRY
+from hiski_linker.gazetteer.areas import ENTRY, Areas
 from hiski_linker.gazetteer.density import closeness
 from hiski_linker.linking import loops
 from hiski_linker.linking.candidates import Candidates as States
@@ -49,7 +49,7 @@ class Solved:
 def solve_tree(state: State, weighed: Weighed, modes: Modes, field: Field) -> Solved:
     laid = lay_out(state, weighed, modes, field)
     states, tree, nodes = laid.candidates, state.tree, len(state.tree)
-    columns = _Columns(states, laid.spread, laid.spread_row)
+    columns = _Columns(states, laid.spread, laid.spread_row, state.task.gazetteer.areas)
     own_names = np.append(np.array(state.model.own_names)[shape_class(tree)], 0)
     is_position = columns.of_rows(laid.states.kind == POSITION)
     found = {
@@ -121,8 +121,8 @@ def _has(states: States, source: Ints, target: Ints) -> _Has:
 class _Columns:
     """Each candidate's values as a child and as a parent, in single precision."""
 
-    def __init__(self, states: States, spread: Spread, row: Ints) -> None:
-        self.states, self._row = states, row
+    def __init__(self, states: States, spread: Spread, row: Ints, areas: Areas) -> None:
+        self.states, self._row, self._areas = states, row, areas
         self.near, self.far, self.in_field, self.lost = (
             values.astype("f")
             for values in (states.near, states.far, states.in_field, states.is_lost)
@@ -133,9 +133,7 @@ class _Columns:
             (spread.bell, spread.wider_bell, spread.member, spread.outside, spread.covered),
         )
         self.is_far = self.of_rows(spread.channel == FAR) > 0
-        self.first, self.end = (
-            np.append(a, -1)[row].astype("i") for a in (spread.first_area, spread.end_area)
-        )
+        self.own_area = np.append(spread.area, -1)[row].astype("i")
         self.area, self.entry = states.area.astype("i"), states.entry.astype("i")
         self.rank, self.is_bell = states.rank.astype(np.int8), self.bell > 0
         self.any_wide = bool(
@@ -159,7 +157,7 @@ class _Columns:
             area, member = child(self.area), parent(self.member)
             if has.areas:
                 chance *= np.where(is_area & (member > 0), np.float32(STRAY_AREA), 1)
-            chance += member * ((area >= parent(self.first)) & (area < parent(self.end)))
+            chance += member * self._areas.holds(parent(self.own_area), area)
         if self.any_wide:
             chance *= np.where(parent(self.is_far), child(self.far), child(self.near))
         else:

@@ -150,7 +150,7 @@ def learn_weights(
     links = group_sum(parent + 1, local, len(tree) + 1)[1:]
     nodes = np.flatnonzero(links > 0.2)
     offered = gazetteer.density.by_class(best.space[nodes], best.scale_km[nodes], len(classes))
-    area = chances.spread.first_area[nodes]
+    area = chances.spread.area[nodes]
     rows = np.flatnonzero(area >= 0)
     members = gazetteer.areas.members
     offered[rows] = members.by_class(

@@ -15,7 +15,7 @@ class Options(Rows):
     entry: Ints  # -1 for a point that a person gave
     space: Floats
     rank: Ints  # see `areas.RANKS`
-    radius_km: Floats  # of an area, and 0 for any other entry
+    radius_km: Floats  # of an area or a rough point, and else 0
     weight: Floats  # (options, 3): see `weights`
 
     @property

@@ -161,8 +161,7 @@ class Spread(Rows):
     bell: Floats
     wider_bell: Floats  # the same, for children that are not settlements
     member: Floats
-    first_area: Ints
-    end_area: Ints
+    area: Ints  # whose members those are, or -1
     outside: Floats
     covered: Floats  # the sum of it all: what is left over is land that the gazetteer lacks
     miss: Floats
@@ -208,7 +207,7 @@ def spread_of(
         *(spread, channel, scale_km, bell),
         # With no miss rate to offset it, `unseen` would rule out the regions of a sparse gazetteer.
         np.where(is_area, bell, around / (density + UNSEEN_ENTRIES)),
-        *(member, area, np.where(area >= 0, gazetteer.areas.end[area], -1)),
+        *(member, area),
         *(outsiders * covered, covered),
         np.where(usual, np.array(model.missing)[spread], placed.miss),
     )

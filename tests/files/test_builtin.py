@@ -5,7 +5,6 @@ import pytest
 
 from hiski_linker.files.builtin import download_notes, read_builtin
 from hiski_linker.gazetteer.countries import countries
-from hiski_linker.gazetteer.subdivisions import regions
 
 
 def called(entries, name):
@@ -43,7 +42,7 @@ def entries():
         ("gn:4930956", "Suffolk County"),  # Boston
         ("gn:4930956", "Massachusetts"),
         ("gn:2653941", "England"),  # Cambridge
-        ("gn:1496747", "Novosibirskaya oblast'"),
+        ("gn:1496747", "Novosibirsk Oblast"),
     ],
 )
 def test_an_area_holds_its_towns(entries, town, area):
@@ -56,14 +55,6 @@ def test_ids_and_areas_are_unique_and_airports_are_not_names(entries):
     assert entries.filter("is_area")["within"].is_unique().all()
     assert called(entries, "Helsingfors")["id"].to_list() == ["gn:658225"]
     assert called(entries, "HEL").is_empty()
-
-
-def test_every_region_of_our_list_finds_its_town(entries):
-    listed = regions()
-    wanted = {f"iso:{country}-{code}" for country, own in listed["seats"].items() for code in own}
-    for country, own in [*listed["counties"].items(), *listed["lands"].items()]:
-        wanted |= {f"region:{country}-{names.split('|')[0]}" for names in own}
-    assert wanted - set(entries["id"]) == set()
 
 
 def test_the_downloads_named_are_of_the_countries_with_most_unlinked_places():

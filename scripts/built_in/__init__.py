@@ -1,0 +1,1 @@
+"""Builds the gazetteer that comes with the program. See docs/gazetteers.md."""
