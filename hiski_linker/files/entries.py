@@ -52,7 +52,7 @@ def read_entries(columns: Columns, own_crs: str | None, crs: str | None) -> pl.D
     drawn = entries.filter(pl.col("outline").is_not_null())["type"].fill_null("").unique()
     districts = [kind for kind in drawn if entry_type(kind).rank or is_unknown(kind)]
     is_drawn = pl.col("outline").is_not_null() & pl.col("type").fill_null("").is_in(districts)
-    return entries.with_columns(pl.col("is_area") | is_drawn).select(*ENTRIES, "later")
+    return as_entries(entries).with_columns(entries["later"], pl.col("is_area") | is_drawn)
 
 
 def credit_of(columns: Columns) -> str | None:
