@@ -46,8 +46,11 @@ def decide(
         float | None, _text("P", "Confirm all links this probable, within the place if named.")
     ] = None,
     note: Annotated[str | None, _text("TEXT", "Why, or the source.")] = None,
+    comment: Annotated[str | None, _text("TEXT", "Write on the place, and decide nothing.")] = None,
     author: Author = None,
-    edit: Annotated[int | None, _text("NUMBER", "Give this decision a new --note.")] = None,
+    edit: Annotated[
+        int | None, _text("NUMBER", "Reword this decision's --note, or this --comment.")
+    ] = None,
     undo: Annotated[
         str | None, _text("NUMBER|last", "Undo a decision, or the last action: --author's, if any.")
     ] = None,
@@ -64,28 +67,45 @@ def decide(
     verdict |= {"same_as": same_as, "absent": absent or None, "confirm": confirm or None}
     verdict = {option: value for option, value in verdict.items() if value is not None}
     is_named = any(value is not None for value in place.values())
-    deciding = bool(verdict) or (is_named and confirm_above is None)
-    others = (confirm_above, edit, undo, redo, sheet, show or None)
+    takes_place = confirm_above is not None or (comment is not None and edit is None)
+    deciding = bool(verdict) or (is_named and not takes_place)
+    others = (confirm_above, comment if edit is None else edit, undo, redo, sheet, show or None)
     if deciding + sum(option is not None for option in others) != 1:
         raise InputError(
             "Do one thing at a time: name a place with a verdict such as --accept or --point; "
-            "or give --confirm-above, --edit, --undo, --redo, --import or --list."
+            "or give --comment, --confirm-above, --edit, --undo, --redo, --import or --list."
         )
-    if (note is None and edit is not None) or (
-        note is not None and (undo or redo or sheet or show)
-    ):
-        raise InputError("A --note goes with a verdict or with --edit, and --edit needs one.")
+    if note is not None and (undo or redo or sheet or show or comment is not None):
+        raise InputError("A --note goes with a verdict or with --edit.")
+    if edit is not None and (note, comment) == (None, None):
+        raise InputError("--edit needs a decision's new --note, or a new --comment.")
+    from hiski_linker.project.decision_text import comment_text
+
     project = hiski_linker.Project(store)
     editor = project.editor(author)
     if show:
-        typer.echo(_lines(project.decisions()) or "There are no decisions in force.")
+        in_force = project.decisions(history=True).filter("in_force")
+        typer.echo(_lines(in_force) or "There are no decisions in force.")
+        return
+    if comment is not None:
+        made = (
+            editor.comment(place, comment) if edit is None else editor.edit_comment(edit, comment)
+        )
+        typer.echo(comment_text(made) if made["note"] else "The comment is withdrawn.")
+        return
+    if edit is not None:
+        edited = editor.edit_note(edit, note).decisions
+        if edited["author"].item() == editor.author:
+            typer.echo(f"Edited:\n{_lines(edited)}")
+        else:
+            typer.echo(f"The decision is someone else's, and keeps its note:\n{_lines(edited)}")
+            typer.echo(comment_text(project.comments().row(-1, named=True)))
         return
     if undo is not None:
-        _tell("Undone", editor.undo(_number(undo), whole=False, anyones=author is None))
+        anyones = author is None or undo != "last"
+        _tell("Undone", editor.undo(_number(undo), whole=False, anyones=anyones))
     elif redo is not None:
         _tell("Redone", editor.redo(_number(redo)))
-    elif edit is not None:
-        _tell("Edited", editor.edit_note(edit, note))
     elif confirm_above is not None:
         links = project.queue(within=place if is_named else None, min_probability=confirm_above)
         with progress_bar() as bar:

@@ -15,7 +15,9 @@ commands = typer.Typer()
 def export(
     table: Annotated[
         str,
-        typer.Argument(help="places, villages, parishes, candidates, decisions, changes or moves."),
+        typer.Argument(
+            help="places, villages, parishes, candidates, decisions, comments, changes or moves."
+        ),
     ],
     store: Store,
     out: Out,

@@ -8,7 +8,7 @@ import polars as pl
 from hiski_linker.gazetteer.prepared import Prepared
 from hiski_linker.linking.options import Options
 from hiski_linker.linking.paths import node_of
-from hiski_linker.linking.tables import DECISIONS, PLACE
+from hiski_linker.linking.tables import DECISIONS, NAMED_POINT, PLACE
 from hiski_linker.names.normalise import identity
 from hiski_linker.solver.arrays import Bools, Ints
 from hiski_linker.solver.geometry import great_circle_km, to_space
@@ -81,9 +81,15 @@ def match_decisions(
     standing = pl.concat([known, standing], how="diagonal").unique("node", keep="last").sort("node")
     return Decided(
         standing.filter(~is_same).select(_COLUMNS),
-        given.filter(verdict == "reject").select(_COLUMNS),
+        given.filter(verdict == "reject", _of_gazetteer()).select(_COLUMNS),
         standing.filter(is_same).select("node", "other"),
     )
+
+
+def _of_gazetteer() -> pl.Expr:
+    """Whether a decision names an entry. A person's own point is none, whatever it is called."""
+    is_own = pl.col("entry_id").str.starts_with(NAMED_POINT).fill_null(False)
+    return pl.col("entry_name").is_not_null() & ~is_own
 
 
 def _in_gazetteer(decisions: pl.DataFrame, gazetteer: Prepared) -> pl.DataFrame:
@@ -91,10 +97,10 @@ def _in_gazetteer(decisions: pl.DataFrame, gazetteer: Prepared) -> pl.DataFrame:
 
     One alone will not do: ids are reused, and names have namesakes.
     """
-    if not decisions["entry_name"].count():
+    named = decisions.with_row_index("row").filter(_of_gazetteer())
+    if named.is_empty():
         return decisions
-    decisions = decisions.with_row_index("row")
-    entry = _concerned(decisions, gazetteer)
+    entry = _concerned(named, gazetteer)
     entries = gazetteer.rows(entry).select(
         "id",
         "name",
@@ -104,7 +110,7 @@ def _in_gazetteer(decisions: pl.DataFrame, gazetteer: Prepared) -> pl.DataFrame:
         new_entry=pl.Series(entry),
     )
     pairs = pl.concat(
-        decisions.join(entries, left_on=f"entry_{key}", right_on=key, coalesce=False)
+        named.join(entries, left_on=f"entry_{key}", right_on=key, coalesce=False)
         for key in ("name", "id")
     )
     same_id, same_name = (pl.col(key).eq_missing(pl.col(f"entry_{key}")) for key in ("id", "name"))
@@ -121,12 +127,12 @@ def _in_gazetteer(decisions: pl.DataFrame, gazetteer: Prepared) -> pl.DataFrame:
             "row", entry="new_entry", entry_id="id", entry_name="name", lat="new_lat", lon="new_lon"
         )
     )
-    return decisions.update(found, on="row").sort("row").drop("row")
+    return decisions.with_row_index("row").update(found, on="row").sort("row").drop("row")
 
 
 def _concerned(decisions: pl.DataFrame, gazetteer: Prepared) -> Ints:
     """The entries that have a decision's id, or lie near its point."""
-    points = decisions.drop_nulls("entry_name").select("lat", "lon").drop_nulls().to_numpy()
+    points = decisions.select("lat", "lon").drop_nulls().to_numpy()
     _, near = gazetteer.tiers[0].around(to_space(points), np.full(len(points), SAME_PLACE_KM))
     by_id = gazetteer.rows_of_ids(decisions["entry_id"])
     return np.union1d(near, by_id[by_id >= 0])

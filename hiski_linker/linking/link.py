@@ -12,6 +12,7 @@ from hiski_linker.linking import baselines, ranking
 from hiski_linker.linking.answers import answer
 from hiski_linker.linking.decisions import match_decisions
 from hiski_linker.linking.findings import read_findings
+from hiski_linker.linking.following import solve_heeding
 from hiski_linker.linking.model import Model, from_json
 from hiski_linker.linking.neighbours import add_neighbours
 from hiski_linker.linking.nodes import build_nodes, find_ends
@@ -46,7 +47,10 @@ def link_places(
     apart = with_visits_apart(places)
     if apart is not None and settings.method == "joint":
         places = parted_visits(places, run(apart, None)[0])
-    return run(places, decisions)
+    if decisions is None or decisions.is_empty():
+        return run(places, None)
+    nodes, _ = build_nodes(places, listed, gazetteer)
+    return solve_heeding(decisions, nodes, gazetteer, partial(run, places))
 
 
 def answers_of(places: pl.DataFrame, nodes: pl.DataFrame) -> pl.DataFrame:

@@ -10,6 +10,7 @@ from hiski_linker.gazetteer.tables import POINT
 MAX_NAME_LETTERS = 200  # the longest real place names have under 100
 USUAL_EDITS = 2  # how far a search of the whole gazetteer looks, unless told
 SURE = 0.95  # a link this likely is taken without a look
+NAMED_POINT = "hand-"  # begins the id of a point that a person named
 
 LEVELS = ("farm", "village", "parish", "region", "country")
 SEPARATOR = "\n"  # between the names of a path, none of which holds one
@@ -142,3 +143,5 @@ class Linkage:
     settings: Settings
     ties: pl.DataFrame  # TIES, but between nodes
     unknown_neighbours: tuple[str, ...] = ()  # names in that table that are no known parish
+    # Those given, with their `following.ENDS`, and the node at which any is `contradicted_at`.
+    decisions: pl.DataFrame | None = None

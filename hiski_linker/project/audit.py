@@ -17,6 +17,7 @@ from hiski_linker.linking.paths import node_of
 from hiski_linker.project.audit_sheets import VERDICTS, as_sheet, read_checks, refuse_unimported
 from hiski_linker.project.decisions import signature
 from hiski_linker.project.naming import Place, Row, label, written
+from hiski_linker.project.points import SAME_POINT_KM, apart_km
 from hiski_linker.project.precision import CONFIDENCE, Estimate, draw, estimate
 from hiski_linker.project.stored_run import StoredRun
 from hiski_linker.store import Store, audits, decisions
@@ -26,6 +27,8 @@ from hiski_linker.wording import counted, percent
 USUAL_SIZE = 100  # gives about ±5 points at a precision of 95%, in an afternoon's checking
 MAX_SIZE = 10_000
 MAX_SEED = 2**63 - 1
+LINK = ("path", "geo_id", "geo_name", "geo_lat", "geo_lon")
+"""What a checker judges."""
 
 
 @dataclass(frozen=True)
@@ -42,25 +45,29 @@ class Precision:
     sampled: int = 0
     checked: int = 0
     since_relinked: int = 0
-    """Sampled links that the model, and not a person, has changed since."""
+    """Sampled links that the model, and not a person, has changed or moved since."""
+    outdated: int = 0
+    """Those of them that were found right before a later run. They count as unsure."""
 
     def __str__(self) -> str:
         progress = f"{self.checked:,} of the sample's {counted(self.sampled, 'link')} checked"
         if not (self.audit and (self.by_place or self.by_row)):
-            return f"{self._model_text()} " + (
-                f"Audit: {progress}." if self.audit else "No audit has checked this."
-            )
-        text = (
+            audited = f"Audit: {progress}." if self.audit else "No audit has checked this."
+            return f"{self._model_text()} {audited}{self._since_text()}"
+        return (
             f"Audit: {progress}, drawn at random on {self.audit['drawn_at'][:10]} (seed "
             f"{self.audit['seed']}) from the model's links for "
             f"{counted(self.audit['places'], 'place')} and "
             f"{counted(self.audit['records'], 'row')}. "
             f"{_text('place', self.by_place)}{_text('row', self.by_row)}"
-            "These are the links as drawn, before any corrections."
+            f"These are the links as drawn, before any corrections.{self._since_text()}"
         )
-        if self.since_relinked:
-            text += f" The model has since changed {self.since_relinked:,} of the sample's links."
-        return text
+
+    def _since_text(self) -> str:
+        changed = f" The model has since changed {self.since_relinked:,} of the sample's links"
+        if self.outdated:
+            return f"{changed}, so {self.outdated:,} found right count as unsure. Draw anew."
+        return f"{changed}." if self.since_relinked else ""
 
     def _model_text(self) -> str:
         if self.model_by_place is None:
@@ -121,8 +128,13 @@ class Audit:
         *,
         note: str | None = None,
         author: str | None = None,
+        seen: Row | None = None,
     ) -> None:
-        """Give one of VERDICTS, or None to clear it, for a place or a number of the sample."""
+        """Give one of VERDICTS, or None to clear it, for a place or a number of the sample.
+
+        Its note stays unless another is given, and "" clears it. `seen` is the row of the sample
+        that the person saw: the link, and any verdict on it, must still be the same.
+        """
         if verdict not in (None, *VERDICTS):
             raise InputError(f"{verdict!r} is not a verdict. Give one of {', '.join(VERDICTS)}.")
         with self._store.writing() as db:
@@ -134,7 +146,10 @@ class Audit:
             if found.is_empty():
                 what = label(link._asdict()) if isinstance(link, Place) else f"Number {link}"
                 raise InputError(f"{what} is not in the audit's sample.")
-            audits.check(db, [_signed(found["number"][0], verdict, note, author)])
+            held = found.row(0, named=True)
+            if seen is not None:
+                _check_seen(held, seen)
+            audits.check(db, [_checked(held, verdict, note, author)])
 
     def export(self, path: PathLike) -> int:
         """Write the sample as a sheet to fill in, and count its rows."""
@@ -150,28 +165,28 @@ class Audit:
         """Take a sheet's verdicts, all or none, and count them. A blank one changes nothing."""
         with self._store.writing() as db:
             sample = audits.sample(db)
-            read = read_checks(sheet, encoding, sample)
-            # A row that adds nothing must not cost a check its note or its author.
-            held = read.join(sample, on=["number", "verdict"], suffix="_held")
-            known = held.filter(
-                pl.col("note").fill_null(pl.col("note_held")).eq_missing(pl.col("note_held"))
-            )
-            rows = read.join(known, "number", "anti").rows()
-            audits.check(db, [_signed(n, verdict, note, author) for n, verdict, note in rows])
+            read = read_checks(sheet, encoding, sample, audits.ever_drawn(db))
+            held = {row["number"]: row for row in sample.iter_rows(named=True)}
+            checks = [_checked(held[n], verdict, note, author) for n, verdict, note in read.rows()]
+            # A verdict that the sheet only repeats keeps the time at which it was given.
+            audits.check(db, [new for new in checks if _says(new) != _says(held[new["link"]])])
         return read.height
 
     def precision(self) -> Precision:
         with self._store.reading() as db:
-            nodes, audit, sample = self._run(db).nodes, audits.latest(db), audits.sample(db)
+            stored, audit, sample = self._run(db), audits.latest(db), audits.sample(db)
         sure, rows = pl.col("geo_probability"), pl.col("own_records")
-        stated = nodes.filter(_is_link(), sure.is_not_null())
+        stated = stored.nodes.filter(_is_link(), sure.is_not_null())
         means = stated.select(sure.mean(), by_row=(sure.dot(rows) / rows.sum()).fill_nan(None))
         model_by_place, model_by_row = means.row(0)
         if audit is None:
             return Precision(model_by_place, model_by_row)
-        places, by_rows = _verdicts(sample, audit["drawn_at"])
-        now = nodes.select(pl.col("geo_status", "geo_id").gather(node_of(sample, nodes)))
-        changed = (now["geo_status"] != "manual") & now["geo_id"].ne_missing(sample["geo_id"])
+        changed = _since_changed(sample, stored.nodes)
+        # A right link that a later run replaced says nothing for that run's.
+        is_rerun = audit["run_id"] != stored.run.run_id
+        outdated = changed & sample["verdict"].eq_missing("right") & is_rerun
+        verdict = pl.when(outdated).then(pl.lit("unsure")).otherwise("verdict")
+        places, by_rows = _verdicts(sample.with_columns(verdict=verdict), audit["drawn_at"])
         return Precision(
             model_by_place,
             model_by_row,
@@ -181,6 +196,7 @@ class Audit:
             sampled=sample.height,
             checked=sample["verdict"].count(),
             since_relinked=int(changed.sum()),
+            outdated=int(outdated.sum()),
         )
 
 
@@ -218,9 +234,43 @@ def _with_checks(sample: pl.DataFrame, earlier: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _signed(number: int, verdict: str | None, note: str | None, author: str | None) -> Row:
-    signed = signature(note, author)
-    return {"link": number, "verdict": verdict, "checked_at": signed.pop("decided_at"), **signed}
+def _checked(held: Row, verdict: str | None, note: str | None, author: str | None) -> Row:
+    """The verdict and the note each keep their author unless they change."""
+    signed, check = signature(note, author), {name: held[name] for name in audits.CHECK}
+    if verdict != held["verdict"]:
+        check |= {"verdict": verdict, "author": signed["author"]}
+    if note is not None and signed["note"] != held["note"]:
+        check |= {"note": signed["note"], "note_author": signed["note"] and signed["author"]}
+    return check | {"link": held["number"], "checked_at": signed["decided_at"]}
+
+
+def _says(check: Row) -> tuple[str | None, str | None]:
+    return check["verdict"], check["note"]
+
+
+def _check_seen(held: Row, seen: Row) -> None:
+    if any(held[name] != seen.get(name) for name in LINK):
+        raise InputError("A new sample has been drawn, so this was not saved. Look again.")
+    if held["verdict"] not in (None, seen.get("verdict")):
+        raise InputError(
+            f"{held['author']} has meanwhile marked this link {held['verdict']}, so yours was not "
+            "saved. Choose again to overrule."
+        )
+
+
+def _since_changed(sample: pl.DataFrame, nodes: pl.DataFrame) -> pl.Series:
+    """Whether the model now gives each place another entry, or a point outside its former radius.
+
+    An id proves little, since a gazetteer may be renumbered or moved.
+    """
+    now = nodes.select(pl.col("geo_status", *LINK).gather(node_of(sample, nodes)))
+    both = sample.hstack(now.select(pl.all().name.prefix("now_")))
+    km = apart_km(both, ("geo_lat", "geo_lon"), ("now_geo_lat", "now_geo_lon"))
+    has_moved = pl.lit(km) > pl.max_horizontal("geo_radius_km", SAME_POINT_KM)
+    is_other = pl.col("geo_name").ne_missing(pl.col("now_geo_name")) | has_moved.fill_null(True)
+    return (
+        both.select((pl.col("now_geo_status") != "manual") & is_other).to_series().fill_null(False)
+    )
 
 
 def _verdicts(sample: pl.DataFrame, drawn_at: str) -> tuple[list[str | None], list[str | None]]:

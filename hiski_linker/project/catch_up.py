@@ -8,6 +8,7 @@ import polars as pl
 import sqlalchemy as sa
 
 from hiski_linker.errors import InputError
+from hiski_linker.linking.following import waits
 from hiski_linker.linking.tables import DECISIONS, PLACE
 from hiski_linker.progress import Progress, silent
 from hiski_linker.project.naming import label
@@ -27,7 +28,7 @@ def catch_up(db: sa.Connection, heeded: list[int]) -> None:
     """Solve again wherever the decisions have changed since a run read those numbered `heeded`."""
     if results.revision(db) != decisions.revision(db):
         stored = StoredRun.load(db)
-        then = stored.history.filter(pl.col("decision_id").is_in(heeded)).drop_nulls("node_id")
+        then = stored.history.filter(pl.col("decision_id").is_in(heeded), ~waits())
         _replace(db, stored, replaced.digest(then), _solver(db, stored, _stale(stored))())
 
 
@@ -75,8 +76,9 @@ def _replace(db: sa.Connection, stored: StoredRun, was: str, solved: Results) ->
 
 
 def _stale(stored: StoredRun) -> list[int]:
-    """The nodes whose decisions changed since their results, and those that are the same as one."""
-    newer = stored.history.filter(pl.col("revision") > stored.solved_revision)
+    """The nodes whose decisions or named points changed, and those that are the same as one."""
+    changed = pl.max_horizontal("revision", "point_revision")
+    newer = stored.history.filter(changed > stored.solved_revision)
     stale, targets = set(newer["identity"]), _targets(stored)
     while followers := {place for place, same in targets.items() if same in stale} - stale:
         stale |= followers

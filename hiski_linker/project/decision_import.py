@@ -1,27 +1,20 @@
 """Add a sheet's decisions to a store. Importing twice adds nothing, and newer decisions stand."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
-import numpy as np
 import polars as pl
 import sqlalchemy as sa
 
 from hiski_linker.errors import InputError
-from hiski_linker.linking.paths import namesakes
-from hiski_linker.linking.tables import SEPARATOR
+from hiski_linker.linking.following import waits
+from hiski_linker.project import comments
 from hiski_linker.project import decisions as verdicts
+from hiski_linker.project.decision_rows import completed_rows
 from hiski_linker.project.decision_sheets import Sheet
-from hiski_linker.project.naming import COLUMNS, NAMES_SHOWN, Names, Row, as_place, label, several
-from hiski_linker.project.points import check_plausible
+from hiski_linker.project.naming import NAMES_SHOWN, Place, label
 from hiski_linker.project.stored_run import StoredRun
-from hiski_linker.solver.geometry import great_circle_km
 from hiski_linker.store import decisions
-from hiski_linker.store.schema import SIGNED
 from hiski_linker.wording import counted
-
-# A spreadsheet that shows two decimals and is saved so moves a point by less than this.
-SAME_POINT_KM = 1.0
 
 
 @dataclass(frozen=True)
@@ -32,9 +25,13 @@ class Imported:
     """Left out, because the store has a later decision on the same matter."""
     unknown: tuple[str, ...]
     """Places that the stored run lacks. Their decisions are kept for a later run."""
+    comments: int
+    """New comments, and new notes on decisions that the store already had."""
 
     def __str__(self) -> str:
         lines = [f"Imported {counted(self.added, 'decision')}."]
+        if self.comments:
+            lines.append(f"New notes and comments: {self.comments:,}.")
         if self.already_there:
             lines.append(f"Already in the store: {self.already_there:,}.")
         if self.outdated:
@@ -54,142 +51,65 @@ class Imported:
 def import_sheet(
     db: sa.Connection, stored: StoredRun, sheet: Sheet, author: str | None, anyway: bool
 ) -> Imported:
-    rows = pl.DataFrame(_completed(db, sheet, stored, author, anyway), {**SIGNED, "row": pl.Int64})
-    waits = pl.col("node_id").is_null()
-    rows = rows.with_columns(
-        decisions.place_key(), namesakes=pl.when(waits).then(namesakes(rows, stored.nodes))
-    )
-    matter = ["identity", "verdict", "entry_id", "lat", "lon", "same_path", "note"]
-    rows = rows.unique(matter, maintain_order=True)
-    _refuse_contradictions(sheet.name, rows)
-    meetings = _meetings(rows, stored.history.filter("in_force"))
-    there = pl.col("row").is_in(meetings.filter(_agree() & _same("note"))["row"].implode())
+    author = verdicts.signer(author)
+    rows = completed_rows(db, stored, sheet, author, anyway)
+    matter = ["identity", "verdict", "entry_id", "lat", "lon", "same_path"]
+    is_comment = pl.col("verdict") == "comment"
+    made = rows.filter(~is_comment).unique(matter, maintain_order=True)
+    _refuse_contradictions(sheet.name, made)
+    meetings = _meetings(made, stored.history.filter("in_force"))
+    there = pl.col("row").is_in(meetings.filter(_agree())["row"].implode())
     older = meetings.filter(pl.col("decided_at") < pl.col("decided_at_other"))["row"]
     outdated = ~there & pl.col("row").is_in(older.implode())
-    new = rows.filter(~there & ~outdated).select(*SIGNED)
-    added = decisions.add(db, new, verdicts.signer(author))
-    unknown = dict.fromkeys(map(label, rows.filter(waits).iter_rows(named=True)))
-    return Imported(len(added), len(rows.filter(there)), len(rows.filter(outdated)), (*unknown,))
-
-
-def _completed(
-    db: sa.Connection, sheet: Sheet, stored: StoredRun, author: str | None, anyway: bool
-) -> Iterator[Row]:
-    """Each row with its place's path, its entry's details and its signature."""
-    rows = [row | _own_place(row) for row in sheet.rows.iter_rows(named=True)]
-    known = {row["entry_id"]: _entry_of(row) for row in rows if row["verdict"] == "place"}
-    ids = {row["entry_id"] for row in rows if row["entry_id"]} - known.keys()
-    known |= verdicts.entries_by_id(db, stored, list(ids))
-    # An entry that this store decided on under an earlier gazetteer keeps its old id.
-    earlier = set(map(_entry_key, stored.history.drop_nulls("entry_name").iter_rows(named=True)))
-    asked = [_names(row, sheet) for row in rows]
-    targets = stored.finder.matches([_target(row) for row in rows])
-    for row, names, found, same in zip(rows, asked, _matches(stored, asked), targets, strict=True):
-        try:
-            place = _on_blank_village(row, stored) or _place(row, names, found)
-            # A row with its time was decided in a store, and its point was checked there.
-            is_new_point = row["verdict"] == "place" and not row["decided_at"]
-            if is_new_point and found and not anyway:
-                point, entries = (row["lat"], row["lon"]), stored.sources.entries(db)
-                check_plausible(point, stored, place["node_id"], entries)
-            signed = verdicts.signature(row["note"], row["author"] or author, row["decided_at"])
-            yield row | place | _entry(row, known, earlier) | _same_as(row, same) | signed
-        except InputError as error:
-            raise InputError(f"{sheet.name}, row {row['row']}: {error}") from None
-
-
-def _names(row: Row, sheet: Sheet) -> Names:
-    """A level that the sheet has no column for may be anything, as long as one place fits."""
-    names = {name: row[name] or "" for name in sheet.levels}
-    return names | {"place": row["place"], "level": row["level"]}
-
-
-def _target(row: Row) -> Names:
-    return {"place": row["same_as"], "level": row["same_level"], "key": row["same_key"]}
-
-
-def _matches(stored: StoredRun, asked: list[Names]) -> list[list[Row]]:
-    """The sheet may come from a run that had a level more or less: such a one is then left out."""
-    lacking = {
-        name
-        for name in COLUMNS[1:]
-        if not (stored.finder.names[name].count() and any(names.get(name) for names in asked))
-    }
-    relaxed = [
-        {
-            name: text
-            for name, text in names.items()
-            if name not in lacking - {as_place(names).level}
-        }
-        for names in asked
+    new = _signed_by_editor(made.filter(~there & ~outdated), stored, author)
+    verdicts.add(db, new, author)
+    noted = rows.join(made.filter(~there), "row", "anti").drop_nulls("note")
+    written = _write_notes(db, stored.refreshed(db), noted, author)
+    unknown = [
+        label(Place.of(row, "" if row["node_id"] is None else "same_")._asdict())
+        for row in rows.filter(waits()).iter_rows(named=True)
     ]
-    exact, loose = stored.finder.matches(asked), stored.finder.matches(relaxed)
-    return [first or second for first, second in zip(exact, loose, strict=True)]
+    counts = (new.height, len(made.filter(there)), len(made.filter(outdated)))
+    return Imported(*counts, (*dict.fromkeys(unknown),), written)
 
 
-def _on_blank_village(row: Row, stored: StoredRun) -> Row:
-    """What an older store said against a blank village must not fall on its whole parish."""
-    is_blank = row["level"] == "village" and not (row["village"] or row["key"] or row["place"])
-    if (
-        is_blank
-        and row["verdict"] in ("absent", "reject")
-        and stored.finder.names["village"].count()
-    ):
-        return {"path": SEPARATOR + as_place(row).path}
-    return {}
-
-
-def _place(row: Row, names: Names, found: list[Row]) -> Row:
-    if len(found) > 1:
-        raise InputError(several(names, found, "in a column headed {}"))
-    return (
-        {name: found[0][name] for name in verdicts.PLACED} if found else as_place(names)._asdict()
+def _signed_by_editor(new: pl.DataFrame, stored: StoredRun, author: str | None) -> pl.DataFrame:
+    """An exported row whose verdict was changed still bears the name of who said otherwise."""
+    signed = new.join(stored.history, ["identity", "author", "decided_at"], suffix="_other")
+    edited = signed.filter(~_agree().any().over("row"), ~pl.col("author").eq_missing(author))
+    is_edited = pl.col("row").is_in(edited["row"].implode())
+    is_theirs = pl.col("row").is_in(edited.filter(_same("note"))["row"].implode())
+    return new.with_columns(
+        pl.when(~is_theirs).then("note"),
+        author=pl.when(is_edited).then(pl.lit(author, pl.String)).otherwise("author"),
+        decided_at=pl.when(is_edited).then(pl.lit(decisions.now())).otherwise("decided_at"),
     )
 
 
-def _same_as(row: Row, found: list[Row]) -> Row:
-    if row["verdict"] != "same":
-        return dict.fromkeys(("same_path", "same_level", "same_key"))
-    if len(found) > 1:
-        raise InputError(several(_target(row), found, "in same_as"))
-    other = found[0] if found else as_place(_target(row))._asdict()
-    return {f"same_{name}": other[name] for name in ("path", "level", "key")}
+def _write_notes(
+    db: sa.Connection, stored: StoredRun, rows: pl.DataFrame, author: str | None
+) -> int:
+    """Keep the texts that the store has never had on their places, and count them.
 
-
-def _own_place(row: Row) -> Row:
-    is_point = row["verdict"] == "place"
-    return verdicts.own_place((row["lat"], row["lon"]), row["entry_name"]) if is_point else {}
-
-
-def _entry_of(row: Row) -> Row:
-    return {name: row[name] for name in ("entry_id", "entry_name", "lat", "lon")}
-
-
-def _entry_key(row: Row) -> tuple:
-    return row["entry_id"], row["entry_name"], round(row["lat"], 3), round(row["lon"], 3)
-
-
-def _entry(row: Row, known: dict[str, Row], earlier: set[tuple]) -> Row:
-    if row["verdict"] in ("absent", "same"):
-        return dict.fromkeys(("entry_id", "entry_name", "lat", "lon"))
-    if row["verdict"] == "place":
-        return {}
-    stands_alone = row["entry_name"] is not None and row["lat"] is not None
-    if stands_alone and (row["entry_id"] not in known or _entry_key(row) in earlier):
-        return {}
-    entry = verdicts.require_entry(known, row["entry_id"])
-    if stands_alone and _km(row, entry) > SAME_POINT_KM:
-        # Either the id was edited, or the sheet comes from a gazetteer that numbers differently.
-        raise InputError(
-            f"the entry {entry['entry_id']!r} of this store is {entry['entry_name']}, "
-            f"{_km(row, entry):,.0f} km from the row's point. Clear lat and lon to mean that "
-            f"entry, or clear entry_id to mean the {row['entry_name']} at the row's point."
-        )
-    return entry
-
-
-def _km(one: Row, other: Row) -> float:
-    return float(great_circle_km(*(np.array([[p["lat"], p["lon"]]]) for p in (one, other)))[0])
+    They are comments, and the notes of rows that add no decision.
+    """
+    notes = stored.written.select("decision_id", "text").join(stored.decided, "decision_id")
+    on_places = stored.written.drop_nulls("path").with_columns(decisions.place_key())
+    known = pl.concat(part.select("identity", note="text") for part in (notes, on_places))
+    rows = rows.join(
+        known.with_columns(pl.col("note").str.strip_chars()), ["identity", "note"], "anti"
+    )
+    rows = rows.unique(["identity", "note", "author"], maintain_order=True)
+    agreeing = _meetings(rows, stored.history.filter("in_force")).filter(_agree(), _same("author"))
+    decision_of = dict(agreeing.select("row", "decision_id").rows())
+    written = []
+    for row in rows.iter_rows(named=True):
+        if row["row"] in decision_of:  # its author's note was otherwise, so the importer wrote it
+            [decision] = stored.history.filter(decision_id=decision_of[row["row"]]).to_dicts()
+            written.append(comments.on_decision(stored, decision, row["note"], author))
+            continue
+        written.append(comments.on_place(row, row["note"], row["author"], row["decided_at"]))
+    return comments.save(db, written).height
 
 
 def _same(column: str) -> pl.Expr:

@@ -11,7 +11,6 @@ from hiski_linker.files.sources import Source
 from hiski_linker.files.table import ROW, Table
 from hiski_linker.files.tables import read_table
 from hiski_linker.linking.tables import LEVELS
-from hiski_linker.project.decisions import VERDICTS
 from hiski_linker.project.naming import COLUMNS
 from hiski_linker.store.decisions import timestamp
 
@@ -33,6 +32,7 @@ _HEADERS = {
     "author": ("author",),
     "decided_at": ("decided at",),
 }
+VERDICTS = ("accept", "reject", "absent", "place", "same", "comment")
 _NO_VERDICT = f"is not a verdict. Write one of {', '.join(VERDICTS)}."
 
 
@@ -99,6 +99,7 @@ def _check(table: Table, rows: pl.DataFrame, columns: dict[str, str | None]) -> 
         ("verdict", verdict.is_in(["accept", "reject"]) & no_entry, "needs an entry_id. Add one."),
         ("verdict", (verdict == "place") & blank("lat"), "needs a point. Fill in lat and lon."),
         ("verdict", (verdict == "same") & blank("same_as"), "needs a place. Fill in same_as."),
+        ("verdict", (verdict == "comment") & blank("note"), "needs a text. Fill in note."),
     )
     for name, wrong, problem in faults:
         table.refuse(rows.select(wrong.fill_null(False)).to_series(), columns[name] or "", problem)

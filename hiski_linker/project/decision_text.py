@@ -1,9 +1,11 @@
 """Decisions and their effects in words."""
 
+from collections.abc import Iterator
+
 import polars as pl
 
-from hiski_linker.linking.paths import node_of
-from hiski_linker.project.naming import NAMES_SHOWN, Row, label
+from hiski_linker.linking.following import waits
+from hiski_linker.project.naming import NAMES_SHOWN, Place, Row, label
 from hiski_linker.wording import counted
 
 
@@ -22,12 +24,20 @@ def verdict_text(decision: Row) -> str:
 
 def decision_text(decision: Row) -> str:
     """One line, such as "Decision 3: Niemi, Orimattila is Niemi (g12)", then who and when."""
-    signed = ", ".join(filter(None, (decision["author"], decision["decided_at"])))
-    note = f": {decision['note']}" if decision["note"] else ""
+    waiting = " (waits)" if decision.get("waits") else ""
     return (
-        f"Decision {decision['decision_id']}: {label(decision)} {verdict_text(decision)}. "
-        f"{signed}{note}"
+        f"Decision {decision['decision_id']}{waiting}: {label(decision)} "
+        f"{verdict_text(decision)}. {_signed_note(decision)}"
     )
+
+
+def comment_text(comment: Row) -> str:
+    return f"Comment {comment['comment_id']} on {label(comment)}. {_signed_note(comment)}"
+
+
+def _signed_note(row: Row) -> str:
+    signed = ", ".join(filter(None, (row["author"], row["decided_at"])))
+    return f"{signed}: {row['note']}" if row["note"] else signed
 
 
 def changes_text(changes: pl.DataFrame) -> str:
@@ -48,17 +58,36 @@ def _answer_text(row: Row, prefix: str) -> str:
 
 
 def unused_notes(in_force: pl.DataFrame, nodes: pl.DataFrame) -> list[str]:
-    """Remarks on the decisions that did not reach a run's table."""
-    ids = node_of(in_force, nodes)
-    waiting = in_force.filter(ids.is_null())
-    outranked = in_force.filter(nodes["known_lat"].gather(ids).is_not_null())
+    """Remarks on those of `Linkage.decisions` that did not reach a run's table."""
+    outranked = in_force.filter(nodes["known_lat"].gather(in_force["node_id"]).is_not_null())
     return [
         f"Decisions on places whose rows came with a point: {outranked.height:,}, such as "
         f"{label(first)}. Those rows keep their own points, unless you blank them."
         for first in outranked.head(1).iter_rows(named=True)
-    ] + [
-        f"Decisions kept but not used, as these records lack their places: {waiting.height:,}, "
-        f"such as {label(first)}. If a name has changed, use `export decisions`, change the sheet "
-        "alike, and `decide --import` it."
-        for first in waiting.head(1).iter_rows(named=True)
-    ]
+    ] + list(_waiting_notes(in_force.filter(waits()), nodes))
+
+
+def _waiting_notes(waiting: pl.DataFrame, nodes: pl.DataFrame) -> Iterator[str]:
+    unused, has_place = "Decisions kept but not used, as", pl.col("node_id").is_not_null()
+    contradicted = waiting.drop_nulls("contradicted_at")
+    lost = waiting.filter(~has_place, pl.col("contradicted_at").is_null())
+    alone = waiting.filter(has_place)
+    for first in contradicted.head(1).iter_rows(named=True):
+        yield (
+            f"{unused} their new wider places contradict them: {contradicted.height:,}, such as "
+            f"{label(first)}, which is now {label(nodes.row(first['contradicted_at'], named=True))}"
+            f". Check the place, and drop the old decision with `decide --undo "
+            f"{first['decision_id']}`."
+        )
+    for first in lost.head(1).iter_rows(named=True):
+        yield (
+            f"{unused} these records lack their places: {lost.height:,}, such as {label(first)}. "
+            "If a name has changed, use `export decisions`, change the sheet alike, and "
+            "`decide --import` it."
+        )
+    for first in alone.head(1).iter_rows(named=True):
+        yield (
+            f"{unused} these records lack the places that they are the same as: {alone.height:,}, "
+            f"such as {label(first)}, the same as {label(Place.of(first, 'same_')._asdict())}. "
+            "Decide those places anew."
+        )

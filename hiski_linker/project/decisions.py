@@ -9,18 +9,21 @@ import sqlalchemy as sa
 from hiski_linker.errors import InputError
 from hiski_linker.files.writers import excel
 from hiski_linker.gazetteer.tables import as_entries
-from hiski_linker.linking.tables import MAX_NAME_LETTERS, PLACE
+from hiski_linker.linking.tables import MAX_NAME_LETTERS, NAMED_POINT, PLACE
 from hiski_linker.linking.views import has_own_point
 from hiski_linker.project.naming import COLUMNS, Row, written
 from hiski_linker.project.stored_run import StoredRun
+from hiski_linker.store import comments, decisions
 from hiski_linker.store.decisions import now
+from hiski_linker.store.schema import SIGNED
 
-VERDICTS = ("accept", "reject", "absent", "place", "same")
 PLACED = ("node_id", *PLACE, *COLUMNS)
 """What a decision takes from its node."""
 
 MAX_NOTE_LETTERS = excel.MAX_LETTERS  # so that every decision can be exported
-OWN_ID = "hand-"
+NOTED = {**SIGNED, "note": pl.String}
+# The page's numbers have been through text. This is about ten metres.
+SAME_DEGREES = 1e-4
 
 
 def shown(log: pl.DataFrame, *more: str) -> pl.DataFrame:
@@ -44,13 +47,18 @@ def own_place(point: tuple[float, float], name: str | None) -> Row:
     if len(name or "") > MAX_NAME_LETTERS:
         raise InputError(f"The name is longer than {MAX_NAME_LETTERS} letters. Shorten it.")
     digest = hashlib.sha256(f"{name} {lat:.5f} {lon:.5f}".encode()).hexdigest()
-    return {"entry_id": name and OWN_ID + digest[:8], "entry_name": name, "lat": lat, "lon": lon}
+    return {
+        "entry_id": name and NAMED_POINT + digest[:8],
+        "entry_name": name,
+        "lat": lat,
+        "lon": lon,
+    }
 
 
 def own_places(history: pl.DataFrame) -> pl.DataFrame:
     """The named places set by hand that are still in use, as ENTRIES."""
     used = history.filter(
-        "in_force", pl.col("entry_id").str.starts_with(OWN_ID), pl.col("verdict") != "reject"
+        "in_force", pl.col("entry_id").str.starts_with(NAMED_POINT), pl.col("verdict") != "reject"
     )
     places = used.unique("entry_id", keep="first", maintain_order=True).select(
         *("lat", "lon"),
@@ -80,6 +88,20 @@ def require_entry(known: dict[str, Row], entry_id: str) -> Row:
     return known[entry_id]
 
 
+def entry_seen(db: sa.Connection, stored: StoredRun, entry: str | Row) -> Row:
+    """The entry with an id. Given its row, it must still have that `name`, `lat` and `lon`."""
+    entry_id = str(entry["id"] if isinstance(entry, dict) else entry).strip()
+    now = require_entry(entries_by_id(db, stored, [entry_id]), entry_id)
+    if isinstance(entry, dict):
+        has_moved = any(abs(entry[axis] - now[axis]) > SAME_DEGREES for axis in ("lat", "lon"))
+        if has_moved or entry["name"] != now["entry_name"]:
+            raise InputError(
+                f"The entry {entry_id!r} is no longer the {entry['name']} that you saw, so nothing "
+                "was saved. Look again."
+            )
+    return now
+
+
 def confirmations(places: pl.DataFrame) -> pl.DataFrame:
     """Decisions that keep places as they are: at their entries, or at their points."""
     has_entry = pl.col("geo_id").is_not_null()
@@ -93,11 +115,23 @@ def confirmations(places: pl.DataFrame) -> pl.DataFrame:
     )
 
 
+def add(db: sa.Connection, made: pl.DataFrame, by: str | None) -> pl.DataFrame:
+    """Save NOTED decisions as one action, and return them with their numbers."""
+    made = made.with_columns(decision_id=pl.Series(decisions.add(db, made, by), dtype=pl.Int64))
+    notes = made.select("decision_id", "author", text="note", written_at="decided_at")
+    comments.add(db, notes.with_columns(comment_id=pl.lit(None, pl.Int64)).drop_nulls("text"))
+    return made
+
+
 def signature(note: str | None, author: str | None, decided_at: str | None = None) -> Row:
+    return {"note": note_text(note), "author": signer(author), "decided_at": decided_at or now()}
+
+
+def note_text(note: str | None) -> str | None:
     if len(note or "") > MAX_NOTE_LETTERS:
         raise InputError(f"The note is longer than {MAX_NOTE_LETTERS:,} letters. Shorten it.")
-    note = _text(note or "") or None
-    return {"note": note, "author": signer(author), "decided_at": decided_at or now()}
+    text = _text(note or "")
+    return text if text.strip() else None
 
 
 def signer(author: str | None) -> str | None:

@@ -9,28 +9,30 @@ import sqlalchemy as sa
 from hiski_linker.errors import InputError
 from hiski_linker.linking.tables import PLACE
 from hiski_linker.progress import Progress, silent
+from hiski_linker.project import comments
 from hiski_linker.project import decisions as verdicts
 from hiski_linker.project.catch_up import change_decisions
 from hiski_linker.project.changes import relinked
 from hiski_linker.project.decision_text import changes_text, decision_text
-from hiski_linker.project.decisions import PLACED, shown, signature
+from hiski_linker.project.decisions import NOTED, PLACED, shown, signature
 from hiski_linker.project.naming import Names, Place, Row, label, written
 from hiski_linker.project.points import Point, check_plausible, on_earth
+from hiski_linker.project.stamps import check_seen
 from hiski_linker.project.stored_run import StoredRun
 from hiski_linker.store import Store, decisions
-from hiski_linker.store.schema import ANSWER, SIGNED
+from hiski_linker.store.schema import ANSWER
 
 Named = Place | int | Names
 Action = Callable[[sa.Connection, StoredRun], pl.DataFrame]
 
 
-class StaleView(InputError):
-    """The place was decided after the person last saw it. Passing `stamp` as `seen` overrules."""
+class NotYours(InputError):
+    """Someone else made the decision. Passing `anyones` undoes it all the same."""
 
-    def __init__(self, in_force: pl.DataFrame, stamp: int) -> None:
-        lines = "\n".join(map(decision_text, in_force.iter_rows(named=True)))
-        super().__init__(f"This place has been decided since you saw it.\n{lines}")
-        self.decisions, self.stamp = in_force, stamp
+    def __init__(self, theirs: pl.DataFrame) -> None:
+        line = decision_text(theirs.row(0, named=True))
+        super().__init__(f"This decision is someone else's, so it was not undone.\n{line}")
+        self.decisions = theirs
 
 
 @dataclass(frozen=True)
@@ -54,23 +56,23 @@ class Editor:
         self,
         place: Named,
         *,
-        accept: str | None = None,
-        reject: str | None = None,
+        accept: str | Row | None = None,
+        reject: str | Row | None = None,
         absent: bool = False,
         point: Point | str | None = None,
         same_as: Named | str | None = None,
         confirm: bool = False,
         name: str | None = None,
         note: str | None = None,
-        seen: int | None = None,
+        seen: str | None = None,
         anyway: bool = False,
     ) -> Outcome:
         """Record one decision, and solve again what it bears on.
 
-        Give one of: the id of the entry to `accept` or to `reject`; `absent` for "not in the
-        gazetteer"; its `point`, maybe with a `name`; the place that it is the `same_as`; or
-        `confirm`, to keep its present answer. `seen` is the `stamp` of the explanation that the
-        person saw, and `anyway` insists on an implausible point.
+        Give one of: the entry to `accept` or to `reject`, as its id or as the row that the person
+        saw; `absent` for "not in the gazetteer"; its `point`, maybe with a `name`; the place that
+        it is the `same_as`; or `confirm`, to keep its present answer. `seen` is the `stamp` of the
+        explanation that the person saw, and `anyway` insists on an implausible point.
         """
         given = [accept, reject, absent or None, point, same_as, confirm or None]
         if sum(choice is not None for choice in given) != 1:
@@ -86,23 +88,24 @@ class Editor:
                 at = on_earth(point)
                 if not anyway:
                     check_plausible(at, stored, node_id, stored.sources.entries(db))
-                return {"verdict": "place", **verdicts.own_place(at, name)}
+                return {
+                    "verdict": "place",
+                    **verdicts.own_place(at, name or _name(stored, node_id)),
+                }
             if same_as is not None:
                 return _same(stored, node_id, same_as)
             if confirm or absent:
                 return _confirmed(stored, node_id) if confirm else {"verdict": "absent"}
-            entry_id = str(reject if accept is None else accept).strip()
-            entry = verdicts.require_entry(verdicts.entries_by_id(db, stored, [entry_id]), entry_id)
+            entry = verdicts.entry_seen(db, stored, accept or reject or "")
             return {"verdict": "reject" if accept is None else "accept", **entry}
 
         def record(db: sa.Connection, stored: StoredRun) -> pl.DataFrame:
             node_id = stored.finder.find(place)
-            in_force = stored.in_force.filter(node_id=node_id)
-            if seen is not None and stored.stamp(node_id) > seen and in_force.height:
-                raise StaleView(shown(in_force), stored.stamp(node_id))
+            if seen is not None:
+                check_seen(stored, node_id, seen, confirms=confirm, same=same_as is not None)
             row = {column: stored.place(node_id)[column] for column in PLACED}
             row |= verdict(db, stored, node_id) | signature(note, self.author)
-            return self._add(db, pl.DataFrame([row], SIGNED))
+            return verdicts.add(db, pl.DataFrame([row], NOTED), self.author)
 
         return self._act(record)
 
@@ -112,38 +115,55 @@ class Editor:
         """Keep the links of these rows of the queue, less any that have changed since."""
 
         def record(db: sa.Connection, stored: StoredRun) -> pl.DataFrame:
-            seen = (*PLACE, "geo_status", "geo_id")
+            seen = (*PLACE, *ANSWER)
             same = stored.places.join(places, on=seen, how="semi", nulls_equal=True)
             made = verdicts.confirmations(same.filter(geo_status="linked").sort("node_id"))
             if made.is_empty():
                 raise InputError("None of these places is linked and undecided.")
-            blank = pl.DataFrame([signature(note, self.author)], SIGNED).drop(made.columns)
-            return self._add(db, made.join(blank, how="cross", maintain_order="left"))
+            blank = pl.DataFrame([signature(note, self.author)], NOTED).drop(made.columns)
+            return verdicts.add(
+                db, made.join(blank, how="cross", maintain_order="left"), self.author
+            )
 
         return self._act(record, progress)
 
     def edit_note(self, decision_id: int, note: str | None) -> Outcome:
-        """A copy of the decision with the new note takes its place, so the old one is kept."""
-
-        def record(db: sa.Connection, stored: StoredRun) -> pl.DataFrame:
-            old = stored.history.filter("in_force", decision_id=decision_id)
-            if old.is_empty():
+        """Reword the note of my decision. On another's, it is my comment on the place."""
+        with self._store.writing() as db:
+            stored = self._run(db)
+            made = stored.history.filter("in_force", decision_id=decision_id)
+            if made.is_empty():
                 raise InputError(f"Decision {decision_id} is not in force, so its note stays.")
-            text = pl.lit(signature(note, self.author)["note"], pl.String)
-            return self._add(db, old.select(*SIGNED).with_columns(note=text))
+            comments.save(db, [comments.on_decision(stored, made.to_dicts()[0], note, self.author)])
+            edited = stored.refreshed(db).history.filter(decision_id=decision_id)
+        return Outcome(shown(edited), other_changes(stored, stored.nodes.clear(), edited))
 
-        return self._act(record)
+    def comment(self, place: Named, text: str) -> Row:
+        """Write on a place. A comment decides nothing, and no undo takes it back."""
+        with self._store.writing() as db:
+            stored = self._run(db)
+            written = comments.on_place(stored.place(stored.finder.find(place)), text, self.author)
+            return comments.save(db, [written]).row(0, named=True)
+
+    def edit_comment(self, comment_id: int, text: str | None) -> Row:
+        """Reword a comment of mine or, with no text, withdraw it."""
+        with self._store.writing() as db:
+            written = comments.reworded(self._run(db), comment_id, text, self.author)
+            return comments.save(db, [written]).row(0, named=True)
 
     def undo(
         self, decision_id: int | None = None, *, whole: bool = True, anyones: bool = False
     ) -> Outcome:
-        """Undo my latest action, or `anyones`; or one decision, with the `whole` of its action."""
+        """Undo my latest action, or one decision with the `whole` of its action; or `anyones`."""
 
         def retire(db: sa.Connection, stored: StoredRun) -> pl.DataFrame:
             standing = stored.history.filter(pl.col("undone_at").is_null())
             if decision_id is not None:
                 chosen = _numbered(standing, decision_id, "is undone already")
                 chosen = standing.join(chosen, "made_in", "semi") if whole else chosen
+                is_mine = pl.any_horizontal(pl.col("made_by", "author").eq_missing(self.author))
+                if not anyones and (theirs := chosen.filter(~is_mine)).height:
+                    raise NotYours(shown(theirs))
             else:
                 chosen = _latest(standing if anyones else self._mine(standing), "made_in")
             if chosen.is_empty():
@@ -165,7 +185,10 @@ class Editor:
                 chosen = undone.join(one, "revision", "semi")
             if chosen.is_empty():
                 raise InputError(f"There is nothing undone by {self.author} to redo.")
-            later = stored.history.filter("in_force", pl.col("made_in") > chosen["revision"].max())
+            # A colleague's redo counts too, but my own redos come one after another.
+            is_mine = pl.col("made_by").eq_missing(self.author)
+            since = pl.when(is_mine).then("made_in").otherwise("revision")
+            later = stored.history.filter("in_force", since > chosen["revision"].max())
             if (rivals := later.join(chosen, "identity", "semi")).height:
                 lines = "\n".join(map(decision_text, shown(rivals).head(1).to_dicts()))
                 raise InputError(
@@ -198,10 +221,6 @@ class Editor:
         undone = self._mine(log.drop_nulls("undone_at"), "undone_by")
         return _latest(undone.filter(pl.col("revision") > last_made), "revision")
 
-    def _add(self, db: sa.Connection, made: pl.DataFrame) -> pl.DataFrame:
-        numbers = decisions.add(db, made, self.author)
-        return made.with_columns(decision_id=pl.Series(numbers, dtype=pl.Int64))
-
     def _act(self, action: Action, progress: Progress = silent) -> Outcome:
         acted, before, solved = change_decisions(self._store, self._run, action, progress)
         return Outcome(shown(acted.sort("decision_id")), other_changes(before, solved, acted))
@@ -230,7 +249,17 @@ def _same(stored: StoredRun, node_id: int, same_as: Named | str) -> Row:
     other = stored.finder.find({"village": same_as} if isinstance(same_as, str) else same_as)
     if other == node_id:
         raise InputError("That is the place itself. Name another place of the records.")
-    return {"verdict": "same", **{f"same_{name}": stored.place(other)[name] for name in PLACE}}
+    if any(wider["node_id"] == node_id for wider in stored.wider(other)):
+        raise InputError("That place lies inside this one. Accept its entry, or give a point.")
+    named = {f"same_{name}": stored.place(other)[name] for name in PLACE}
+    return {"verdict": "same", "same_id": other, **named}
+
+
+def _name(stored: StoredRun, node_id: int) -> str | None:
+    """That of the point which was named for this place, and which it still has."""
+    ids = stored.history.filter(node_id=node_id, verdict="place")["entry_id"].implode()
+    has_it = pl.col("entry_id").is_in(ids) & (pl.col("verdict") != "reject")
+    return max(stored.in_force.filter(has_it, node_id=node_id)["entry_name"], default=None)
 
 
 def _confirmed(stored: StoredRun, node_id: int) -> Row:

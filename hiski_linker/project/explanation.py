@@ -5,9 +5,11 @@ from dataclasses import dataclass
 import polars as pl
 import sqlalchemy as sa
 
+from hiski_linker.project.comments import shown_comments
 from hiski_linker.project.decisions import shown
 from hiski_linker.project.explanation_text import explanation_text
 from hiski_linker.project.naming import Row
+from hiski_linker.project.stamps import stamp
 from hiski_linker.project.stored_run import StoredRun
 from hiski_linker.store import results
 
@@ -30,8 +32,9 @@ class Explanation:
     """All the children of its wider place, itself among them, those with most records first."""
     decisions: pl.DataFrame
     """Those in force on this place."""
-    stamp: int
-    """Pass it as `seen`, and a decision is refused if someone has decided the place since."""
+    comments: pl.DataFrame
+    stamp: str
+    """Pass it as `seen`, and a decision is refused if the place is no longer as it is here."""
 
     @property
     def witnesses(self) -> pl.DataFrame:
@@ -66,5 +69,6 @@ def explain(db: sa.Connection, stored: StoredRun, node_id: int) -> Explanation:
         members(node_id),
         members(node["parent_id"]),
         shown(stored.in_force.filter(node_id=node_id)),
-        stored.stamp(node_id),
+        shown_comments(stored.comments.filter(node_id=node_id)),
+        stamp(stored, node_id),
     )

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from rapidfuzz.fuzz import ratio
 
-from hiski_linker.project.decision_text import decision_text
+from hiski_linker.project.decision_text import comment_text, decision_text
 from hiski_linker.project.naming import Row, label
 from hiski_linker.project.type_codes import with_types_in_words
 from hiski_linker.wording import counted, percent
@@ -70,6 +70,7 @@ def _lines(explanation: "Explanation") -> Iterator[str]:
     node = explanation.node
     yield f"{label(node)}: {counted(node['records'], 'record')}"
     yield from map(decision_text, explanation.decisions.iter_rows(named=True))
+    yield from map(comment_text, explanation.comments.iter_rows(named=True))
     yield outcome_text(explanation)
     if explanation.candidates.height:
         yield ""

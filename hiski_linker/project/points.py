@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from hiski_linker.errors import InputError
+from hiski_linker.linking.following import MOST_MARGIN_KM, plausible_km
 from hiski_linker.project.naming import label
 from hiski_linker.project.typed_point import typed_point
 from hiski_linker.solver.geometry import great_circle_km
@@ -13,10 +14,8 @@ from hiski_linker.solver.geometry import great_circle_km
 if TYPE_CHECKING:
     from hiski_linker.project.stored_run import StoredRun
 
-# Nine in ten of a place's members lie within its radius, and all but outsiders within a few.
-RADII = 3
-# Beyond its radius: a day's ride for the smallest parish, and a neighbour's width for a country.
-LEAST_MARGIN_KM, MOST_MARGIN_KM = 40.0, 400.0
+# A spreadsheet that shows two decimals and is saved so moves a point by less than this.
+SAME_POINT_KM = 1.0
 
 Point = tuple[float, float]
 
@@ -52,7 +51,7 @@ def check_plausible(point: Point, stored: "StoredRun", node_id: int, entries: pl
     if located:
         what, radius_km = label(located[0]), located[0]["geo_radius_km"] or 0
         near = np.array([[located[0]["geo_lat"], located[0]["geo_lon"]]])
-        limit_km = radius_km + np.clip((RADII - 1) * radius_km, LEAST_MARGIN_KM, MOST_MARGIN_KM)
+        limit_km = float(plausible_km(radius_km))
     else:
         what, limit_km = "every other place", MOST_MARGIN_KM
         near = stored.nodes.select("geo_lat", "geo_lon").drop_nulls().to_numpy()

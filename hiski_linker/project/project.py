@@ -14,11 +14,13 @@ from hiski_linker.files.atomic import PathLike, check_distinct
 from hiski_linker.files.exports import write_table
 from hiski_linker.files.sources import Source
 from hiski_linker.linking import views
+from hiski_linker.linking.following import waits
 from hiski_linker.linking.tables import NODES
 from hiski_linker.progress import Progress, silent
 from hiski_linker.project import explanation, queue
 from hiski_linker.project.audit import Audit
 from hiski_linker.project.catch_up import change_decisions
+from hiski_linker.project.comments import shown_comments
 from hiski_linker.project.decision_import import Imported, import_sheet
 from hiski_linker.project.decision_sheets import read_sheet
 from hiski_linker.project.decisions import own_places, shown
@@ -32,7 +34,16 @@ from hiski_linker.project.stored_run import StoredRun
 from hiski_linker.store import Remembered, Store, gazetteers, results, schema
 from hiski_linker.store.faults import refusal
 
-TABLES = ("places", "villages", "parishes", "candidates", "decisions", "changes", "moves")
+TABLES = (
+    "places",
+    "villages",
+    "parishes",
+    "candidates",
+    "decisions",
+    "comments",
+    "changes",
+    "moves",
+)
 
 
 class Project:
@@ -85,9 +96,13 @@ class Project:
 
     def decisions(self, *, history: bool = False) -> pl.DataFrame:
         """The decisions in force or, with `history`, also those overridden and undone."""
-        log = self._now().history
-        more = ("made_by", "undone_at", "undone_by", "in_force")
+        log = self._now().history.with_columns(waits=pl.col("in_force") & waits())
+        more = ("made_by", "undone_at", "undone_by", "in_force", "waits")
         return shown(log, *more) if history else shown(log.filter("in_force"))
+
+    def comments(self) -> pl.DataFrame:
+        """What people have written on places, apart from their decisions' notes."""
+        return shown_comments(self._now().comments)
 
     def changes(self) -> pl.DataFrame:
         """The places that the latest run added, dropped or relinked."""

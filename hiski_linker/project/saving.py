@@ -8,19 +8,31 @@ import polars as pl
 import sqlalchemy as sa
 
 from hiski_linker.gazetteer.named import NamedGazetteer
-from hiski_linker.linking.paths import node_of
+from hiski_linker.gazetteer.prepared import Prepared
+from hiski_linker.linking.following import ENDS, contradicted, set_aside, with_nodes
 from hiski_linker.linking.tables import PLACE, Linkage
 from hiski_linker.linking.views import level_names
 from hiski_linker.project.catch_up import catch_up
 from hiski_linker.project.changes import COMPARED, Changes, between_runs
 from hiski_linker.project.naming import COLUMNS
-from hiski_linker.store import Remembered, Store, decisions, gazetteers, memory, results, schema
+from hiski_linker.store import (
+    Remembered,
+    Store,
+    comments,
+    decisions,
+    gazetteers,
+    memory,
+    results,
+    schema,
+)
 from hiski_linker.store.dialects import replace_rows
+from hiski_linker.store.named_points import as_made
 
 
 def save_run(
     store: Store,
     used: Iterable[NamedGazetteer],
+    gazetteer: Prepared,
     linkage: Linkage,
     about: dict[str, Any],
     *,
@@ -34,7 +46,7 @@ def save_run(
         for name in store.replaced:
             gazetteers.forget(db, name)
         gazetteers.save_used(db, used)
-        _follow_places(db, linkage.nodes)
+        _follow_places(db, linkage, gazetteer)
         results.replace_all(db, linkage, about, store.revision_read)
         replace_rows(db, schema.changes, changed)
         replace_rows(db, schema.moves, pl.DataFrame() if moves is None else moves)
@@ -43,23 +55,37 @@ def save_run(
     return Changes(**Counter(changed["change"]), first_run=old.is_empty())
 
 
-def _follow_places(db: sa.Connection, nodes: pl.DataFrame) -> None:
-    """Give each decision its node in the new run, and that node's path if it was followed there."""
-    log = decisions.with_namesakes(db, decisions.history(db))
+def _follow_places(db: sa.Connection, linkage: Linkage, gazetteer: Prepared) -> None:
+    """Give each decision and comment its node in the new run, and that node's path if it moved."""
+    written = comments.versions(db).with_columns(decisions.place_key())
+    on_places = written.drop_nulls("path")
+    log, nodes = pl.concat([decisions.history(db), on_places], how="diagonal"), linkage.nodes
     if log.is_empty():
         return
+    log = decisions.with_namesakes(db, log)
     # The run matched only those in force, and the rest of a place's history goes with them.
-    in_force = log.filter("in_force")
-    heeded = in_force.select("identity", node_of(in_force, nodes)).unique("identity")
-    log = log.with_columns(node_of(log, nodes)).update(
-        heeded, on="identity", include_nulls=True, maintain_order="left"
-    )
+    in_force = with_nodes(log.filter("in_force"), nodes)
+    log = with_nodes(log, nodes)
+    for end, key in (("node_id", "identity"), ("same_id", "decision_id")):
+        heeded = in_force.select(key, end).unique(key)
+        log = log.update(heeded, on=key, include_nulls=True, maintain_order="left")
+    log = set_aside(log, _contradicted(in_force, linkage, gazetteer), nodes)
     named = nodes.select(*PLACE).hstack(level_names(nodes).select(*COLUMNS))
-    log = _renamed(log, log["node_id"], named, "")
-    targets = log.select(pl.col(f"same_{name}").alias(name) for name in PLACE)
-    log = _renamed(log, node_of(targets, nodes), nodes.select(*PLACE), "same_")
-    waits = pl.col("node_id").is_null()
-    replace_rows(db, schema.decisions, log.with_columns(pl.when(waits).then("namesakes")))
+    for end, prefix in ENDS.items():
+        log = _renamed(log, log[end], named.select(*PLACE) if prefix else named, prefix)
+        log = log.with_columns(pl.when(pl.col(end).is_null()).then(f"{prefix}namesakes"))
+    replace_rows(db, schema.decisions, as_made(log.drop_nulls("decision_id")))
+    followed = log.drop_nulls("comment_id").select(written.columns)
+    replace_rows(db, schema.comments, pl.concat([written.drop_nulls("decision_id"), followed]))
+
+
+def _contradicted(in_force: pl.DataFrame, linkage: Linkage, gazetteer: Prepared) -> set[int]:
+    """The run judged the decisions that it read. Its results judge those made meanwhile."""
+    judged: set[int] = set()
+    if linkage.decisions is not None:
+        judged = set(linkage.decisions["contradicted_at"].drop_nulls())
+        in_force = in_force.join(linkage.decisions, "decision_id", "anti")
+    return judged | contradicted(in_force, linkage.nodes, gazetteer)
 
 
 def _renamed(log: pl.DataFrame, ids: pl.Series, named: pl.DataFrame, prefix: str) -> pl.DataFrame:

@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Self
 import polars as pl
 import sqlalchemy as sa
 
+from hiski_linker.linking.following import waits
 from hiski_linker.linking.tables import CANDIDATES, Linkage
 from hiski_linker.linking.views import has_own_point
 from hiski_linker.project.doubts import doubt
 from hiski_linker.project.naming import Finder, Row
 from hiski_linker.project.search import EntrySearch
-from hiski_linker.store import decisions, gazetteers, results, schema
+from hiski_linker.store import comments, decisions, gazetteers, results, schema
 
 if TYPE_CHECKING:
     from hiski_linker.gazetteer.prepared import Prepared
@@ -57,8 +58,13 @@ class StoredRun:
     nodes: pl.DataFrame
     solved_revision: int
     """Of the decisions that `nodes` take in."""
-    history: pl.DataFrame
+    decided: pl.DataFrame
+    """The history of the decisions, without their notes."""
     revision: int
+    written: pl.DataFrame
+    """Every version of every note and comment."""
+    checksums: tuple[str, ...]
+    """Of the run's gazetteers."""
     finder: Finder
     sources: Sources
 
@@ -67,17 +73,23 @@ class StoredRun:
         nodes = results.load_nodes(db)
         solved, history = results.revision(db), decisions.history(db)
         run, revision = results.load_run(db), decisions.revision(db)
-        return cls(run, nodes, solved, history, revision, Finder(nodes), Sources())
+        checksums = tuple(gazetteers.catalogue(db).drop_nulls("position")["sha256"])
+        written, finder = comments.versions(db), Finder(nodes)
+        return cls(run, nodes, solved, history, revision, written, checksums, finder, Sources())
 
     def refreshed(self, db: sa.Connection) -> "StoredRun":
         """The store as this transaction sees it."""
         solved, revision = results.revision(db), decisions.revision(db)
+        versions = comments.revision(db)
         # Another thread may have seen a later moment than this transaction does.
-        if results.run_id(db) != self.run.run_id or revision < self.revision:
+        is_earlier = revision < self.revision or versions < self.written.height
+        if results.run_id(db) != self.run.run_id or is_earlier:
             return StoredRun.load(db)
         stored = self
         if revision != self.revision:
-            stored = replace(self, history=decisions.history(db, self.history), revision=revision)
+            stored = replace(self, decided=decisions.history(db, self.decided), revision=revision)
+        if versions != self.written.height:
+            stored = replace(stored, written=comments.versions(db, self.written))
         if solved != self.solved_revision:
             newer = results.load_nodes(db, since=self.solved_revision)
             nodes = pl.concat([self.nodes.join(newer, "node_id", "anti"), newer]).sort("node_id")
@@ -85,9 +97,20 @@ class StoredRun:
         return stored
 
     @cached_property
+    def history(self) -> pl.DataFrame:
+        """Every decision, oldest first, with its `note`."""
+        notes = comments.standing(self.written).select("decision_id", note="text")
+        return self.decided.join(notes, "decision_id", "left", maintain_order="left")
+
+    @cached_property
     def in_force(self) -> pl.DataFrame:
-        """The decisions in force on this run's places."""
-        return self.history.filter("in_force").drop_nulls("node_id")
+        """The decisions in force, less those that wait."""
+        return self.history.filter("in_force", ~waits())
+
+    @cached_property
+    def comments(self) -> pl.DataFrame:
+        """Those on places, as they now read."""
+        return comments.standing(self.written.filter(pl.col("decision_id").is_null()))
 
     @cached_property
     def places(self) -> pl.DataFrame:
@@ -109,10 +132,6 @@ class StoredRun:
         """The places that hold it, the nearest first."""
         parent_id = self.nodes["parent_id"][node_id]
         return [] if parent_id is None else [self.place(parent_id), *self.wider(parent_id)]
-
-    def stamp(self, node_id: int) -> int:
-        """The revision in which a decision on the place was last made, undone or redone."""
-        return max(self.history.filter(node_id=node_id)["revision"], default=0)
 
     def linkage(self, db: sa.Connection) -> Linkage:
         """What solving again starts from, which takes no candidates."""

@@ -8,9 +8,10 @@ from werkzeug.exceptions import HTTPException, InternalServerError
 from hiski_linker.errors import LinkerError, StoreError
 from hiski_linker.files.atomic import real_path
 from hiski_linker.project.decisions import signer
-from hiski_linker.project.editor import StaleView
+from hiski_linker.project.editor import NotYours
 from hiski_linker.project.points import ImplausiblePoint
 from hiski_linker.project.project import Project
+from hiski_linker.project.stamps import StaleView
 from hiski_linker.review import views
 from hiski_linker.review.changes import add_changes
 from hiski_linker.review.files import add_files
@@ -46,6 +47,10 @@ def _add_refusals(app: Flask) -> None:
     def stale(error: StaleView) -> tuple[Json, int]:
         now = {"decisions": views.decisions(error.decisions), "stamp": error.stamp}
         return {"error": str(error), "stale": now}, 409
+
+    @app.errorhandler(NotYours)
+    def not_yours(error: NotYours) -> tuple[Json, int]:
+        return {"error": str(error), "theirs": views.action(error.decisions)}, 409
 
     @app.errorhandler(ImplausiblePoint)
     def implausible(error: ImplausiblePoint) -> tuple[Json, int]:

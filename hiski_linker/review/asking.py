@@ -44,6 +44,14 @@ def point(sent: Sent) -> tuple[float, float] | None:
     return (number(sent, "lat"), number(sent, "lon")) if "lat" in sent else None
 
 
+def entry(sent: Sent, name: str) -> dict[str, Any] | None:
+    """As the page showed it, since a later gazetteer may give its id to another."""
+    if (shown := field(sent, name, dict)) is None:
+        return None
+    texts = {part: field(shown, part, str, required=True) for part in ("id", "name")}
+    return texts | {axis: number(shown, axis) for axis in ("lat", "lon")}
+
+
 def place(sent: Sent, path: str = "path", prefix: str = "") -> Place:
     level, key = (field(sent, prefix + name, str) or None for name in ("level", "key"))
     return Place(field(sent, path, str, required=True), level, key)

@@ -14,6 +14,7 @@ from hiski_linker.project.project import Project
 from hiski_linker.review import asking, views
 from hiski_linker.review.asking import Sent, body, field
 from hiski_linker.review.views import Json
+from hiski_linker.store.schema import ANSWER
 
 
 def add_changes(app: Flask, project: Project, usual_author: str | None) -> None:
@@ -34,8 +35,10 @@ def add_changes(app: Flask, project: Project, usual_author: str | None) -> None:
             asking.place(sent),
             point=asking.point(sent),
             same_as=None if same_as is None else asking.place(same_as),
-            seen=field(sent, "seen", int, required=True),
-            **{name: field(sent, name, str) for name in ("accept", "reject", "name", "note")},
+            seen=field(sent, "seen", str, required=True),
+            accept=asking.entry(sent, "accept"),
+            reject=asking.entry(sent, "reject"),
+            **{name: field(sent, name, str) for name in ("name", "note")},
             **{name: field(sent, name, bool) for name in ("absent", "confirm", "anyway")},
         )
         return told(outcome)
@@ -70,7 +73,8 @@ def add_changes(app: Flask, project: Project, usual_author: str | None) -> None:
         number = field(sent, "decision_id", int, required=True)
         if how == "redo":
             return told(editor(sent).redo(number))
-        return told(editor(sent).undo(number, whole=not sent.get("alone")))
+        whole, anyones = not sent.get("alone"), bool(sent.get("anyones"))
+        return told(editor(sent).undo(number, whole=whole, anyones=anyones))
 
     @app.post("/api/note")
     def note() -> Json:
@@ -78,21 +82,25 @@ def add_changes(app: Flask, project: Project, usual_author: str | None) -> None:
         number = field(sent, "decision_id", int, required=True)
         return told(editor(sent).edit_note(number, field(sent, "note", str)))
 
+    @app.post("/api/comment")
+    def comment() -> Json:
+        sent = body()
+        number, text = field(sent, "comment_id", int), field(sent, "note", str, required=True)
+        if number is None:
+            return editor(sent).comment(asking.place(sent), text)
+        return editor(sent).edit_comment(number, text)
+
     @app.post("/api/check")
     def check() -> Json:
         sent = body()
-        number = field(sent, "number", int, required=True)
-        drawn = project.audit.sample().filter(number=number, path=asking.place(sent).path)
-        if drawn.is_empty():
-            raise InputError("A new sample has been drawn, so this was not saved. Reload the page.")
-        if drawn["verdict"].item() not in (None, sent.get("seen")):
-            who, verdict = drawn.select("author", "verdict").row(0)
-            raise InputError(
-                f"{who} has meanwhile marked this link {verdict}, so yours was not saved. "
-                "Choose again to overrule."
-            )
-        verdict, note = (field(sent, name, str) for name in ("verdict", "note"))
-        project.audit.check(number, verdict, note=note, author=editor(sent).author)
+        seen = field(sent, "seen", dict, required=True)
+        project.audit.check(
+            field(seen, "number", int, required=True),
+            field(sent, "verdict", str),
+            note=field(sent, "note", str) or None,
+            author=editor(sent).author,
+            seen=seen,
+        )
         return {}
 
 
@@ -101,5 +109,5 @@ def _links(project: Project, sent: Sent) -> pl.DataFrame:
 
 
 def _digest(links: pl.DataFrame) -> str:
-    named = links.select(*PLACE, "geo_id").sort(pl.all())
+    named = links.select(*PLACE, *ANSWER).sort(pl.all())
     return hashlib.sha256(named.write_csv().encode()).hexdigest()

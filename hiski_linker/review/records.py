@@ -12,9 +12,9 @@ from hiski_linker.files.records import is_named
 from hiski_linker.files.sources import split_part
 from hiski_linker.files.table import ROW
 from hiski_linker.linking.link import answers_of
-from hiski_linker.linking.paths import node_of
 from hiski_linker.linking.tables import GEO
 from hiski_linker.project.decision_text import verdict_text
+from hiski_linker.project.decisions import shown
 from hiski_linker.project.naming import Place
 from hiski_linker.project.project import Project
 from hiski_linker.review.views import Json
@@ -77,11 +77,14 @@ class Records:
             pass
 
     def _decided(self, nodes: pl.DataFrame) -> pl.DataFrame:
-        """DECIDED for each node: the decisions on it, and then those on its wider places."""
-        made = self._project.decisions()
+        """DECIDED for each node: what people said of it, and then of its wider places."""
+        with self._project.reading() as (_, stored):
+            made, comments = shown(stored.in_force, "node_id"), stored.comments
         texts = pl.Series(list(map(verdict_text, made.iter_rows(named=True))), dtype=pl.String)
-        on = node_of(made, nodes)
-        made = made.select("note", "author", on=on, decision=nodes["name"].gather(on) + " " + texts)
+        names = nodes["name"].gather(made["node_id"])
+        made = made.select("note", "author", on="node_id", decision=names + " " + texts)
+        signed = pl.concat_str("author", "text", separator=": ", ignore_nulls=True)
+        made = pl.concat([made, comments.select(on="node_id", note=signed)], how="diagonal")
         reach, found = nodes.select("node_id", on="node_id"), []
         while reach.height:
             found.append(reach.join(made, "on", maintain_order="right"))

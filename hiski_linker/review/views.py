@@ -8,7 +8,7 @@ import polars as pl
 
 from hiski_linker.linking.tables import GEO, PLACE
 from hiski_linker.linking.views import has_own_point
-from hiski_linker.project.audit import Precision
+from hiski_linker.project.audit import LINK, Precision
 from hiski_linker.project.decision_text import verdict_text
 from hiski_linker.project.editor import Outcome
 from hiski_linker.project.explanation import Explanation
@@ -16,6 +16,7 @@ from hiski_linker.project.explanation_text import WITNESSES_SHOWN, name_text, po
 from hiski_linker.project.naming import Row
 from hiski_linker.project.search import EntrySearch
 from hiski_linker.project.type_codes import with_types_in_words
+from hiski_linker.store.audits import CHECK
 from hiski_linker.wording import percent
 
 Json = dict[str, Any]
@@ -96,6 +97,7 @@ def explanation(explained: Explanation, gazetteer: EntrySearch) -> Json:
         "nearby": places(nearby.head(MOST_NEARBY)),
         "witnesses": places(explained.witnesses.head(WITNESSES_SHOWN)),
         "decisions": decisions(explained.decisions),
+        "comments": explained.comments.to_dicts(),
         "stamp": explained.stamp,
         "areas": _areas(gazetteer, kinds | {node["geo_id"]: "candidate"}),
     }
@@ -107,7 +109,7 @@ def link_to_check(explained: Explanation, drawn: Row, gazetteer: EntrySearch) ->
     return explanation(explained, gazetteer) | {
         "node": place(explained.node | link),
         "candidates": [],
-        "audit": {name: drawn[name] for name in ("number", "verdict", "note", "author")},
+        "audit": {name: drawn[name] for name in ("number", *LINK, *CHECK)},
         "areas": _areas(gazetteer, {drawn["geo_id"]: "candidate"}),
     }
 

@@ -13,6 +13,7 @@ from hiski_linker.files.exports import check_export
 from hiski_linker.files.kinds import MODEL
 from hiski_linker.files.sources import Source
 from hiski_linker.files.ties import find_ties, shared_rows
+from hiski_linker.gazetteer.prepared import Prepared
 from hiski_linker.linking.link import link_places
 from hiski_linker.linking.views import has_own_point
 from hiski_linker.runs.gazetteers import gather_gazetteers
@@ -79,10 +80,10 @@ def _run(records: Source, gazetteer: Source, given: Options, *, of_parishes: boo
             "Names among the neighbours that are no known parish, and were left out: "
             f"{len(unknown)}, such as {unknown[0]!r}."
         )
-    if decided is not None and decided.height:
+    if linkage.decisions is not None:
         from hiski_linker.project.decision_text import unused_notes
 
-        notes += unused_notes(decided, linkage.nodes)
+        notes += unused_notes(linkage.decisions, linkage.nodes)
     result = Result(
         linkage, inputs, geo, gazetteers, notes, request.records, protected, of_parishes
     )
@@ -93,7 +94,7 @@ def _run(records: Source, gazetteer: Source, given: Options, *, of_parishes: boo
             request.progress("Saving to the store", 0, 0)
             contents = (inputs.parishes, inputs.neighbours, model)
             remembered = to_remember(store, request, given, recalled, contents)
-            result = _save(store, result, remembered, shared)
+            result = _save(store, result, prepared, remembered, shared)
     return result
 
 
@@ -125,7 +126,13 @@ def _answering_nodes(nodes: pl.DataFrame) -> pl.Series:
     return nodes.select(pl.when(is_lost).then("parent_id").otherwise("node_id")).to_series()
 
 
-def _save(store: "Store", result: Result, remembered: "Remembered", shared: pl.DataFrame) -> Result:
+def _save(
+    store: "Store",
+    result: Result,
+    prepared: Prepared,
+    remembered: "Remembered",
+    shared: pl.DataFrame,
+) -> Result:
     from hiski_linker.project.saving import save_run
 
     node = _answering_nodes(result.linkage.nodes).gather(result.geo["node_id"])
@@ -138,6 +145,6 @@ def _save(store: "Store", result: Result, remembered: "Remembered", shared: pl.D
     )
     run = about(result.inputs, remembered.options.get("parishes"))
     changes = save_run(
-        store, result.gazetteers, result.linkage, run, remembered=remembered, moves=moves
+        store, result.gazetteers, prepared, result.linkage, run, remembered=remembered, moves=moves
     )
     return replace(result, changes=changes)

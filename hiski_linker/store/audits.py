@@ -10,7 +10,7 @@ from hiski_linker.store.dialects import insert_frame
 from hiski_linker.store.memory import as_parquet
 from hiski_linker.store.schema import SAMPLE, audit_links, audits, read_frame
 
-CHECK = ("verdict", "note", "author", "checked_at")
+CHECK = ("verdict", "note", "author", "checked_at", "note_author")
 
 _LATEST = sa.select(sa.func.max(audits.c.audit_id)).scalar_subquery()
 _LINKS = sa.select(*audit_links.c[*SAMPLE]).order_by(*audit_links.primary_key)
@@ -34,7 +34,11 @@ def sample(db: sa.Connection) -> pl.DataFrame:
 
 def checks(db: sa.Connection) -> pl.DataFrame:
     """The checked links of every audit, the oldest first."""
-    return read_frame(db, _LINKS.where(audit_links.c.verdict.is_not(None)))
+    return read_frame(db, _LINKS.where(audit_links.c.checked_at.is_not(None)))
+
+
+def ever_drawn(db: sa.Connection) -> pl.DataFrame:
+    return read_frame(db, _LINKS)
 
 
 def add(db: sa.Connection, about: dict[str, Any], links: pl.DataFrame, drawn: pl.DataFrame) -> None:

@@ -12,6 +12,7 @@ import sqlalchemy as sa
 from hiski_linker.linking.paths import identity_key, namesakes
 from hiski_linker.linking.tables import PLACE
 from hiski_linker.store.dialects import insert_frame
+from hiski_linker.store.named_points import as_made, with_corrections
 from hiski_linker.store.schema import decisions, nodes, read_frame
 
 
@@ -43,14 +44,15 @@ def history(db: sa.Connection, known: pl.DataFrame | None = None) -> pl.DataFram
     log = read_frame(db, sa.select(decisions).where(decisions.c.revision > since))
     log = log.with_columns(place_key())
     if known is not None:
-        log = pl.concat([known.drop("in_force").join(log, "decision_id", "anti"), log])
+        log = pl.concat([as_made(known).drop("in_force").join(log, "decision_id", "anti"), log])
+    log = with_corrections(log.sort("decision_id"))
     standing = pl.col("undone_at").is_null()
     rejection = pl.col("verdict") == "reject"
     number = pl.col("decision_id")
     on_place = pl.when(standing & ~rejection).then(number).max().over("identity")
     on_entry = pl.when(standing).then(number).max().over("identity", "entry_id", "entry_name")
     in_force = standing & (number == on_entry) & (rejection | (number == on_place))
-    return log.sort("decision_id").with_columns(in_force=in_force)
+    return log.with_columns(in_force=in_force)
 
 
 def with_namesakes(db: sa.Connection, log: pl.DataFrame) -> pl.DataFrame:
@@ -58,7 +60,11 @@ def with_namesakes(db: sa.Connection, log: pl.DataFrame) -> pl.DataFrame:
     if log.is_empty():
         return log
     places = read_frame(db, sa.select(*nodes.c["node_id", *PLACE]))
-    return log.with_columns(pl.col("namesakes").fill_null(namesakes(log, places)))
+    others = log.select(**{name: f"same_{name}" for name in PLACE})
+    return log.with_columns(
+        pl.col("namesakes").fill_null(namesakes(log, places)),
+        pl.col("same_namesakes").fill_null(namesakes(others, places)),
+    )
 
 
 def add(db: sa.Connection, made: pl.DataFrame, by: str | None) -> list[int]:

@@ -8,7 +8,7 @@ from hiski_linker.store.dialects import extensions_tables
 from hiski_linker.store.faults import NOT_OURS, refusal
 from hiski_linker.store.location import Location
 
-HEAD = "0002"
+HEAD = "0003"
 """The newest migration. Known here so that opening a current store need not import Alembic."""
 
 # Not Alembic's usual name, so that another program's database is never taken for ours.

@@ -110,16 +110,17 @@ changes = _table("changes", CHANGES)
 SIGNED: dict[str, Any] = {
     **DECISIONS,
     **dict.fromkeys(("region", "parish", "village", "farm"), pl.String),  # its path, by level
-    **dict.fromkeys(("note", "author", "decided_at"), pl.String),
-    "node_id": pl.Int64,  # null while the run lacks its place
-    "namesakes": pl.String,  # only then: see `linking.paths.namesakes`
+    **dict.fromkeys(("author", "decided_at"), pl.String),
+    **dict.fromkeys(("node_id", "same_id"), pl.Int64),  # null while it waits for that place
+    # Only then: see `linking.paths.namesakes`.
+    **dict.fromkeys(("namesakes", "same_namesakes"), pl.String),
 }
 decisions = _table(
     "decisions",
     {
         "decision_id": pl.Int64,
         **SIGNED,
-        "made_by": pl.String,  # the author, or whoever imported it or edited its note
+        "made_by": pl.String,  # the author, or whoever imported it
         "made_in": pl.Int64,  # a revision, shared by all that one action made
         **dict.fromkeys(("undone_at", "undone_by"), pl.String),
         "revision": pl.Int64,  # rises with every decision made, undone or redone
@@ -127,6 +128,14 @@ decisions = _table(
     sa.Index("decisions_by_revision", "revision"),
     key=("decision_id",),
 )
+
+COMMENT: dict[str, Any] = {
+    "comment_id": pl.Int64,  # shared by its versions
+    "decision_id": pl.Int64,  # if it is that decision's note. If not, it has a place:
+    **{name: SIGNED[name] for name in (*PLACE, "node_id", "namesakes")},
+    **dict.fromkeys(("text", "author", "written_at"), pl.String),
+}
+comments = _table("comments", {"revision": pl.Int64, **COMMENT}, key=("revision",))
 
 audits = _table(
     "audits",
@@ -146,7 +155,7 @@ SAMPLE: dict[str, Any] = {
     **{name: kind for name, kind in GEO.items() if name not in ("geo_status", "geo_probability")},
     "place_draw": pl.Int64,  # its turn in the sample of places, from 0, or null
     "row_draws": pl.String,  # its rows' turns in the sample of rows, parted by spaces
-    **dict.fromkeys(("verdict", "note", "author", "checked_at"), pl.String),
+    **dict.fromkeys(("verdict", "note", "author", "checked_at", "note_author"), pl.String),
 }
 """Links as they were when drawn."""
 audit_links = _table("audit_links", {"audit_id": pl.Int64, **SAMPLE}, key=("audit_id", "number"))

@@ -107,7 +107,8 @@ class Store:
             self.revision_read = decisions.revision(db)
             in_force = decisions.history(db).filter("in_force")
             self.decisions_read = in_force["decision_id"].to_list()
-            return decisions.with_namesakes(db, in_force).select(*DECISIONS, "namesakes")
+            named = decisions.with_namesakes(db, in_force)
+            return named.select("decision_id", *DECISIONS, "namesakes", "same_namesakes")
 
     def remembered(self) -> Remembered:
         if self.is_empty:

@@ -11,7 +11,11 @@ from hiski_linker.serving import listen
 from tests.review.harness import Server, decided
 
 PLACE = {"path": "Hauckala\nHaukivesi\nLounasmaa", "level": "village"}
-ABSENT = {**PLACE, "absent": True, "seen": 0}
+
+
+@pytest.fixture
+def absent(project):
+    return {**PLACE, "absent": True, "seen": project.explain("Hauckala").stamp}
 
 
 @pytest.fixture
@@ -32,15 +36,15 @@ def client(project):
         {"Sec-Fetch-Site": "same-site"},
     ],
 )
-def test_other_sites_are_refused(client, project, headers):
+def test_other_sites_are_refused(client, project, absent, headers):
     for path in ("/api/queue", "/download/geocoded.csv"):
         assert client.get(path, headers=headers).status_code in (400, 403)
-    assert client.post("/api/decide", json=ABSENT, headers=headers).status_code in (400, 403)
+    assert client.post("/api/decide", json=absent, headers=headers).status_code in (400, 403)
     assert project.decisions().is_empty()
 
 
-def test_the_page_itself_is_served_and_cannot_be_framed(client):
-    answer = client.post("/api/decide", json=ABSENT, headers={"Origin": "http://localhost"})
+def test_the_page_itself_is_served_and_cannot_be_framed(client, absent):
+    answer = client.post("/api/decide", json=absent, headers={"Origin": "http://localhost"})
     assert answer.json["node"]["geo_status"] == "manual"
     assert "frame-ancestors 'none'" in answer.headers["Content-Security-Policy"]
     assert "Access-Control-Allow-Origin" not in answer.headers
@@ -48,10 +52,18 @@ def test_the_page_itself_is_served_and_cannot_be_framed(client):
 
 @pytest.mark.parametrize(
     "body",
-    [[], {}, {**ABSENT, "path": 5}, {**PLACE, "absent": True}, {**PLACE, "seen": 0, "lat": "x"}],
+    [
+        [],
+        {},
+        {"path": 5},
+        {"seen": None},
+        {"seen": "0"},
+        {"absent": None, "lat": "x"},
+        {"absent": None, "accept": {"id": "x014"}},
+    ],
 )
-def test_a_faulty_decision_gets_a_message(client, project, body):
-    answer = client.post("/api/decide", json=body)
+def test_a_faulty_decision_gets_a_message(client, project, absent, body):
+    answer = client.post("/api/decide", json=body and absent | body)
     assert (answer.status_code, bool(answer.json["error"])) == (400, True)
     assert project.decisions().is_empty()
 
@@ -87,7 +99,7 @@ def test_a_failure_of_the_program_is_not_blamed_on_the_connection(tab, monkeypat
     tab.says("#toast.error", "failed with ZeroDivisionError")
 
 
-def test_a_page_of_another_origin_can_neither_read_nor_write(tab, project):
+def test_a_page_of_another_origin_can_neither_read_nor_write(tab, project, absent):
     attempts = """async ([url, sent]) => {
         const body = JSON.stringify(sent);
         const json = {"Content-Type": "application/json"};
@@ -100,6 +112,6 @@ def test_a_page_of_another_origin_can_neither_read_nor_write(tab, project):
     }"""
     with Server(Response("<p>Another site", content_type="text/html")) as other:
         tab.page.goto(other.url)
-        assert tab.page.evaluate(attempts, [tab.url, ABSENT]) == [False, False, False]
+        assert tab.page.evaluate(attempts, [tab.url, absent]) == [False, False, False]
     assert decided(project) == []
-    assert tab.visit().page.evaluate(attempts, [tab.url, ABSENT]) == [True, True, False]
+    assert tab.visit().page.evaluate(attempts, [tab.url, absent]) == [True, True, False]

@@ -6,6 +6,7 @@ import pytest
 
 import hiski_linker
 from benchmarks.accuracy import scoring
+from hiski_linker import InputError
 from hiski_linker.project.naming import Place
 from hiski_linker.project.precision import draw, estimate
 
@@ -120,3 +121,42 @@ def test_a_sheet_that_repeats_a_verdict_leaves_its_note_and_author(project):
     project.audit.check(1, "right", note="On the map", author="Anna")
     project.audit.import_checks(sheet, author="Bo")
     assert project.audit.sample()["note", "author"].rows() == [("On the map", "Anna"), (None, "Bo")]
+
+
+def test_a_new_verdict_leaves_the_note_and_its_author(project):
+    def held():
+        return project.audit.sample()["verdict", "author", "note", "note_author"].row(0)
+
+    sheet = project.audit.draw(2).head(1).select("number", "place", verdict=pl.lit("unsure"))
+    project.audit.check(1, "right", note="On the map", author="Anna")
+    project.audit.check(1, "wrong", author="Bo")
+    assert held() == ("wrong", "Bo", "On the map", "Anna")
+    project.audit.import_checks(sheet, author="Cy")
+    assert held() == ("unsure", "Cy", "On the map", "Anna")
+    project.audit.check(1, "unsure", note="Too faint", author="Bo")
+    assert held() == ("unsure", "Cy", "Too faint", "Bo")
+    project.audit.check(1, None)
+    assert project.audit.draw(3)["verdict", "note"].row(0) == (None, "Too faint")
+
+
+def test_verdicts_on_links_that_have_since_moved_give_no_figure(project, store, example, tmp_path):
+    seen = project.audit.draw(5).row(0, named=True)
+    project.audit.export(tmp_path / "old.csv")
+    sheet = pl.read_csv(tmp_path / "old.csv").with_columns(verdict=pl.lit("right"))
+    moved = pl.read_csv(example / "gazetteer.csv").with_columns(pl.col("lat") + 0.3)
+    hiski_linker.link(example / "records.csv", moved, store=store)
+    project.audit.import_checks(sheet)
+    found = project.audit.precision()
+    assert (found.by_place, found.by_row) == (None, None)
+    assert "5 found right count as unsure" in str(found)
+
+    assert project.audit.draw(5)["place"].equals(sheet["place"])
+    for old in (sheet, sheet.select("number", "place", "verdict")):
+        with pytest.raises(InputError, match="has another link"):
+            project.audit.import_checks(old)
+    with pytest.raises(InputError, match="new sample"):
+        project.audit.check(1, "right", seen=seen)
+    assert project.audit.precision().checked == 0
+    rounded = project.audit.sample().with_columns(pl.col("geo_lat", "geo_lon").round(2))
+    project.audit.import_checks(rounded.with_columns(verdict=pl.lit("right")))
+    assert project.audit.precision().by_place.value == 1

@@ -5,18 +5,10 @@ import pytest
 
 import hiski_linker
 from hiski_linker import InputError, Project
-from hiski_linker.project.editor import StaleView
 from hiski_linker.project.naming import Place
+from hiski_linker.project.stamps import StaleView
 from tests.store.harness import dump
-
-NIEMI = Place("Niemi\nHaukivesi\nLounasmaa", "village")
-KOSKI = Place("Koski\nHaukivesi\nLounasmaa", "village")
-LOST = Place("Myllykylä\nKorpisalo\nLounasmaa", "village")
-
-
-def answer(project, place):
-    node = project.explain(place).node
-    return node["geo_status"], node["geo_id"]
+from tests.store.places import KOSKI, LOST, NIEMI, answer
 
 
 def test_a_decision_on_a_stale_view_is_shown_the_newer_one(any_store, link):
@@ -60,14 +52,57 @@ def test_a_redo_does_not_replace_a_colleagues_later_decision(project):
     assert answer(project, NIEMI) == ("manual", "x133")
 
 
-def test_an_edited_note_keeps_the_decider_and_the_old_note(project, store, run):
-    project.decide(NIEMI, accept="x133", note="Mpa", author="Anna")
-    assert (
-        run("decide", "--edit", 1, "--note", "Map\0", "--author", "Bo", "--store", store).code == 0
-    )
-    history = project.decisions(history=True).select("note", "author", "made_by", "in_force")
-    assert history.rows() == [("Mpa", "Anna", "Anna", False), ("Map", "Anna", "Bo", True)]
-    assert "not in force" in run("decide", "--edit", 1, "--note", "x", "--store", store).err
+def test_a_redo_does_not_replace_what_a_colleague_has_redone(project):
+    anna, bo = project.editor("Anna"), project.editor("Bo")
+    for editor, verdict in ((bo, {"accept": "x133"}), (anna, {"absent": True})):
+        editor.decide(NIEMI, **verdict)
+        editor.undo()
+    bo.redo()
+    with pytest.raises(InputError, match="decided since"):
+        anna.redo()
+    assert answer(project, NIEMI) == ("manual", "x133")
+
+
+def test_a_colleagues_decision_is_undone_only_on_purpose(project, store, run):
+    for place in (NIEMI, KOSKI):
+        project.decide(place, absent=True, author="Anna")
+    with pytest.raises(InputError, match=r"someone else's.*\n.*Anna"):
+        project.editor("Bo").undo(1)
+    assert project.decisions().height == 2
+    project.editor("Bo").undo(1, anyones=True)
+    assert run("decide", "--undo", 2, "--author", "Bo", "--store", store).code == 0
+    assert project.decisions(history=True)["undone_by"].to_list() == ["Bo", "Bo"]
+
+
+def test_only_the_answer_that_was_seen_is_confirmed(project):
+    seen = project.explain(KOSKI)
+    project.decide(parish="Haukivesi", point=(63.7, 23.5), anyway=True)
+    assert answer(project, KOSKI) != ("linked", seen.node["geo_id"])
+    with pytest.raises(StaleView, match="answer has changed"):
+        project.decide(KOSKI, confirm=True, seen=seen.stamp)
+    project.decide(KOSKI, accept=seen.node["geo_id"], seen=seen.stamp)
+    assert answer(project, KOSKI) == ("manual", "x078")
+
+
+def test_an_id_from_an_earlier_run_means_no_other_entry_or_place(project, store, example):
+    seen, links = project.explain(NIEMI), project.queue(status="linked")
+    entry = seen.candidates.row(0, named=True)
+    records, entries = (pl.read_csv(example / name) for name in ("records.csv", "gazetteer.csv"))
+    hiski_linker.link(records.filter(pl.col("village") != "Koski"), store=store)
+    with pytest.raises(StaleView, match="linked again"):
+        project.decide(seen.node["node_id"], absent=True, seen=seen.stamp)
+    with pytest.raises(StaleView, match="linked again"):
+        project.decide(NIEMI, same_as=LOST, seen=seen.stamp)
+
+    hiski_linker.link(records, entries.with_columns(pl.col("lat") + 0.3), store=store)
+    assert answer(project, NIEMI) == ("linked", entry["id"])
+    with pytest.raises(StaleView, match="linked again"):
+        project.decide(NIEMI, reject="x133", seen=seen.stamp)
+    with pytest.raises(InputError, match="no longer the Niemi that you saw"):
+        project.decide(NIEMI, accept=entry)
+    with pytest.raises(InputError, match="None of these"):
+        project.editor().confirm_all(links)
+    assert project.decisions().is_empty()
 
 
 def test_a_place_that_is_the_same_as_another_takes_its_answer(project, store, example, run):
@@ -89,26 +124,13 @@ def test_places_are_never_the_same_in_a_circle(project, store):
     for place, other in ((LOST, KOSKI), (LOST, LOST)):
         with pytest.raises(InputError, match=r"in turn the same|itself"):
             project.decide(place, same_as=other)
+    with pytest.raises(InputError, match="inside this one"):
+        project.decide(parish="Haukivesi", same_as=KOSKI)
     assert dump(store) == earlier
     overriding = project.decide(NIEMI, absent=True)
     project.decide(LOST, same_as=KOSKI)
     with pytest.raises(InputError, match="in turn the same"):
         project.undo(overriding["decision_id"])
-
-
-def test_a_named_point_can_be_found_and_linked_to(project, store, example, linked_bytes, tmp_path):
-    own = project.decide(LOST, point="61°27'N 24°57'E", name="Vanha mylly")["entry_id"]
-    assert project.search("vanha myly")["id"][0] == own
-    project.decide("Saari", "Korpisalo", accept=own)
-    project.decide(KOSKI, same_as=NIEMI)
-    table = hiski_linker.link(example / "records.csv", store=store).table.filter(geo_id=own)
-    assert table["geo_name", "geo_lat", "geo_probability"].rows() == [("Vanha mylly", 61.45, 1)] * 2
-    made = project.decisions()
-    project.export("decisions", tmp_path / "decisions.xlsx")
-    store.write_bytes(linked_bytes)
-    colleague = Project(store)
-    colleague.import_decisions(tmp_path / "decisions.xlsx")
-    assert colleague.decisions().equals(made)
 
 
 @pytest.mark.parametrize(

@@ -22,8 +22,8 @@ KEPT = sorted(path.stem for path in FOLDER.glob("*.sqlite"))
 def kept(any_store, monkeypatch):
     """Put a kept store, not yet migrated, into each kind of database."""
 
-    def put(name):
-        source = FOLDER / f"{name}.sqlite"
+    def put(name, folder=FOLDER):
+        source = folder / f"{name}.sqlite"
         if "://" not in any_store:
             return shutil.copy(source, any_store)
         tables = sa.MetaData()
@@ -85,6 +85,43 @@ def test_undo_brings_back_a_kept_stores_own_results(kept, release):
     project.decide("Hauckala", absent=True)
     project.undo()
     assert (project.places().rows(), project.candidates().rows()) == before
+
+
+def test_edited_notes_go_to_their_writers_and_leave_one_decision(kept, tmp_path):
+    with connect(shutil.copy(FOLDER / "0.2.0.sqlite", tmp_path)) as db:
+        log, links = (
+            sa.Table(name, sa.MetaData(), autoload_with=db) for name in ("decisions", "audit_links")
+        )
+        rows = db.execute(log.select().order_by("decision_id")).mappings().all()
+        same = {"verdict": "same", "same_path": rows[0]["path"], "same_level": "village"}
+        # As that version saved an edit: a copy with the new note, made by whoever edited it.
+        later = [
+            {**rows[0], "note": "Reworded"},
+            {**rows[0], "note": "Bo's", "made_by": "Bo"},
+            {**rows[0], "note": "Taken back", "made_by": "Cy", "undone_at": rows[0]["decided_at"]},
+            {**rows[5], **same, "undone_at": None},
+        ]
+        for number, row in enumerate(later, 11):
+            db.execute(
+                log.insert(), row | dict.fromkeys(("decision_id", "made_in", "revision"), number)
+            )
+        db.exec_driver_sql("UPDATE run SET revision = 13")
+        db.exec_driver_sql("INSERT INTO audits (audit_id) VALUES (1)")
+        db.execute(links.insert(), {"audit_id": 1, "number": 1, "note": "Map", "author": "Bo"})
+    store = kept("0.2.0", tmp_path)
+    project = hiski_linker.Project(store)
+    explained = project.explain("Niemi", "Haukivesi")
+    assert explained.decisions["decision_id", "author", "note"].rows() == [
+        (12, "example", "Reworded")
+    ]
+    assert explained.comments["author", "note"].rows() == [("Bo", "Bo's")]
+    assert project.audit.sample()["note", "note_author"].rows() == [("Map", "Bo")]
+    with connect(store) as db:
+        texts = set(map(tuple, db.exec_driver_sql("SELECT author, text FROM comments")))
+    assert {("example", "A made-up decision"), ("Cy", "Taken back")} <= texts
+    project.undo(12)
+    assert project.explain("Niemi", "Haukivesi").node["geo_status"] == "linked"
+    assert project.explain("Hauckala").node["geo_id"] == "x101"
 
 
 def test_work_goes_on_in_a_kept_store(kept, tmp_path, example):

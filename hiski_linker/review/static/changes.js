@@ -1,10 +1,10 @@
 // Everything that writes to the store. Each says what it did, and what else that changed.
 
 import { STATUSES, button, byId, counted, element, number } from "./dom.js";
-import { remember } from "./memory.js";
+import { author, remember } from "./memory.js";
 import { ask, complain, tell } from "./messages.js";
 import { decisionText } from "./panel/decisions.js";
-import { idOf, nameOf, placeOf, widerOf } from "./places.js";
+import { idOf, nameOf, placeOf, pointOf, widerOf } from "./places.js";
 import { CHECKS } from "./queue.js";
 import { get, post } from "./server.js";
 
@@ -13,6 +13,12 @@ const CHANGES_NAMED = 3;
 
 // Whether the message on screen is about it.
 const isTold = (action) => Boolean(byId(`action-${action.decision_id}`)?.offsetParent);
+
+// What confirming the place meant while it had this answer.
+function answerOf(node) {
+  const entry = { id: node.geo_id, name: node.geo_name, ...pointOf(node) };
+  return { confirm: false, ...(entry.id ? { accept: entry } : { ...pointOf(node), anyway: true }) };
+}
 
 export class Changes {
   #view;
@@ -23,7 +29,7 @@ export class Changes {
   }
 
   #post(path, sent) {
-    return post(path, { ...sent, author: byId("author").value });
+    return post(path, { ...sent, author: author() });
   }
 
   async decide(verdict, { goOn } = {}) {
@@ -31,7 +37,7 @@ export class Changes {
     if (!view.shown) return;
     const { node, stamp } = view.shown;
     const sent = { ...placeOf(node), ...verdict, note: byId("note").value, seen: stamp };
-    const outcome = await this.#insist(sent);
+    const outcome = await this.#insist(sent, node);
     if (!outcome) return;
     if (byId("note").value === sent.note) view.keepNote("", node);
     this.#announce("Saved", outcome, "undo");
@@ -42,25 +48,27 @@ export class Changes {
     else await view.open(node);
   }
 
-  // The server refuses a decision over one not yet seen, and an implausible point, until told again.
-  async #insist(sent) {
+  // The server refuses a decision on a place that has changed, and an implausible point.
+  async #insist(sent, node) {
     try {
       return await this.#post("decide", sent);
     } catch (error) {
       if (!error.stale && !error.implausible) throw error;
-      const again = await (error.stale ? this.#overrule(error, sent) : this.#vouch(error, sent));
-      return again && this.#insist({ ...sent, ...again });
+      const again = await (error.stale ? this.#overrule(error, sent, node) : this.#vouch(error, sent));
+      return again && this.#insist({ ...sent, ...again }, node);
     }
   }
 
-  async #overrule({ stale }, sent) {
+  async #overrule({ stale, message }, sent, node) {
     await this.#view.open(sent);
+    const title = `${nameOf(sent)} changed while you had it open`;
+    if (!stale.decisions.length) {
+      await ask(title, element("p", message), ["Look again"]);
+      return null;
+    }
     const now = stale.decisions.map((made) => element("div.decision", decisionText(made)));
-    const choice = await ask(`${nameOf(sent)} changed while you had it open`, now, [
-      "Keep that",
-      "Save mine over it",
-    ]);
-    return choice !== "Keep that" && { seen: stale.stamp };
+    const choice = await ask(title, now, ["Keep that", "Save mine over it"]);
+    return choice !== "Keep that" && { seen: stale.stamp, ...(sent.confirm && answerOf(node)) };
   }
 
   async #vouch({ message }, { lat, lon }) {
@@ -81,6 +89,10 @@ export class Changes {
   async acceptAll() {
     const { filters } = this.#view.queue;
     const { links, records, expected_false: wrong, digest } = await get("links", filters);
+    if (await this.#view.queue.hasUnseenLinks()) {
+      await this.#view.refresh();
+      throw new Error("The list changed meanwhile, so nothing was accepted. Look again.");
+    }
     const note = element("input", { placeholder: "Note for all of them", ariaLabel: "Note" });
     const said = [
       `They stand for ${counted(records, "record")}. By the model's own estimate, `,
@@ -101,7 +113,7 @@ export class Changes {
   async reverse(how, number, { alone } = {}) {
     const view = this.#view;
     if (!number) {
-      const { action } = await get(how, { author: byId("author").value });
+      const { action } = await get(how, { author: author() });
       if (!action) return tell(`You have nothing to ${how}.`);
       const isOpen = action.count === 1 && view.shown && idOf(action) === idOf(view.shown.node);
       if (!isOpen && !isTold(action)) {
@@ -114,23 +126,34 @@ export class Changes {
       }
       number = action.decision_id;
     }
-    const outcome = await this.#post(how, { decision_id: number, alone });
+    const sent = { decision_id: number, alone };
+    const outcome = await this.#post(how, sent).catch((error) => this.#undoTheirs(error, sent));
+    if (!outcome) return;
     this.#announce(how === "undo" ? "Undone" : "Redone", outcome, how === "undo" ? "redo" : "undo");
     if (outcome.action.count > 1) await view.refresh();
     else if (outcome.node) await view.open(outcome.node);
   }
 
-  async saveNote(made, note) {
-    await this.#post("note", { decision_id: made.decision_id, note });
-    remember(`edit ${made.decision_id}`, null);
+  async #undoTheirs(error, sent) {
+    if (!error.theirs) throw error;
+    const title = `Undo a decision by ${error.theirs.author ?? "someone else"}?`;
+    const made = element("div.decision", decisionText(error.theirs));
+    const choice = await ask(title, made, ["Keep it", "Undo it"]);
+    return choice !== "Keep it" && this.#post("undo", { ...sent, anyones: true });
+  }
+
+  // A decision's "note" or a "comment". `draft` is what the browser kept it under.
+  async write(kind, sent, draft) {
+    await this.#post(kind, sent);
+    remember(draft, null);
     await this.#view.open(this.#view.shown.node);
   }
 
   async check(verdict) {
     const view = this.#view;
     const { node, audit } = view.shown;
-    const sent = { ...placeOf(node), number: audit.number, verdict, seen: audit.verdict };
-    await this.#post("check", { ...sent, note: byId("note").value }).catch(async (error) => {
+    const sent = { seen: audit, verdict, note: byId("note").value };
+    await this.#post("check", sent).catch(async (error) => {
       if (error.isRefusal) await view.open(node);
       throw error;
     });

@@ -5,10 +5,10 @@ import { Changes } from "./changes.js";
 import { bindFilters, offerFilters, withinFilter } from "./filters.js";
 import { bindKeys } from "./keys.js";
 import { PlaceMap } from "./map/map.js";
-import { recall, remember, rememberFor } from "./memory.js";
+import { rememberFor } from "./memory.js";
 import { complain } from "./messages.js";
 import { toggleSources } from "./panel/sources.js";
-import { nameOf, placeOf } from "./places.js";
+import { entryOf, nameOf, placeOf } from "./places.js";
 import { around, groundOf } from "./scene.js";
 import { Search } from "./search.js";
 import { download, get } from "./server.js";
@@ -26,13 +26,13 @@ const act = {
   leaveAudit: inTurn((row) => view.filter({ show: "all", find: "" }, row)),
   toggleSources,
 
-  accept: ifIdle((entry) => changes.decide({ accept: entry.id }, { goOn: true })),
-  choose: ifIdle((entry) => changes.decide({ accept: entry.id })),
-  reject: ifIdle((entry) => changes.decide({ reject: entry.id })),
+  accept: ifIdle((entry) => changes.decide({ accept: entryOf(entry) }, { goOn: true })),
+  choose: ifIdle((entry) => changes.decide({ accept: entryOf(entry) })),
+  reject: ifIdle((entry) => changes.decide({ reject: entryOf(entry) })),
   sameAs: ifIdle((row) => changes.decide({ same_as: placeOf(row) })),
   place: ifIdle((point, name) => changes.decide({ ...point, name })),
   reverse: ifIdle((...which) => changes.reverse(...which)),
-  saveNote: ifIdle((made, note) => changes.saveNote(made, note)),
+  write: ifIdle((...what) => changes.write(...what)),
   check: ifIdle((verdict) => changes.check(verdict)),
 
   propose: (point) => search.propose(point),
@@ -78,6 +78,7 @@ const clicks = {
 for (const [id, work] of Object.entries(clicks)) byId(id).onclick = () => work();
 bindFilters(inTurn((changed) => view.filter(changed)));
 bindKeys(act);
+byId("author").addEventListener("input", () => view.showAuthor());
 window.onpopstate = inTurn(() => view.followAddress());
 
 function offerDownloads(files) {
@@ -91,19 +92,11 @@ function offerDownloads(files) {
   );
 }
 
-// Starting the command with another --author brings that name back.
-function offerAuthor(usual) {
-  const field = byId("author");
-  field.value = recall(`author ${usual}`) ?? usual;
-  field.oninput = () => remember(`author ${usual}`, field.value);
-}
-
 inTurn(async () => {
   const project = await get("project");
-  rememberFor(project.identity);
+  rememberFor(project.identity, project.author ?? "");
   const textContent = project.name.split(/[\\/]/).at(-1);
   Object.assign(byId("store"), { textContent, title: project.name });
-  offerAuthor(project.author ?? "");
   offerFilters(project);
   offerDownloads(project.downloads);
   view.everywhere = project.ground.map((point) => around(point));

@@ -7,6 +7,9 @@ const names = (row) => row.path.split("\n");
 export const nameOf = (row) => (names(row)[0] || "(no name)") + (row.key ? ` [${row.key}]` : "");
 export const widerOf = (row) => names(row).slice(1).filter(Boolean).join(", ");
 
+// An entry as it was shown. Its id alone may mean another by the time that it is chosen.
+export const entryOf = ({ id, name, lat, lon }) => ({ id, name, lat, lon });
+
 export const pointOf = (row) => ({ lat: row.geo_lat, lon: row.geo_lon });
 
 // An entry's point is the gazetteer's. Only one that the places around it reveal is in doubt.

@@ -84,6 +84,18 @@ export class Queue {
     }
   }
 
+  // Whether the server has links for this list that are not the ones on screen.
+  async hasUnseenLinks() {
+    const limit = byId("more").hidden ? this.#rows.length + PAGE : this.#rows.length;
+    const { rows } = await get("queue", { ...this.filters, limit });
+    const isSeen = (row) => {
+      const listed = this.#rows[this.#items.get(idOf(row))?.position];
+      if (!listed) return !byId("more").hidden;
+      return ["geo_status", "geo_id", "geo_name"].every((part) => listed[part] === row[part]);
+    };
+    return rows.some((row) => row.geo_status === "linked" && !isSeen(row));
+  }
+
   has(place) {
     return this.#items.has(idOf(place));
   }

@@ -119,6 +119,13 @@ export class View {
     });
   }
 
+  // What can be edited depends on who one is.
+  showAuthor() {
+    if (!this.shown) return;
+    showPlace(this.shown, this.#act);
+    byId("note").value ||= recall(`note ${idOf(this.shown.node)}`) ?? "";
+  }
+
   #close(message, how) {
     this.shown = null;
     writeAddress(this.queue.filters, null, how);

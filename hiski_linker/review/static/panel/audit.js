@@ -23,8 +23,8 @@ export function auditCards({ node, audit }, act) {
       "?",
     ),
     element("div.checks", Object.entries(CHECKS).map(choice)),
-    audit.verdict &&
-      element("p.quiet", joined(`Checked: ${CHECKS[audit.verdict]}`, audit.author, audit.note)),
+    audit.verdict && element("p.quiet", joined(`Checked: ${CHECKS[audit.verdict]}`, audit.author)),
+    audit.note && element("p.quiet", joined(`Note: ${audit.note}`, audit.note_author)),
     element(
       "p.hint",
       "A check measures the links and changes none. ",

@@ -53,10 +53,12 @@ export function showSamePlaces(rows, { node }, act) {
   );
 }
 
-export function showPoint(point, { node }, act) {
+export function showPoint(point, { node, decisions }, act) {
+  // Under its present name it corrects the point, for the places linked to that too.
+  const placed = decisions.find((made) => made.verdict === "place");
   const name = element("input", {
     id: "point-name",
-    value: node.name,
+    value: placed?.entry_name ?? node.name,
     maxLength: 200,
     autocomplete: "off",
   });

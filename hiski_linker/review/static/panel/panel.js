@@ -5,7 +5,7 @@ import { nameOf } from "../places.js";
 import { auditCards } from "./audit.js";
 import { candidates } from "./cards.js";
 import { context } from "./context.js";
-import { decisionCard } from "./decisions.js";
+import { commentCards, decisionCard } from "./decisions.js";
 import { sources } from "./sources.js";
 
 export function showPlace(shown, act) {
@@ -16,7 +16,11 @@ export function showPlace(shown, act) {
   fill(
     byId("heading"),
     heading(shown, act),
-    !audit && [outcome(shown), shown.decisions.map((made) => decisionCard(made, act))],
+    !audit && [
+      outcome(shown),
+      shown.decisions.map((made) => decisionCard(made, act)),
+      commentCards(shown, act),
+    ],
     sources(node),
   );
   const parts = [candidates(shown, act), context(shown, act)];
