@@ -6,6 +6,7 @@ from typing import NamedTuple
 import polars as pl
 
 from hiski_linker.errors import InputError
+from hiski_linker.linking.views import has_own_point
 from hiski_linker.project.decision_text import decision_text
 from hiski_linker.project.decisions import shown
 from hiski_linker.project.stored_run import StoredRun
@@ -28,7 +29,7 @@ class _Seen(NamedTuple):
     run: str
     subject: str  # the place, and the gazetteers that gave the entries their ids
     decided: str  # the revision in which a decision on it was last made, undone or redone
-    answer: str
+    answer: str  # less a point that it only borrows, which shifts with every run
 
 
 def stamp(stored: StoredRun, node_id: int) -> str:
@@ -62,7 +63,7 @@ def _seen(stored: StoredRun, node_id: int) -> _Seen:
         stored.run.run_id,
         _digest(node.select(place_key()).item(), stored.checksums),
         str(max(stored.history.filter(node_id=node_id)["revision"], default=0)),
-        _digest(node.select(*ANSWER).row(0)),
+        _digest(node["geo_status"].item(), node.filter(has_own_point()).select(*ANSWER).rows()),
     )
 
 

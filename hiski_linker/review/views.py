@@ -8,7 +8,8 @@ import polars as pl
 
 from hiski_linker.linking.tables import GEO, PLACE
 from hiski_linker.linking.views import has_own_point
-from hiski_linker.project.audit import LINK, Precision
+from hiski_linker.project.audit import LINK
+from hiski_linker.project.audit_figures import Precision
 from hiski_linker.project.decision_text import verdict_text
 from hiski_linker.project.editor import Outcome
 from hiski_linker.project.explanation import Explanation

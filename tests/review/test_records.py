@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 import hiski_linker
 from hiski_linker.linking.tables import GEO
+from hiski_linker.review.records import Records
 
 
 @pytest.fixture
@@ -92,3 +93,14 @@ def test_names_are_shown_as_text(review, marked_up):
     for part in ("#queue", "#heading", "#found", "#toast", "#popup", "#sources"):
         tab.says(part, markup)
     expect(tab("img")).to_have_count(0)
+
+
+def test_the_table_has_comments_and_no_decision_that_waits(project, store, example, tmp_path):
+    project.decide("Koski", "Haukivesi", same_as="Hauckala", note="A respelling")
+    project.editor("Bo").comment({"village": "Koski", "parish": "Haukivesi"}, "Is it?")
+    records = example / "fewer.csv"
+    pl.read_csv(example / "records.csv").remove(village="Hauckala").write_csv(records)
+    hiski_linker.link(records, store=store)
+    Records(project).write(tmp_path / "out.csv")
+    row = pl.read_csv(tmp_path / "out.csv").filter(village="Koski", parish="Haukivesi")
+    assert row["geo_status", "geo_decision", "geo_note"].row(0) == ("linked", None, "Bo: Is it?")
