@@ -1,6 +1,6 @@
 """Records: reduced to their distinct places, and joined back to the results, in Polars alone."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
@@ -21,6 +21,10 @@ from hiski_linker.names.marks import names_nothing
 YEARS = ("first_year", "last_year")
 NAMES = tuple(name for name in PLACES if name not in ("records", *YEARS))
 """The columns of PLACES that tell one place from another."""
+
+# For a format that keeps points of its own: the answer's point goes into it, and a decision has
+# overruled the one that it had.
+WRITTEN, OVERRULED = "geo_is_written", "geo_overrules"
 
 
 @dataclass(frozen=True)
@@ -62,7 +66,7 @@ def read_records(
     place_levels: Sequence[str] = (),
     *,
     crs: str | None = None,
-    encoding: str | None = None,
+    encoding_of: Callable[[Source], str | None] = lambda source: None,
 ) -> tuple[list[RecordFile], pl.DataFrame]:
     """The files, and their places: NAMES, `parish_code` and `records`. Places may repeat."""
     check_place_levels(place_levels)
@@ -74,7 +78,11 @@ def read_records(
     empty = []
     for source in as_list(sources):
         table = read_table(
-            source, "The table of records", expect=expect, encoding=encoding, records=True
+            source,
+            "The table of records",
+            expect=expect,
+            encoding=encoding_of(source),
+            records=True,
         )
         if table.height == 0:
             empty.append(f"{table.name} has no rows below its header.")

@@ -15,7 +15,7 @@ from hiski_linker.linking.findings import read_findings
 from hiski_linker.linking.following import solve_heeding
 from hiski_linker.linking.model import Model, from_json
 from hiski_linker.linking.neighbours import add_neighbours
-from hiski_linker.linking.nodes import build_nodes, find_ends
+from hiski_linker.linking.nodes import build_nodes
 from hiski_linker.linking.rows import geo_of_places, with_borrowed_answers, with_same_places
 from hiski_linker.linking.search import best_ranks
 from hiski_linker.linking.snapshots import snapshots
@@ -51,11 +51,6 @@ def link_places(
         return run(places, None)
     nodes, _ = build_nodes(places, listed, gazetteer)
     return solve_heeding(decisions, nodes, gazetteer, partial(run, places))
-
-
-def answers_of(places: pl.DataFrame, nodes: pl.DataFrame) -> pl.DataFrame:
-    """What `link_places` gives each place, from the nodes of an earlier run."""
-    return geo_of_places(nodes, find_ends(places, nodes), places)
 
 
 def _link(

@@ -63,7 +63,7 @@ def import_sheet(
     outdated = ~there & pl.col("row").is_in(older.implode())
     new = _signed_by_editor(made.filter(~there & ~outdated), stored, author)
     verdicts.add(db, new, author)
-    noted = rows.join(made.filter(~there), "row", "anti").drop_nulls("note")
+    noted = rows.join(made.filter(~there), "row", "anti")
     written = _write_notes(db, stored.refreshed(db), noted, author)
     unknown = [
         label(Place.of(row, "" if row["node_id"] is None else "same_")._asdict())
@@ -71,6 +71,19 @@ def import_sheet(
     ]
     counts = (new.height, len(made.filter(there)), len(made.filter(outdated)))
     return Imported(*counts, (*dict.fromkeys(unknown),), written)
+
+
+def unimported(db: sa.Connection, stored: StoredRun, sheet: Sheet) -> str | None:
+    """What to say of a sheet's first row that the store has never had, in force or undone."""
+    rows = completed_rows(db, stored, sheet, None, True)
+    made = rows.filter(pl.col("verdict") != "comment")
+    new = made.join(_meetings(made, stored.history).filter(_agree()), "row", "anti")
+    for number in pl.concat([new, _with_new_texts(rows, stored)])["row"].sort().head(1):
+        return (
+            f"{sheet.name}, row {number}: the store lacks this decision or its note. "
+            "Bring it in with `hiski-linker decide --import`."
+        )
+    return None
 
 
 def _signed_by_editor(new: pl.DataFrame, stored: StoredRun, author: str | None) -> pl.DataFrame:
@@ -93,13 +106,7 @@ def _write_notes(
 
     They are comments, and the notes of rows that add no decision.
     """
-    notes = stored.written.select("decision_id", "text").join(stored.decided, "decision_id")
-    on_places = stored.written.drop_nulls("path").with_columns(decisions.place_key())
-    known = pl.concat(part.select("identity", note="text") for part in (notes, on_places))
-    rows = rows.join(
-        known.with_columns(pl.col("note").str.strip_chars()), ["identity", "note"], "anti"
-    )
-    rows = rows.unique(["identity", "note", "author"], maintain_order=True)
+    rows = _with_new_texts(rows, stored).unique(["identity", "note", "author"], maintain_order=True)
     agreeing = _meetings(rows, stored.history.filter("in_force")).filter(_agree(), _same("author"))
     decision_of = dict(agreeing.select("row", "decision_id").rows())
     written = []
@@ -110,6 +117,14 @@ def _write_notes(
             continue
         written.append(comments.on_place(row, row["note"], row["author"], row["decided_at"]))
     return comments.save(db, written).height
+
+
+def _with_new_texts(rows: pl.DataFrame, stored: StoredRun) -> pl.DataFrame:
+    notes = stored.written.select("decision_id", "text").join(stored.decided, "decision_id")
+    on_places = stored.written.drop_nulls("path").with_columns(decisions.place_key())
+    text = pl.col("text").str.strip_chars()
+    known = pl.concat(part.select("identity", note=text) for part in (notes, on_places))
+    return rows.drop_nulls("note").join(known, ["identity", "note"], "anti", maintain_order="left")
 
 
 def _same(column: str) -> pl.Expr:

@@ -57,17 +57,9 @@ def _answer_text(row: Row, prefix: str) -> str:
     return f"{name} ({entry_id})" if entry_id else placed
 
 
-def unused_notes(in_force: pl.DataFrame, nodes: pl.DataFrame) -> list[str]:
+def unused_notes(in_force: pl.DataFrame, nodes: pl.DataFrame) -> Iterator[str]:
     """Remarks on those of `Linkage.decisions` that did not reach a run's table."""
-    outranked = in_force.filter(nodes["known_lat"].gather(in_force["node_id"]).is_not_null())
-    return [
-        f"Decisions on places whose rows came with a point: {outranked.height:,}, such as "
-        f"{label(first)}. Those rows keep their own points, unless you blank them."
-        for first in outranked.head(1).iter_rows(named=True)
-    ] + list(_waiting_notes(in_force.filter(waits()), nodes))
-
-
-def _waiting_notes(waiting: pl.DataFrame, nodes: pl.DataFrame) -> Iterator[str]:
+    waiting = in_force.filter(waits())
     unused, has_place = "Decisions kept but not used, as", pl.col("node_id").is_not_null()
     contradicted = waiting.drop_nulls("contradicted_at")
     lost = waiting.filter(~has_place, pl.col("contradicted_at").is_null())

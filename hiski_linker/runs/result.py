@@ -1,9 +1,10 @@
 """What `link` and `locate_parishes` return."""
 
 import json
+from collections import ChainMap
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,11 +14,20 @@ import polars as pl
 from hiski_linker.errors import InputError
 from hiski_linker.files.atomic import PathLike, atomic_path, check_distinct
 from hiski_linker.files.columns import prefix
-from hiski_linker.files.exports import prepare, staged_table
+from hiski_linker.files.exports import is_tree, prepare, staged_table
 from hiski_linker.files.frames import is_pandas, like
+from hiski_linker.files.gramps import places as gramps
 from hiski_linker.files.kinds import MODEL
-from hiski_linker.files.records import RecordFile, geo_columns, join_back, set_names
+from hiski_linker.files.records import (
+    OVERRULED,
+    WRITTEN,
+    RecordFile,
+    geo_columns,
+    join_back,
+    set_names,
+)
 from hiski_linker.files.sources import Source
+from hiski_linker.files.writers.export import is_sure_point
 from hiski_linker.linking import views
 from hiski_linker.linking.tables import GEO, Linkage
 from hiski_linker.runs.inputs import Inputs
@@ -27,6 +37,10 @@ if TYPE_CHECKING:
     from hiski_linker.gazetteer.named import NamedGazetteer
     from hiski_linker.project.saving import Changes
 
+LOCATED_PARISHES = (
+    *("parish", "region", *GEO, "villages", "linked", "records"),
+    *(name for name in views.PARISH_RESULTS if name not in GEO),
+)
 _TITLE_ROLES = ("village", "place", "farm", "parish", "parish_code", "region", "country")
 
 
@@ -84,10 +98,15 @@ class Result:
         return self.linkage.model
 
     def write(
-        self, path: PathLike, *, source_title: str | None = None, source_year: int | None = None
+        self,
+        path: PathLike,
+        *,
+        rough_points: bool = False,
+        source_title: str | None = None,
+        source_year: int | None = None,
     ) -> None:
         """Write `table` in the format that the extension names, whole or not at all."""
-        with self._staged(path, source_title, source_year):
+        with self._staged(path, rough_points, source_title, source_year):
             pass
 
     def save_model(self, path: PathLike) -> None:
@@ -102,43 +121,64 @@ class Result:
         path.write_text(json.dumps(self.model, ensure_ascii=False) + "\n", encoding="utf-8")
 
     def _staged(
-        self, path: PathLike, source_title: str | None = None, source_year: int | None = None
+        self,
+        path: PathLike,
+        rough_points: bool,
+        source_title: str | None = None,
+        source_year: int | None = None,
     ) -> AbstractContextManager[None]:
         check_distinct(path, self._protected)
         files = self.inputs.files
         citation: dict[str, Any] = {"source_title": source_title, "source_year": source_year}
         if self._of_parishes:
             return staged_table(self._rows(), path, separator=files[0].table.separator, **citation)
-        return staged_records(files, self.geo.select(*GEO), path, **citation)
+        return staged_records(files, self.geo.drop("node_id"), path, rough_points, **citation)
 
     def _rows(self) -> pl.LazyFrame:
         if not self._of_parishes:
-            return join_back(self.inputs.files, self.geo.select(*GEO))
+            return join_back(_with_points(self.inputs.files, self.geo), self.geo.select(*GEO))
         named = views.parishes(self.linkage.nodes).lazy().drop_nulls("parish")
-        first = ["parish", "region", *GEO]
-        return named.select(*first, pl.exclude(*first, "parish_id", "node_id"))
+        return named.select(LOCATED_PARISHES)
 
     def __repr__(self) -> str:
         rows = sum(file.table.height for file in self.inputs.files)
         return f"<Result: {counted(self.linkage.nodes.height, 'place')} in {counted(rows, 'row')}>"
 
 
+def _with_points(files: Sequence[RecordFile], geo: pl.DataFrame) -> list[RecordFile]:
+    def filled(file: RecordFile) -> RecordFile:
+        rows = geo[next(iter(file.sets.values())).index]
+        return replace(file, table=gramps.with_points(file.table, rows, rows[OVERRULED]))
+
+    return [filled(file) if gramps.takes_points(file.table) else file for file in files]
+
+
 def staged_records(
-    files: Sequence[RecordFile], geo: pl.DataFrame, path: PathLike, **citation: Any
+    files: Sequence[RecordFile],
+    geo: pl.DataFrame,
+    path: PathLike,
+    rough_points: bool = False,
+    **citation: Any,
 ) -> AbstractContextManager[None]:
     """The records with each place's row of `geo`, as `staged_table` writes them.
 
     A format that has one point for a row takes that of the first set.
     """
     separator, first = files[0].table.separator, set_names(files)[0]
-    rows = join_back(files, prepare(geo, path, separator))
+    if is_tree(path):
+        written = pl.col("geo_lat").is_not_null() if rough_points else is_sure_point()
+        events = geo.with_columns(written.alias(WRITTEN))[files[0].sets[first].index]
+        return staged_table(events, path, sources=[file.table for file in files])
+    filled = [file.table for file in _with_points(files, geo)]
+    geo, tables = prepare(geo.drop(OVERRULED), filled, path)
+    rows = join_back([replace(f, table=t) for f, t in zip(files, tables, strict=True)], geo)
     sets = [file.sets[first].roles for file in files if first in file.sets]
     return staged_table(
         rows,
         path,
         separator=separator,
         verbatim=rows.collect_schema(),
-        headers=files[0].table.headers,
+        headers=ChainMap(*(dict(table.headers) for table in tables)),
         prefix=prefix(first),
         sources=[file.table for file in files],
         titles=[roles[role] for role in _TITLE_ROLES for roles in sets if role in roles],

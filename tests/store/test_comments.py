@@ -62,8 +62,11 @@ def test_comments_travel_in_a_sheet(project, store, linked_bytes, tmp_path):
     project.export("comments", tmp_path / "comments.csv")
     store.write_bytes(linked_bytes)
     colleague = Project(store)
+    with pytest.raises(InputError, match="row 2: the store lacks"):
+        colleague.export("comments", tmp_path / "comments.csv")
     assert [colleague.import_decisions(tmp_path / "comments.csv").comments for _ in "12"] == [2, 0]
     assert colleague.comments().equals(written)
+    assert colleague.export("comments", tmp_path / "comments.csv") == 2
 
 
 def test_what_one_changes_in_a_sheet_is_not_signed_by_the_rows_author(project):
