@@ -4,7 +4,6 @@ A link is judged as it was when drawn. Correcting it afterwards changes nothing 
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import polars as pl
 import sqlalchemy as sa
@@ -14,72 +13,20 @@ from hiski_linker.files.atomic import PathLike, check_distinct
 from hiski_linker.files.exports import check_sheet, write_table
 from hiski_linker.files.sources import Source
 from hiski_linker.linking.paths import node_of
+from hiski_linker.project.audit_figures import Precision, is_link, precision_of
 from hiski_linker.project.audit_sheets import VERDICTS, as_sheet, read_checks, unimported
 from hiski_linker.project.decisions import signature
 from hiski_linker.project.naming import Place, Row, label, written
-from hiski_linker.project.precision import CONFIDENCE, Estimate, draw, estimate
+from hiski_linker.project.precision import draw
 from hiski_linker.project.stored_run import StoredRun
 from hiski_linker.store import Store, audits, decisions
 from hiski_linker.store.schema import SAMPLE
-from hiski_linker.wording import counted, percent
 
 USUAL_SIZE = 100  # gives about ±5 points at a precision of 95%, in an afternoon's checking
 MAX_SIZE = 10_000
 MAX_SEED = 2**63 - 1
-
-
-@dataclass(frozen=True)
-class Precision:
-    """Printing it gives a paragraph to publish."""
-
-    model_by_place: float | None
-    """The mean probability of the present links, which is no measurement."""
-    model_by_row: float | None
-    audit: Row | None = None
-    """When it was drawn, its `seed` and `size`, and from how many `places` and `records`."""
-    by_place: Estimate | None = None
-    by_row: Estimate | None = None
-    sampled: int = 0
-    checked: int = 0
-    since_relinked: int = 0
-    """Sampled links that the model, and not a person, has changed since."""
-
-    def __str__(self) -> str:
-        progress = f"{self.checked:,} of the sample's {counted(self.sampled, 'link')} checked"
-        if not (self.audit and (self.by_place or self.by_row)):
-            return f"{self._model_text()} " + (
-                f"Audit: {progress}." if self.audit else "No audit has checked this."
-            )
-        text = (
-            f"Audit: {progress}, drawn at random on {self.audit['drawn_at'][:10]} (seed "
-            f"{self.audit['seed']}) from the model's links for "
-            f"{counted(self.audit['places'], 'place')} and "
-            f"{counted(self.audit['records'], 'row')}. "
-            f"{_text('place', self.by_place)}{_text('row', self.by_row)}"
-            "These are the links as drawn, before any corrections."
-        )
-        if self.since_relinked:
-            text += f" The model has since changed {self.since_relinked:,} of the sample's links."
-        return text
-
-    def _model_text(self) -> str:
-        if self.model_by_place is None:
-            return "The model has no undecided links to estimate."
-        return (
-            f"The model's own estimate is that {percent(self.model_by_place)} of its links are "
-            f"right by place, and {percent(self.model_by_row)} by row."
-        )
-
-
-def _text(unit: str, found: Estimate | None) -> str:
-    if found is None:
-        return ""
-    untold = f", with {found.untold:,} unsure or skipped" if found.untold else ""
-    return (
-        f"Precision by {unit}: {percent(found.value)} ({CONFIDENCE:.0%} interval "
-        f"{percent(found.low)} to {percent(found.high)}; {found.right:,} of "
-        f"{found.right + found.wrong:,} right{untold}). "
-    )
+LINK = ("path", "geo_id", "geo_name", "geo_lat", "geo_lon")
+"""What a checker judges."""
 
 
 class Audit:
@@ -121,8 +68,13 @@ class Audit:
         *,
         note: str | None = None,
         author: str | None = None,
+        seen: Row | None = None,
     ) -> None:
-        """Give one of VERDICTS, or None to clear it, for a place or a number of the sample."""
+        """Give one of VERDICTS, or None to clear it, for a place or a number of the sample.
+
+        Its note stays unless another is given, and "" clears it. `seen` is the row of the sample
+        that the person saw: the link, and any verdict on it, must still be the same.
+        """
         if verdict not in (None, *VERDICTS):
             raise InputError(f"{verdict!r} is not a verdict. Give one of {', '.join(VERDICTS)}.")
         with self._store.writing() as db:
@@ -134,7 +86,10 @@ class Audit:
             if found.is_empty():
                 what = label(link._asdict()) if isinstance(link, Place) else f"Number {link}"
                 raise InputError(f"{what} is not in the audit's sample.")
-            audits.check(db, [_signed(found["number"][0], verdict, note, author)])
+            held = found.row(0, named=True)
+            if seen is not None:
+                _check_seen(held, seen)
+            audits.check(db, [_checked(held, verdict, note, author)])
 
     def check_export(self, path: PathLike) -> None:
         """Raise if `export` would. Ask before a new draw: after it, the old sheet is not taken."""
@@ -157,47 +112,22 @@ class Audit:
         """Take a sheet's verdicts, all or none, and count them. A blank one changes nothing."""
         with self._store.writing() as db:
             sample = audits.sample(db)
-            read = read_checks(sheet, encoding, sample)
-            # A row that adds nothing must not cost a check its note or its author.
-            held = read.join(sample, on=["number", "verdict"], suffix="_held")
-            known = held.filter(
-                pl.col("note").fill_null(pl.col("note_held")).eq_missing(pl.col("note_held"))
-            )
-            rows = read.join(known, "number", "anti").rows()
-            audits.check(db, [_signed(n, verdict, note, author) for n, verdict, note in rows])
+            read = read_checks(sheet, encoding, sample, audits.ever_drawn(db))
+            held = {row["number"]: row for row in sample.iter_rows(named=True)}
+            checks = [_checked(held[n], verdict, note, author) for n, verdict, note in read.rows()]
+            # A verdict that the sheet only repeats keeps the time at which it was given.
+            audits.check(db, [new for new in checks if _says(new) != _says(held[new["link"]])])
         return read.height
 
     def precision(self) -> Precision:
         with self._store.reading() as db:
-            nodes, audit, sample = self._run(db).nodes, audits.latest(db), audits.sample(db)
-        sure, rows = pl.col("geo_probability"), pl.col("own_records")
-        stated = nodes.filter(_is_link(), sure.is_not_null())
-        means = stated.select(sure.mean(), by_row=(sure.dot(rows) / rows.sum()).fill_nan(None))
-        model_by_place, model_by_row = means.row(0)
-        if audit is None:
-            return Precision(model_by_place, model_by_row)
-        places, by_rows = _verdicts(sample, audit["drawn_at"])
-        now = nodes.select(pl.col("geo_status", "geo_id").gather(node_of(sample, nodes)))
-        changed = (now["geo_status"] != "manual") & now["geo_id"].ne_missing(sample["geo_id"])
-        return Precision(
-            model_by_place,
-            model_by_row,
-            audit,
-            estimate(places, audit["places"]),
-            estimate(by_rows, audit["records"]),
-            sampled=sample.height,
-            checked=sample["verdict"].count(),
-            since_relinked=int(changed.sum()),
-        )
-
-
-def _is_link() -> pl.Expr:
-    return (pl.col("geo_status") == "linked") & (pl.col("own_records") > 0)
+            stored, audit, sample = self._run(db), audits.latest(db), audits.sample(db)
+        return precision_of(stored, audit, sample)
 
 
 def _links(nodes: pl.DataFrame) -> pl.DataFrame:
     """In an order that depends on nothing but the places."""
-    links = nodes.filter(_is_link()).with_columns(records="own_records")
+    links = nodes.filter(is_link()).with_columns(records="own_records")
     return links.sort(decisions.place_key()).select(name for name in SAMPLE if name in links)
 
 
@@ -225,28 +155,25 @@ def _with_checks(sample: pl.DataFrame, earlier: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _signed(number: int, verdict: str | None, note: str | None, author: str | None) -> Row:
-    signed = signature(note, author)
-    return {"link": number, "verdict": verdict, "checked_at": signed.pop("decided_at"), **signed}
+def _checked(held: Row, verdict: str | None, note: str | None, author: str | None) -> Row:
+    """The verdict and the note each keep their author unless they change."""
+    signed, check = signature(note, author), {name: held[name] for name in audits.CHECK}
+    if verdict != held["verdict"]:
+        check |= {"verdict": verdict, "author": signed["author"]}
+    if note is not None and signed["note"] != held["note"]:
+        check |= {"note": signed["note"], "note_author": signed["note"] and signed["author"]}
+    return check | {"link": held["number"], "checked_at": signed["decided_at"]}
 
 
-def _verdicts(sample: pl.DataFrame, drawn_at: str) -> tuple[list[str | None], list[str | None]]:
-    """On the places and on the rows drawn, as far as the checking has reached.
+def _says(check: Row) -> tuple[str | None, str | None]:
+    return check["verdict"], check["note"]
 
-    A link skipped on the way counts as untold: leaving out the hard ones would flatter the rest.
-    """
-    turns = pl.col("row_draws").str.split(" ").cast(pl.List(pl.Int64))
-    sample = sample.with_columns(turns)
-    # A verdict kept from an earlier audit does not show that the checker got that far.
-    is_checked = pl.col("verdict").is_not_null()
-    passed = is_checked & ((pl.col("checked_at") >= drawn_at) | is_checked.cum_min())
-    reached = sample.filter(passed)["number"].max() or 0
-    ahead = sample.filter(pl.col("number") > reached)
-    places, rows = (
-        drawn.drop_nulls(turn).filter(pl.col(turn) < min(firsts.drop_nulls(), default=MAX_SIZE))
-        for drawn, turn, firsts in (
-            (sample, "place_draw", ahead["place_draw"]),
-            (sample.explode("row_draws"), "row_draws", ahead["row_draws"].list.min()),
+
+def _check_seen(held: Row, seen: Row) -> None:
+    if any(held[name] != seen.get(name) for name in LINK):
+        raise InputError("A new sample has been drawn, so this was not saved. Look again.")
+    if held["verdict"] not in (None, seen.get("verdict")):
+        raise InputError(
+            f"{held['author']} has meanwhile marked this link {held['verdict']}, so yours was not "
+            "saved. Choose again to overrule."
         )
-    )
-    return places["verdict"].to_list(), rows["verdict"].to_list()

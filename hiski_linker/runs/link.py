@@ -12,6 +12,7 @@ from hiski_linker.files.builtin import download_notes
 from hiski_linker.files.kinds import MODEL
 from hiski_linker.files.sources import Source, as_list
 from hiski_linker.files.ties import find_ties, shared_rows
+from hiski_linker.gazetteer.prepared import Prepared
 from hiski_linker.linking.link import link_places
 from hiski_linker.linking.views import has_own_point
 from hiski_linker.runs.gazetteers import gather_gazetteers
@@ -80,10 +81,10 @@ def _run(records: Source, gazetteer: Source, given: Options, *, of_parishes: boo
             "Names among the neighbours that are no known parish, and were left out: "
             f"{len(unknown)}, such as {unknown[0]!r}."
         )
-    if decided is not None and decided.height:
+    if linkage.decisions is not None:
         from hiski_linker.project.decision_text import unused_notes
 
-        notes += unused_notes(decided, linkage.nodes)
+        notes += unused_notes(linkage.decisions, linkage.nodes)
     result = Result(
         linkage, inputs, geo, gazetteers, notes, request.records, protected, of_parishes
     )
@@ -94,7 +95,7 @@ def _run(records: Source, gazetteer: Source, given: Options, *, of_parishes: boo
             request.progress("Saving to the store", 0, 0)
             contents = (inputs.parishes, inputs.neighbours, model)
             remembered = to_remember(store, request, given, recalled, contents)
-            result = _save(store, result, linked, remembered, shared)
+            result = _save(store, result, linked, prepared, remembered, shared)
     return result
 
 
@@ -125,7 +126,12 @@ def _answering_nodes(nodes: pl.DataFrame) -> pl.Series:
 
 
 def _save(
-    store: "Store", result: Result, linked: Linked, remembered: "Remembered", shared: pl.DataFrame
+    store: "Store",
+    result: Result,
+    linked: Linked,
+    prepared: Prepared,
+    remembered: "Remembered",
+    shared: pl.DataFrame,
 ) -> Result:
     from hiski_linker.project.saving import save_run
 
@@ -140,6 +146,6 @@ def _save(
     run = about(result.inputs, remembered.options.get("parishes"))
     run["copied_points"] = linked.copies.rows()
     changes = save_run(
-        store, result.gazetteers, result.linkage, run, remembered=remembered, moves=moves
+        store, result.gazetteers, prepared, result.linkage, run, remembered=remembered, moves=moves
     )
     return replace(result, changes=changes)
