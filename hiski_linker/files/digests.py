@@ -30,7 +30,8 @@ def file_digest(path: Path) -> str:
 @cache
 def code_digest(package: str) -> str:
     """Stands for one of our packages, so that nothing cached outlives the code that made it."""
-    return key_of([*map(_sha256, sorted((Path(__file__).parents[1] / package).glob("*.py")))])
+    folder = Path(__file__).parents[1] / package
+    return key_of([*map(_sha256, sorted([*folder.rglob("*.py"), *folder.rglob("*.toml")]))])
 
 
 def _sha256(path: Path) -> str:

@@ -54,7 +54,7 @@ def solve_again(
     is_fixed = pl.int_range(pl.len()) >= len(inside)
     rows = rows[kept].with_columns(
         renumbered("parent"),
-        pl.when(~is_fixed).then(pl.col("name", "listed_as", "recorded_lat", "recorded_lon")),
+        pl.when(~is_fixed).then(pl.col("listed_as", "recorded_lat", "recorded_lon")),
         is_fixed=is_fixed,
         is_open=is_fixed,
     )

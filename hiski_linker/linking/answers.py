@@ -26,7 +26,7 @@ from hiski_linker.linking.radii import (
     with_radii,
 )
 from hiski_linker.linking.tables import LEVELS
-from hiski_linker.linking.tree import COUNTRY, FREE, PARISH, REGION, VILLAGE
+from hiski_linker.linking.tree import COUNTRY, FARM, FREE, PARISH, REGION, VILLAGE
 from hiski_linker.solver.arrays import Bools, Floats, Ints, group_argmax, group_sum
 from hiski_linker.solver.geometry import from_space, great_circle_km, to_space
 
@@ -131,7 +131,12 @@ def _own_points(
     names = _of_entries(gazetteer.name.gather, np.where(rank > areas.ENTRY, entry, -1))
     inside = pl.select(pl.concat_str(names, labels, separator=", ", ignore_nulls=True))
     unknown = np.full(len(tree), np.nan)
-    level, named = np.where(tree.level == FREE, usual, stated), inside.to_series().replace("", None)
+    classes = gazetteer.classes
+    as_place, as_farm = classes.priors[classes.type[gazetteer.entry_class[entry]]].T
+    is_house = (rank == areas.ENTRY) & ((entry < 0) | (as_farm > as_place))
+    usual[tree.is_house & is_house] = FARM
+    is_free = (tree.level == FREE) | tree.is_house
+    level, named = np.where(is_free, usual, stated), inside.to_series().replace("", None)
     return Points(source, entry, points, level, labels, named, unknown, unknown, unknown)
 
 

@@ -198,6 +198,7 @@ def _of_options(state: State, weighed: Weighed, parts: Floats) -> Candidates:
     options, is_area = weighed.options, weighed.options.rank > ENTRY
     in_field = parts @ state.model.field_shares
     in_field = np.where(is_area, in_field + AREA_ANYWHERE * (parts[:, -1] - in_field), in_field)
+    may_be_parent = state.tree.bracketed[options.node] | state.tree.repeats[options.node] & ~is_area
     return replace(
         _lost(options.node, weighed.prior),
         space=options.space,
@@ -206,8 +207,8 @@ def _of_options(state: State, weighed: Weighed, parts: Floats) -> Candidates:
         far=options.weight[:, FAR],
         in_field=chance_outside(state, options, in_field),
         area=np.where(options.entry >= 0, state.task.gazetteer.within.lies_in[options.entry], -1),
-        # A name in brackets may well be another of the same entry's.
-        entry=np.where(state.tree.bracketed[options.node], -1, options.entry),
+        # A name in brackets, or a town's written twice, may well be the same entry's.
+        entry=np.where(may_be_parent, -1, options.entry),
         rank=options.rank,
         radius_km=options.radius_km * is_area,
         is_lost=np.zeros(len(is_area), bool),

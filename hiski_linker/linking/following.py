@@ -99,8 +99,8 @@ def contradicted(found: pl.DataFrame, nodes: pl.DataFrame, gazetteer: "Prepared"
     area = np.where(entry >= 0, gazetteer.within.own_area[entry], -1)
 
     def holds(points: Floats) -> Bools:
-        at, end = gazetteer.areas_at(to_space(np.nan_to_num(points))), gazetteer.areas.end
-        is_member = (area <= at) & (at < np.append(end, 0)[area])
+        at = gazetteer.areas_at(to_space(np.nan_to_num(points)))
+        is_member = gazetteer.areas.holds(area, at)
         is_near = great_circle_km(points, centre) <= radius_km
         return np.where((area >= 0) & (at >= 0), is_member, is_near)
 

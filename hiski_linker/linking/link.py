@@ -1,6 +1,5 @@
 """Link places to a gazetteer by any method."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -17,14 +16,12 @@ from hiski_linker.linking.model import Model, from_json
 from hiski_linker.linking.neighbours import add_neighbours
 from hiski_linker.linking.nodes import build_nodes
 from hiski_linker.linking.rows import geo_of_places, with_borrowed_answers, with_same_places
-from hiski_linker.linking.search import best_ranks
 from hiski_linker.linking.snapshots import snapshots
 from hiski_linker.linking.solving import Job, learnt
 from hiski_linker.linking.tables import NODES, Linkage, Settings
 from hiski_linker.linking.ties import labelled, ties_between_nodes
 from hiski_linker.linking.tree import tree_rows
 from hiski_linker.linking.visits import parted_visits, with_visits_apart
-from hiski_linker.names.phrases import learn_joining_words
 from hiski_linker.progress import Progress, silent
 
 MOST_VILLAGES = 50_000
@@ -72,7 +69,7 @@ def _link(
     rows, pairs, unknown = add_neighbours(tree_rows(joined), joined, neighbours, listed, gazetteer)
     if settings.method == "joint":
         _check_sizes(nodes, MOST_VILLAGES, "Check the parish column.")
-        job = Job.of(rows, gazetteer, from_json(model) if model else _prior(nodes, gazetteer))
+        job = Job.of(rows, gazetteer, from_json(model) if model else Model())
         given = {"ties": labelled(tied), "neighbours": pairs, "learns": not model}
         outcome = job.fit(job.task(gazetteer, decided, settings.max_edits, **given), progress)
         found, model = read_findings(outcome), model or learnt(outcome)
@@ -91,11 +88,6 @@ def _link(
     nodes = nodes.hstack(answers).with_columns(state).select(*NODES).cast(pl.Schema(NODES))
     linkage = Linkage(nodes, candidates, model, settings, tied, unknown)
     return geo_of_places(nodes, ends, places), linkage
-
-
-def _prior(nodes: pl.DataFrame, gazetteer: Prepared) -> Model:
-    words = learn_joining_words(nodes["name"], partial(best_ranks, gazetteer))
-    return replace(Model(), joining_words=tuple(words))
 
 
 def _check_sizes(nodes: pl.DataFrame, limit: int, remedy: str) -> None:

@@ -34,7 +34,6 @@ class Model:
     """The defaults are the prior. A weight that is not listed has its prior value."""
 
     spelling: Spelling = field(default_factory=Spelling)
-    joining_words: tuple[str, ...] = ()  # beyond the usual ones
     # For each class of match: a factor on its odds, and its share of look-alikes.
     trust: Shares = (1.0, 0.8, 0.7, 0.4, 0.2, 0.1) * 3
     doubt: Shares = (0.005, *_REWRITTEN_DOUBT) + (0.02, *_REWRITTEN_DOUBT) * 2
@@ -118,8 +117,6 @@ def _checked(name: str, value: Any) -> Any:
             raise ValueError("a count is negative")
         keys = np.array([int(step, 16) for step in value["steps"]], np.int64)
         return Spelling(_numbers(value["unchanged"], (), below=1), keys, counts)
-    if name == "joining_words":
-        return tuple(word.lower() for word in value)
     if isinstance(prior, Shape):
         return Shape(*(_numbers(value[f.name], ()) for f in fields(Shape)))
     if isinstance(prior, dict):

@@ -6,6 +6,8 @@ from hiski_linker.errors import InputError
 from hiski_linker.gazetteer.prepared import Prepared
 from hiski_linker.linking.parish_list import match_parishes
 from hiski_linker.linking.paths import plain_names
+from hiski_linker.linking.reading.order import is_widest_first
+from hiski_linker.linking.reading.whole_names import WholeNames
 from hiski_linker.linking.tables import SEPARATOR
 from hiski_linker.names.marks import may_name_a_place, split_parts
 from hiski_linker.names.normalise import identity
@@ -19,7 +21,7 @@ def build_nodes(
     places: pl.DataFrame, listed: pl.DataFrame | None, gazetteer: Prepared
 ) -> tuple[pl.DataFrame, pl.Series]:
     """The NODES columns that come from the records, and the node at which each place ends."""
-    steps = _steps(places)
+    steps = _steps(places, is_widest_first(places["place"], WholeNames(gazetteer)))
     ends = pl.repeat(None, len(places), dtype=pl.Int64, eager=True)
     paths = pl.Series(dtype=pl.String)
     levels = [_nodes_of(steps.clear().with_columns(parent_id=ends.clear(), node_id=0), paths)]
@@ -36,9 +38,13 @@ def build_nodes(
 
 def find_ends(places: pl.DataFrame, nodes: pl.DataFrame) -> pl.Series:
     """The node of an earlier run at which each place ends, or null."""
-    steps = _steps(places)
+    as_written, turned = (_ends(_steps(places, way), len(places), nodes) for way in (False, True))
+    return as_written.fill_null(turned)
+
+
+def _ends(steps: pl.DataFrame, count: int, nodes: pl.DataFrame) -> pl.Series:
     # A key belongs to a village, so its farms are found through it.
-    ends = pl.repeat(None, len(places), dtype=pl.Int64, eager=True)
+    ends = pl.repeat(None, count, dtype=pl.Int64, eager=True)
     known = nodes.select(
         "node_id", "level", path=_plain(pl.col("path")), key=identity(pl.col("key"))
     )
@@ -58,9 +64,11 @@ def _plain(path: pl.Expr) -> pl.Expr:
     return plain_names(path).list.join(SEPARATOR)
 
 
-def _steps(places: pl.DataFrame) -> pl.DataFrame:
+def _steps(places: pl.DataFrame, widest_first: pl.Series | bool) -> pl.DataFrame:
     """A row for each name of each place, the widest at `depth` 0."""
     numbered = places.with_columns(row=pl.int_range(pl.len()))
+    turned = split_parts(pl.col("place")).list.reverse().list.join(",")
+    numbered = numbered.with_columns(place=pl.when(widest_first).then(turned).otherwise("place"))
 
     def of_cell(column: str, levels: pl.Expr) -> pl.DataFrame:
         cells = numbered.drop_nulls(column).select(

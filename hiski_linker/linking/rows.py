@@ -6,7 +6,7 @@ import polars as pl
 from hiski_linker.linking.choices import ENTRY_RADIUS_KM
 from hiski_linker.linking.decisions import Decided
 from hiski_linker.linking.tables import GEO
-from hiski_linker.linking.tree import FARM, Tree
+from hiski_linker.linking.tree import Tree
 
 
 def with_same_places(nodes: pl.DataFrame, decided: Decided) -> pl.DataFrame:
@@ -30,12 +30,13 @@ def with_same_places(nodes: pl.DataFrame, decided: Decided) -> pl.DataFrame:
 def with_borrowed_answers(
     answers: pl.DataFrame, tree: Tree, nodes: pl.DataFrame, decided: Decided
 ) -> pl.DataFrame:
-    """Another spelling has its node's answer, and a house that is not found has its town's link."""
+    """Another spelling has its node's answer. A house that is not found has its town's, as does a
+    part that only repeats the next."""
     count = len(nodes)
-    is_house = (tree.level[:count] == FARM) & nodes["level"].is_null().to_numpy()
-    is_house &= answers["geo_level"].head(count).eq_missing("village").to_numpy()
-    is_house &= (answers["geo_status"].head(count) != "manual").to_numpy()
-    source = np.where(is_house, tree.parent[:count], np.arange(count))
+    found, level = (answers[name].head(count) for name in ("geo_status", "geo_level"))
+    is_lost = found.is_in(["not_found", "ambiguous"]).to_numpy()
+    takes = tree.is_house[:count] & level.eq_missing("village").to_numpy() | tree.repeats[:count]
+    source = np.where(takes & is_lost, tree.parent[:count], np.arange(count))
     source = source[nodes["same_as"].fill_null(pl.int_range(count, eager=True)).to_numpy()]
     by_hand = pl.Series(np.isin(np.arange(count), decided.same["node"].to_numpy()))
     status = pl.col("geo_status")

@@ -7,12 +7,10 @@ from rapidfuzz.process import cpdist
 
 from hiski_linker.gazetteer.areas import ENTRY
 from hiski_linker.gazetteer.names import Names
-from hiski_linker.gazetteer.prepared import Prepared
 from hiski_linker.linking.matching import Matcher, Matches, Scores
 from hiski_linker.linking.tables import USUAL_EDITS
 from hiski_linker.linking.tree import FARM, FREE, PARISH, REGION, VILLAGE, Tree
-from hiski_linker.names.index import ALL, positions
-from hiski_linker.names.normalise import sound_key
+from hiski_linker.names.index import ALL
 from hiski_linker.names.search import near_names
 from hiski_linker.names.similar import most_alike
 from hiski_linker.solver.arrays import Bools, Ints, expand, group_rank, offsets_of
@@ -156,13 +154,3 @@ def namesakes(scores: Scores, pair: Ints, tree: Tree) -> Matches:
     kept = before < (MATCHES_PER_GROUP + MATCHES_PER_NAME * np.bincount(group))[of_group]
     which, forms = names.of_texts(text[kept], MOST_NAMESAKES)
     return matcher.matches(row[kept][which], forms)
-
-
-def best_ranks(gazetteer: Prepared, texts: pl.Series) -> Ints:
-    """The rank of each text's best-known bearer, or -1 if no name is just that."""
-    names = gazetteer.names
-    keys = texts.to_frame("text").select(sound_key(pl.col("text"))).to_series()
-    near = np.unique(names.index.near(keys, 0)[1])
-    form = names.bearer[names.bearer_offsets[near]]
-    rank = np.append(gazetteer.within.rank[names.forms.owner[form]], -1)
-    return rank[positions(texts, names.forms.texts.gather(near))]

@@ -1,7 +1,6 @@
 """Solve the rows of a tree by any method, and put the answers in tables."""
 
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,13 +14,10 @@ from hiski_linker.linking.matching import Matcher
 from hiski_linker.linking.model import Model, to_json
 from hiski_linker.linking.neighbours import NO_NEIGHBOURS
 from hiski_linker.linking.placements import THE_FILE
-from hiski_linker.linking.search import best_ranks
 from hiski_linker.linking.task import Task, Ties
-from hiski_linker.linking.tree import FREE, Tree, grow_tree
+from hiski_linker.linking.tree import Tree, grow_tree
 from hiski_linker.linking.written import Written
 from hiski_linker.names.changes import commonest_changes
-from hiski_linker.names.phrases import with_areas_parted
-from hiski_linker.names.vocabulary import JOINING_WORDS
 from hiski_linker.progress import Progress, silent
 
 SHOWN_BELIEF = 0.9  # links this sure illustrate the spellings learnt
@@ -39,11 +35,7 @@ class Job:
 
     @classmethod
     def of(cls, rows: pl.DataFrame, gazetteer: Prepared, model: Model) -> "Job":
-        free = rows.select(pl.when(level=FREE).then("name")).to_series()
-        rank_of = partial(best_ranks, gazetteer)
-        parted = with_areas_parted(free, rank_of)
-        rows = rows.with_columns(name=pl.coalesce(pl.lit(parted), "name"))
-        return cls(*grow_tree(rows, (*JOINING_WORDS, *model.joining_words), rank_of), model)
+        return cls(*grow_tree(rows, gazetteer), model)
 
     def task(
         self, gazetteer: Prepared, decided: Decided, max_edits: int | None, **more: Any

@@ -1,24 +1,19 @@
 """The tree that is solved: the nodes, and the wider places that their phrases add, as arrays."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import polars as pl
 
+from hiski_linker.gazetteer.prepared import Prepared
+from hiski_linker.linking.reading.parts import read_parts
+from hiski_linker.linking.reading.whole_names import WholeNames
 from hiski_linker.linking.tables import LEVELS
 from hiski_linker.names.forms import MOST_DROPPED_WORDS
 from hiski_linker.names.marks import is_church_village, names_nothing
 from hiski_linker.names.normalise import sound_key, unspaced, words
-from hiski_linker.names.phrases import MOST_WIDER, read_phrases
-from hiski_linker.names.vocabulary import (
-    AREA_WORDS,
-    BUILDING_WORDS,
-    STREET_WORDS,
-    TOWN_WORDS,
-    any_of,
-)
+from hiski_linker.names.vocabulary import AREA_WORDS, TOWN_WORDS, any_of
 from hiski_linker.solver.arrays import Bools, Floats, Ints, Rows, group_sum
 
 FARM, VILLAGE, PARISH, REGION, COUNTRY, FREE = range(len(LEVELS) + 1)
@@ -42,6 +37,8 @@ class Tree(Rows):
     parent: Ints  # -1 for a root
     level: Ints
     bracketed: Bools  # its parent's name was in brackets, and may as well be its own
+    is_house: Bools  # its words make it a building or a street in its parent
+    repeats: Bools  # it has its parent's name
     says_area: Ints  # 1 if its words call it an area, and -1 if a town
     years: Floats  # (nodes, 2) of its first and last record, or NaN
     recorded: Floats  # (nodes, 2) its point in the table of parishes, or NaN
@@ -120,29 +117,40 @@ def tree_rows(nodes: pl.DataFrame) -> pl.DataFrame:
     ).select(pl.col(name).cast(kind) for name, kind in ROW.items())
 
 
-def grow_tree(
-    rows: pl.DataFrame, joining_words: tuple[str, ...], rank_of: Callable[[pl.Series], Ints]
-) -> tuple[Tree, pl.DataFrame]:
+def grow_tree(rows: pl.DataFrame, gazetteer: Prepared) -> tuple[Tree, pl.DataFrame]:
     """The tree, and the names to look for: owner, words, most_dropped, share and dotted."""
-    rows = rows.with_columns(node=pl.int_range(pl.len()))
-    rows = _with_wider_places(rows.hstack(read_phrases(rows["name"], joining_words, rank_of)))
-    name = words(pl.col("name"))
+    level = pl.col("level")
+    asked = rows.select(
+        "name", "parent", "is_fixed", is_free=level == FREE, is_wider=level.is_in([PARISH, REGION])
+    )
+    rows = rows.hstack(read_parts(asked, WholeNames(gazetteer)))
+    rows = _with_wider_places(rows.with_columns(node=pl.int_range(pl.len())))
+    name = words(pl.col("names").list.first())
     says = [name.str.contains(rf"\b{any_of(w)}\b") for w in (AREA_WORDS, TOWN_WORDS)]
     several = name.str.contains(" ", literal=True)
     says[0], several = (
         says[0] | name.str.ends_with("shire"),
         several | name.str.ends_with("shire"),
     )
-    address = rf"^\d+\w? |\D \d+\w?$|^{any_of(STREET_WORDS)} |(stra(ss|ß)e|gatan)\b"
-    is_building = name.str.contains(rf"{address}|\b{any_of(BUILDING_WORDS)}$")
-    is_building &= (pl.col("level") == FREE) & pl.col("parent").is_not_null()
-    is_building &= ~pl.col("node").is_in(pl.col("parent").drop_nulls().implode())
+    is_house = pl.col("is_building") & ~pl.col("node").is_in(
+        pl.col("parent").drop_nulls().implode()
+    )
     rows = rows.with_columns(
         parent=pl.col("parent").fill_null(-1),
-        level=pl.when(is_building).then(FARM).otherwise("level"),
+        level=pl.when(is_house).then(FARM).otherwise("level"),
         says_area=((says[0].cast(int) - says[1].cast(int)) * several).fill_null(0),
+        is_house=is_house,
     )
-    plain = ("parent", "level", "bracketed", "says_area", "is_fixed", "is_open")
+    plain = (
+        "parent",
+        "level",
+        "bracketed",
+        "is_house",
+        "repeats",
+        "says_area",
+        "is_fixed",
+        "is_open",
+    )
     tree = Tree(
         years=rows.select("first_year", "last_year").to_numpy(),
         recorded=rows.select("recorded_lat", "recorded_lon").to_numpy(),
@@ -153,16 +161,7 @@ def grow_tree(
 
 def _with_wider_places(rows: pl.DataFrame) -> pl.DataFrame:
     """ "Wing near Uppingham" hangs from a node for Uppingham, which like phrases share."""
-    own = pl.col("names").list.first()
-    above = unspaced(words(own.gather("parent")))
-    wider = pl.when(pl.col("level").is_in([PARISH, REGION])).then([]).otherwise("wider")
-    rows = rows.with_columns(wider=wider)
-    # "Wing (Rutland)" in Rutland adds nothing.
-    repeats = unspaced(words(pl.col("wider").list.last())).eq_missing(above).fill_null(False)
-    rows = rows.with_columns(
-        pl.col("wider").list.head((pl.col("wider").list.len().cast(int) - repeats).clip(0))
-    ).with_columns(pl.col("bracketed") & (pl.col("wider").list.len() > 0))
-    for step in range(MOST_WIDER):
+    for step in range(rows.select(pl.col("wider").list.len().max()).item() or 0):
         name = pl.col("wider").list.get(-1 - step, null_on_oob=True)
         asking = rows.select("node", "parent", "first_year", "last_year", name=name)
         asking = asking.drop_nulls("name").with_columns(
@@ -176,7 +175,9 @@ def _with_wider_places(rows: pl.DataFrame) -> pl.DataFrame:
         added = added.sort("node").with_columns(
             level=pl.lit(FREE, pl.Int64),
             names=pl.concat_list("name"),
-            **dict.fromkeys(("bracketed", "is_fixed", "is_open"), pl.lit(False)),
+            **dict.fromkeys(
+                ("bracketed", "is_building", "repeats", "is_fixed", "is_open"), pl.lit(False)
+            ),
         )
         rows = rows.update(asking.select("node", parent="new"), on="node")
         rows = pl.concat([rows, added], how="diagonal").sort("node")
@@ -187,12 +188,13 @@ def _readings(rows: pl.DataFrame) -> pl.DataFrame:
     listed = rows.select("node", text=pl.col("listed_as").str.replace(r"\(.*", "")).drop_nulls()
     own = pl.concat([rows.select("node", text="names").explode("text"), listed])
     whole = rows.select("node", text="whole").explode("text")
+    is_code = pl.lit(rows["whole"].is_null()).gather("node")  # added
     names = (
         pl.concat(
             part.with_columns(most_dropped=dropped)
             for part, dropped in ((own, MOST_DROPPED_WORDS), (whole, 0))
         )
-        .filter(pl.col("text").str.contains(r"\p{L}"), ~names_nothing(pl.col("text")))
+        .filter(pl.col("text").str.contains(r"\p{L}") | is_code, ~names_nothing(pl.col("text")))
         .select(
             "most_dropped",
             owner="node",

@@ -12,6 +12,8 @@ from hiski_linker.names.vocabulary import (
     ARTICLES,
     BUILDING_WORDS,
     CONTRAST_BITS,
+    ENDINGS,
+    IN_FINNISH,
     SHORT_WORDS,
     TOWN_WORDS,
     any_of,
@@ -23,20 +25,16 @@ KINDS = ("whole", "phrase", "reordered", "translated", "first", "last", "ending"
 SHORTEST_CORE = 3  # what is left of a name must still be able to name a place
 MOST_DROPPED_WORDS = 3  # "in the Marsh"
 
-# Generic elements that names take and lose without a space.
-_ENDING = (
-    "n?(kylä|kulma|perä|pää|maa|ranta|joki|järvi|lahti|salmi|koski|niemi|saari|mäki|vaara"
-    "|byn?|böle|gård|shire)$"
-)
+_ENDING = f"n?({any_of(ENDINGS)})$"
 # Great Brington and Great Bedwyn share no name.
 _NO_NAME = any_of((*AREA_WORDS, *TOWN_WORDS, *BUILDING_WORDS, *ARTICLES, *CONTRAST_BITS))
-_SWEDISH_FIRST = {
-    r"^stora? ?": "iso",
-    r"^lill[ae]? ?": "vähä",
-    r"^ö(f|fv|fw|v|w)(er|re) ?": "yli",
-    r"^ned(er|re) ?": "ala",
-}
-_SWEDISH_LAST = {" ?byn?$": "kylä", "(träsk|sjö)$": "järvi", "(lax|laks)$": "lahti"}
+
+
+def shortened_words(name_words: pl.Expr) -> pl.Expr:
+    """Saint Denis as St Denis."""
+    for short, long in SHORT_WORDS.items():
+        name_words = name_words.str.replace(rf"\b{any_of(long)} ", f"{short} ")
+    return name_words
 
 
 def forms(names: pl.DataFrame, written: bool) -> pl.DataFrame:
@@ -44,10 +42,8 @@ def forms(names: pl.DataFrame, written: bool) -> pl.DataFrame:
 
     `most_dropped` limits the words that a row may lose at either end.
     """
-    name = short = pl.col("words")
-    for long, word in SHORT_WORDS.items():
-        short = short.str.replace(rf"\b(?:{long}) ", f"{word} ")
-    names = names.with_columns(short)
+    name = pl.col("words")
+    names = names.with_columns(shortened_words(name))
     is_phrase = name.str.contains(" ", literal=True)
     phrases, single = names.filter(is_phrase), names.filter(~is_phrase)
     stem = name.str.replace(_ENDING, "")
@@ -70,7 +66,7 @@ def forms(names: pl.DataFrame, written: bool) -> pl.DataFrame:
         reordered = name.str.replace(r"^(.+) (\S+)$", "${2} ${1}")
         found.append(_form(phrases, "reordered", reordered))
         translated = name
-        for swedish, finnish in (_SWEDISH_FIRST | _SWEDISH_LAST).items():
+        for swedish, finnish in IN_FINNISH.items():
             translated = translated.str.replace(swedish, finnish)
         found.append(_form(names.filter(translated != name), "translated", translated))
     return pl.concat(found).with_columns(text=unspaced(name))

@@ -3,23 +3,24 @@
 import polars as pl
 
 from hiski_linker.names.normalise import identity
-from hiski_linker.names.vocabulary import LEADING_WORDS, UNKNOWN_WORDS, any_of
-
-_DITTO = (
-    r"^(ib(id(em)?|m)?|idem|d[:.]? ?o|dit+o|sam+a|samm?a (by|kylä)|s:m?ma|ebenda|desgl)\W*$|^id\.$"
+from hiski_linker.names.vocabulary import (
+    CHURCH_VILLAGE_PATTERNS,
+    DITTO_PATTERNS,
+    LEADING_WORDS,
+    MONTHS,
+    UNKNOWN_WORDS,
+    any_of,
 )
+
+_DITTO = rf"^({'|'.join(DITTO_PATTERNS)})\W*$|^id\.$"
 _UNKNOWN = rf"^[\W_]*{any_of(UNKNOWN_WORDS)}?[\W_]*$"
 # A code, a date, or a word that is left over from a sentence.
 _NO_NAME = (
     rf"^\P{{L}}*$|^\W*{any_of(LEADING_WORDS)}\W*$"
     r"|^\W*(\p{L}{1,6}\W+)?(\d\d?\W+)?\p{L}{3,9}\W+(\d\d?\W+)?1\d{3}\W*$"
 )
-_MONTH = (
-    r"\b(jan|feb|fév|m[aä]r|apr|avr|ma[yij]|jui?[nl]|aug|aoû|sep|o[ck]t|nov|d[eé][cz]|abt|bef|aft)"
-)
-_CHURCH_VILLAGE = (
-    r"^(kir(k|ck)on ?[kc]ylä|kirk(ko)? ?kylä|k ?kylä|kk|(kyrc?ki?[oe]?|kirc?ko) ?b(y|yn|yen|ij))$"
-)
+_MONTH = rf"\b{any_of(MONTHS)}"
+_CHURCH_VILLAGE = f"^({'|'.join(CHURCH_VILLAGE_PATTERNS)})$"
 
 
 def split_parts(cell: pl.Expr) -> pl.Expr:

@@ -1,0 +1,218 @@
+"""The reading of each part of a cell, in which every word is accounted for.
+
+A word belongs to the place's own name or to a wider place's, or else it is a kind word, a remark or
+a building's. What is left over is a place that the gazetteer lacks, inside the rest.
+"""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+import polars as pl
+
+from hiski_linker.gazetteer.areas import COUNTY
+from hiski_linker.linking.reading import words
+from hiski_linker.linking.reading.whole_names import WholeNames
+from hiski_linker.names.normalise import identity
+from hiski_linker.names.vocabulary import CAPITAL_REMARKS
+
+MOST_WIDER = 5  # places that one part may add
+MOST_WORDS = 14  # of a part that is read word by word: a longer one is a sentence
+LONGEST_JOINING = 6  # letters of an unknown word between a place and one that holds it
+_TEXTS = pl.List(pl.String)
+
+
+class Reading(NamedTuple):
+    names: list[str]  # rival names of the place itself, which may lose words
+    whole: list[str]  # and those that may lose none
+    wider: list[str]  # the places that it adds, narrowest first
+    bracketed: bool = False  # the first of those may as well be another name
+    is_building: bool = False  # in a town, whose link it takes unless the gazetteer has it
+    repeats: bool = False  # the next part
+
+
+_SCHEMA = dict(zip(Reading._fields, [_TEXTS] * 3 + [pl.Boolean] * 3, strict=True))
+
+
+def read_parts(rows: pl.DataFrame, known: WholeNames) -> pl.DataFrame:
+    """The fields of `Reading` for each row, which has a `name` and perhaps a `parent`.
+
+    Only a row that `is_free` of a level is divided where nothing marks it. One that `is_wider` than
+    a village adds no places, and one that `is_fixed` is there only for its children's sake.
+    """
+    capitals = "|".join(CAPITAL_REMARKS).upper()
+    name = pl.col("name").str.replace(r"(?s)\\K.*", "")
+    text = identity(name.str.replace(rf"(\p{{Ll}}) (?:{capitals})$", "${1}"))
+    rows = rows.with_columns(text=text, row=pl.int_range(pl.len()))
+    text, above = pl.col("text"), pl.col("text").gather("parent").fill_null("")
+    rows = rows.with_columns(above=above).with_columns(
+        beyond=pl.col("above").gather("parent").fill_null(""),
+        repeats=(text == pl.col("above")) & (text != "") & "is_free",
+    )
+    is_read = text.str.contains(words.MARKED) | pl.col("is_free") & text.str.contains(
+        r"[\s\d-]|.{8}"
+    )
+    is_read &= ~pl.col("is_fixed") & ~pl.col("repeats")
+    asked = rows.filter(is_read)
+    reader = _Reader(known, asked)
+    columns = ("text", "above", "beyond", "is_free", "is_wider")
+    read = pl.DataFrame([reader.read(*row) for row in asked[columns].rows()], _SCHEMA, orient="row")
+    none = pl.lit([], _TEXTS)
+    plain = rows.filter(~is_read).select(
+        "row",
+        names=pl.when("is_fixed").then(none).otherwise(pl.concat_list(text)),
+        **dict.fromkeys(("whole", "wider"), none),
+        **dict.fromkeys(("bracketed", "is_building"), pl.lit(False)),
+        repeats=pl.col("repeats") & ~pl.col("is_fixed"),
+    )
+    return (
+        pl.concat([plain, read.with_columns(asked["row"])], how="diagonal").sort("row").drop("row")
+    )
+
+
+class _Division(NamedTuple):
+    """A run of words as places, finest first. The better of two is the greater."""
+
+    held: int  # of the places, those that the next one holds
+    named: int  # words that belong to a whole name
+    listed: int  # less one for each place, and for each that is not listed letter for letter
+    places: tuple[str, ...]
+
+
+class _Reader:
+    def __init__(self, known: WholeNames, asked: pl.DataFrame) -> None:
+        self._known, self._by_marks = known, cache(words.by_marks)
+        self._divided = cache(self._best_division)
+        known.look_up(["", *asked["text"], *asked["above"], *asked["beyond"]])
+        free = asked.filter("is_free")
+        unknown = {text for column in ("text", "above", "beyond") for text in free[column]}
+        known.look_up(run for text in unknown for run in self._runs(text))
+
+    def _runs(self, text: str) -> Iterator[str]:
+        """All that may be asked about a part."""
+        yield words.village_of(text)
+        marked = self._by_marks(text)
+        for piece in () if self._known.is_listed(text) else (*marked.names, *marked.wider):
+            own = words.without_remarks(piece).split()
+            yield from (piece, " ".join(own))
+            for end in range(len(own) + 1 if len(own) <= MOST_WORDS else 0):
+                for run in (" ".join(own[start:end]) for start in range(end)):
+                    yield from (run, words.village_of(run))
+
+    def read(self, text: str, above: str, beyond: str, is_free: bool, is_wider: bool) -> Reading:
+        known = self._known
+        if known.is_listed(text) and not set(text) & set(";=,"):
+            reading = Reading([text], [], [])
+        else:
+            reading = Reading(*self._by_marks(text))
+            reading = self._by_names(reading, above) if is_free else reading
+        wider = [] if is_wider else reading.wider[:MOST_WIDER]
+        if wider and wider[-1] == above:  # "Wing (Rutland)" in Rutland adds nothing
+            wider = wider[:-1]
+        reading = reading._replace(wider=wider, bracketed=reading.bracketed and bool(wider))
+        if not is_free:
+            return reading
+        parent, grandparent, *_ = *wider, *self._places_of(above), *self._places_of(beyond), "", ""
+        return self._as_building(reading, parent, grandparent)
+
+    def _places_of(self, text: str) -> list[str]:
+        if self._known.is_listed(text) or not text:
+            return [text] if text else []
+        reading = self._by_names(Reading(*self._by_marks(text)), "")
+        return [*reading.names[:1], *reading.wider]
+
+    def _by_names(self, marked: Reading, above: str) -> Reading:
+        """Divide each run of words further, from the widest down."""
+        known, wider = self._known, list[str]()
+        for text in reversed(marked.wider):
+            plain = words.without_remarks(text)
+            # A number is a department's code only if it holds the place.
+            is_code = not plain and known.holds(text, marked.names[0])
+            holder = wider[0] if wider else above
+            wider[:0] = [text] if is_code else self._places_in(plain, holder)
+        first, *others = marked.names
+        plain = first if known.is_listed(first) else words.without_remarks(first)
+        own, *more = self._places_in(plain, wider[0] if wider else above) or [""]
+        whole = [*marked.whole, *([first] if more else [])]
+        return Reading([own, *others], whole, [*more, *wider], marked.bracketed and not more)
+
+    def _places_in(self, text: str, holder: str) -> list[str]:
+        known = self._known
+        if not text or known.is_listed(text) or text.count(" ") >= MOST_WORDS:
+            return [text] if text else []
+        divisions = [self._divided(text, holder)]
+        run = text.split()
+        for cut in range(1, len(run)):  # a town before its street, or an area before its town
+            first, rest = " ".join(run[:cut]), " ".join(run[cut:])
+            is_street = words.ends_as_building(rest) and not words.village_of(rest) and " " in rest
+            is_street |= (
+                words.is_building(rest) and rest == run[-1] and not words.is_building_word(rest)
+            )
+            if known.is_listed(first) and words.may_stand_alone(first):
+                if is_street and not words.is_building(first) and not holder:
+                    divisions.append(_Division(0, cut, -3, (rest, first)))
+                elif known.rank(first) >= COUNTY and not known.is_name(text):
+                    inner = self._places_in(rest, first)
+                    if known.holds(first, inner[-1]):
+                        divisions.append(
+                            _Division(len(inner), len(run), -2 * len(run), (*inner, first))
+                        )
+        return list(max(divisions).places)
+
+    def _best_division(self, text: str, holder: str) -> _Division:
+        known, run = self._known, text.split()
+        found = [_Division(0, len(run) * known.is_name(text), known.is_listed(text) - 2, (text,))]
+        for cut in range(1, 0 if known.is_listed(text) else len(run)):
+            last = " ".join(run[cut:])
+            if not known.is_name(last) or words.is_generic(last):
+                continue
+            skips = cut > 1 and len(run[cut - 1]) <= LONGEST_JOINING
+            for end in (cut, cut - 1)[: 1 + skips]:
+                before = self._divided(" ".join(run[:end]), last)
+                inner = before.places[-1]
+                is_held = known.holds(last, inner) and words.may_stand_alone(inner)
+                if end < cut:
+                    is_held = is_held and not words.is_river_word(run[end])
+                if is_held or (end == cut and self._may_hold(last, inner, holder)):
+                    found.append(
+                        _Division(
+                            before.held + is_held,
+                            before.named + len(run) - cut,
+                            before.listed + known.is_listed(last) - 2,
+                            (*before.places, last),
+                        )
+                    )
+        whole = found[0]
+        return whole if whole.named and known.holds(holder, text) else max(found)
+
+    def _may_hold(self, name: str, inner: str, holder: str) -> bool:
+        """Whether the words before a name are a place in it, though no such place is known."""
+        known = self._known
+        if known.is_name(holder) and not known.holds(holder, name):
+            return False
+        if words.ends_as_building(inner) and " " in inner:
+            return True
+        is_area = known.rank(name) >= COUNTY and known.is_listed(name)
+        return is_area and (words.may_stand_alone(inner) or words.is_direction(inner))
+
+    def _as_building(self, reading: Reading, parent: str, grandparent: str) -> Reading:
+        """A building lies in the town written after it, and its saint or its gardens are no town.
+        With only an area after it, it may be named after its village."""
+        known, own = self._known, reading.names[0]
+        if not parent:
+            return reading
+        if not own or (words.is_direction(own) and reading.wider):
+            return reading._replace(names=[], is_building=not own)
+        village = words.village_of(own)
+        is_place = any(known.holds(parent, name) for name in (own, village))
+        if not words.is_building(own) or is_place:
+            return reading
+        if (
+            known.is_town(parent, grandparent)
+            or not known.is_name(parent)
+            or words.is_dedicated(own)
+        ):
+            return reading._replace(
+                names=[], whole=[*reading.names, *reading.whole], is_building=True
+            )
+        return reading
