@@ -36,6 +36,7 @@ _RANK_OF_KIND = {
 # The radius of an area of each rank whose members are too few to show it.
 USUAL_RADIUS_KM = np.array([0, 10, 35, 100, 200])
 GAP_SPACINGS = 2.0  # in an evenly settled area, one spot in six is this far from every place
+FORMER = np.float32(0.1)  # most who write a name mean today's borders
 FEW_MEMBERS = 3.0  # as how many members that counts
 _INSIDE, _PAST = "\x01", "\x02"  # sort before any letter
 
@@ -45,6 +46,8 @@ class Areas:
     end: Ints  # -1 for an old land, and last for no area
     members: Counts
     label: Texts  # its name, and those of the areas that hold it: "Päijät-Häme, Finland"
+    widest: Ints  # of those that hold each nested area, itself included; and a last -1
+    former: Ints  # the old land that bore its name, or -1
     # The ends of the old lands' ranges cut the numbers into stretches.
     stretch: Ints  # of each area, and last of no area
     old_lands: Bools  # (old lands + 1, stretches): which each has. The last has none.
@@ -60,6 +63,17 @@ class Areas:
         if (area >= self.nested).any():
             found |= self.old_lands[np.maximum(area - self.nested, -1), self.stretch[narrowest]]
         return found
+
+    def held_once(self, area: Ints, narrowest: Ints) -> Bools:
+        """As `holds`, but with any borders that it has had."""
+        return self.holds(area, narrowest) | self.holds(self.former[area], narrowest)
+
+    def membership(self, area: Ints, narrowest: Ints) -> Floats:
+        """1 for a member, and FORMER for one beyond a border that has moved."""
+        is_member, former = self.holds(area, narrowest), self.former[area]
+        if (former < 0).all():
+            return is_member.astype("f")
+        return np.where(is_member, np.float32(1), FORMER * self.holds(former, narrowest))
 
 
 @dataclass(frozen=True)
@@ -132,9 +146,15 @@ def find_areas(
     rank = np.where(own_area >= 0, ranks[own_area], rank).astype(np.int8)
     plain = np.where(rank == ENTRY, area, -1)
     old = np.flatnonzero(entries["made_of"].is_not_null().to_numpy())
-    own_area[old], count_of_areas = len(tree) + np.arange(len(old)), len(tree) + len(old)
+    number, count_of_areas = len(tree) + np.arange(len(old)), len(tree) + len(old)
+    former, is_gone = np.full(count_of_areas + 1, -1), own_area[old] < 0
+    former[own_area[old[~is_gone]]] = number[~is_gone]
+    own_area[old[is_gone]] = number[is_gone]
     stretch, old_lands = _stretches(entries["made_of"].gather(old), tree)
-    pairs = _memberships(plain, tree), _old_memberships(stretch[plain], old_lands, len(tree))
+    pairs = (
+        _memberships(plain, tree),
+        _old_memberships(stretch[plain], old_lands[:-1] & is_gone[:, None], len(tree)),
+    )
     member, holder = (np.concatenate(side, dtype=np.int32) for side in zip(*pairs, strict=True))
     del pairs
     stands_for = np.full(count_of_areas, -1)
@@ -149,7 +169,7 @@ def find_areas(
     of_old = np.flatnonzero(holder >= len(tree))
     nearest = group_argmax(holder[of_old] - len(tree), -km[of_old], len(old))
     lies_in = np.where(is_area, own_area, area)
-    lies_in[old] = np.append(area[member[of_old]], -1)[nearest]
+    lies_in[old[is_gone]] = np.append(area[member[of_old]], -1)[nearest[is_gone]]
     del reach, km, of_old
     count = np.bincount(holder, minlength=count_of_areas + 1)[own_area]
     usual_km = np.where(
@@ -163,7 +183,9 @@ def find_areas(
     end = np.pad(tree["end"].to_numpy(), (0, len(old) + 1), constant_values=-1)
     labels = _labels(tree, entries["name"], stands_for[: len(tree)])
     membership = Membership(area, own_area, lies_in, rank, radius_km.astype("f"))
-    return Areas(end, members, labels, stretch, old_lands), membership
+    tops = np.flatnonzero(parent[:-1] < 0)
+    widest = np.append(tops[np.cumsum(parent[:-1] < 0) - 1], -1)
+    return Areas(end, members, labels, widest, former, stretch, old_lands), membership
 
 
 def _stretches(made_of: pl.Series, tree: pl.DataFrame) -> tuple[Ints, Bools]:

@@ -83,6 +83,15 @@ class Prepared:
         """Whether the area that each entry stands for holds what lies in its `narrowest` area."""
         return self.areas.holds(np.where(entry >= 0, self.within.own_area[entry], -1), narrowest)
 
+    def held_once(self, entry: Ints, narrowest: Ints) -> Bools:
+        """As `holds`, but with any borders that it has had."""
+        area = np.where(entry >= 0, self.within.own_area[entry], -1)
+        return self.areas.held_once(area, narrowest)
+
+    def widest_areas(self, entry: Ints) -> Ints:
+        """The country of each entry, or whatever else is the widest area that holds it, or -1."""
+        return self.areas.widest[np.where(entry >= 0, self.within.lies_in[entry], -1)]
+
     def labels(self, area: Ints) -> pl.Series:
         found = pl.repeat("", len(area), eager=True)
         held = np.flatnonzero(area >= 0)
@@ -130,8 +139,8 @@ def _countries_for(entries: pl.DataFrame) -> tuple[pl.Series, pl.DataFrame]:
     own = pl.col("is_area").fill_null(False) & pl.col("within").is_in(known["within"].implode())
     own |= pl.col("id").is_in(known["id"].implode())
     rows = entries.select(own.arg_true()).to_series()
-    more = known.select("within", more=pl.concat_list("name", "alt_names"))
-    held = entries.filter(own).join(more, "within", "left")
+    more = known.select("within", "made_of", more=pl.concat_list("name", "alt_names"))
+    held = entries.filter(own).drop("made_of").join(more, "within", "left")
     held = held.with_columns(
         pl.col("alt_names").list.set_union(pl.col("more").fill_null([])).list.sort()
     )

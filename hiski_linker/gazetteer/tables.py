@@ -25,7 +25,8 @@ ENTRIES: dict[str, Any] = {
     "within": pl.String,
     "is_area": pl.Boolean,  # it is the first area of its own `within`, or its `outline`
     "outline": pl.Binary,  # a polygon in WGS 84, as WKB
-    "made_of": pl.List(pl.String),  # for an old land, the `within` of each area that it took in
+    # The `within` of each area that an old land took in, or that today's area once did.
+    "made_of": pl.List(pl.String),
     "radius_km": pl.Float64,  # holds nine in ten of an area's places, or the doubt in a rough point
     "start": pl.Int64,  # the years in which it existed
     "end": pl.Int64,

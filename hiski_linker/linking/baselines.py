@@ -83,7 +83,13 @@ def link_by_clique(
     node, entry = nearest_entries(names.filter(is_village[names["owner"].to_numpy()]), known, limit)
     plain = np.zeros(len(node), int)
     options = Options(
-        node, entry, gazetteer.space(entry), plain, 1.0 * plain, np.ones((len(node), 3))
+        node,
+        entry,
+        gazetteer.space(entry),
+        plain,
+        1.0 * plain,
+        np.ones((len(node), 3)),
+        np.ones(len(node)),
     )
     options = options.take(~decided.rejects(options, gazetteer))
     # Decided villages and the parishes' own points join the cliques with one candidate each.

@@ -47,6 +47,7 @@ class Candidates(Rows):
     near: Floats  # its weights, or 0 if it is lost
     far: Floats
     in_field: Floats  # its chance in the file's field, or as an outsider
+    renown: Floats
     area: Ints  # the narrowest that holds it, or -1
     entry: Ints  # or -1
     rank: Ints
@@ -184,7 +185,8 @@ def _lost(item: Ints, prior: Floats) -> Candidates:
 
     return Candidates(
         *(item, np.full((len(item), 3), np.nan), prior, full(-1)),
-        *(full(0.0), full(0.0), full(0.0), full(-1), full(-1), full(ENTRY), full(0.0), full(True)),
+        *(full(0.0), full(0.0), full(0.0), full(1.0)),
+        *(full(-1), full(-1), full(ENTRY), full(0.0), full(True)),
         *(full(NO_PARENT), full(NOT_INHERITED), full(-1)),
     )
 
@@ -205,6 +207,7 @@ def _of_options(state: State, weighed: Weighed, parts: Floats) -> Candidates:
         option=np.arange(len(options.node)),
         near=options.weight[:, NEAR],
         far=options.weight[:, FAR],
+        renown=options.renown,
         in_field=chance_outside(state, options, in_field),
         area=np.where(options.entry >= 0, state.task.gazetteer.within.lies_in[options.entry], -1),
         # A name in brackets, or a town's written twice, may well be the same entry's.

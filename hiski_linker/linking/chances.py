@@ -67,11 +67,12 @@ def chance_by_way(
     weight = np.where(is_far, options.weight[:, FAR], options.weight[:, NEAR])
     gazetteer = state.task.gazetteer
     lies_in = np.where(options.entry >= 0, gazetteer.within.lies_in[options.entry], -1)
-    is_member = gazetteer.areas.holds(spread.area[parent], lies_in)
+    membership = gazetteer.areas.membership(spread.area[parent], lies_in)
+    bell = spread.bell[parent] * np.where(spread.binds[parent], options.renown, 1)
     ways = [
-        weight * spread.bell[parent] * closeness(distance_km / spread.scale_km[parent]),
-        weight * spread.member[parent] * is_member,
-        spread.outside[parent] * outside,
+        weight * bell * closeness(distance_km / spread.scale_km[parent]),
+        weight * spread.member[parent] * membership,
+        spread.outside[parent] * outside * np.where(spread.area[parent] >= 0, options.renown, 1),
     ]
     return np.column_stack(ways), np.where(np.isfinite(best.scale_km[parent]), distance_km, np.nan)
 

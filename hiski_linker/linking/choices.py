@@ -29,6 +29,7 @@ POOLED_KM = 4.0  # entries this near that match one name are one place
 # Namesakes that lie this much nearer each other than chance would put them are one place too.
 NAMESAKES_KM, POOLED_EXTENTS, MOST_POOLED_KM = 4.0, 0.03, 13.0
 ALIKE_SIZES, LEAST_TOWN, SAME_TOWN_KM = 1.5, 4.0, 40.0
+PREFERRED_SHARE = 0.15  # of its twins' belief: a town with less only shares a word with its area
 AMID_KM = 2.0
 # A town is the twin of the area that it names, unless the area is both wide and far larger.
 TWIN_KM, TWIN_SIZES = 50.0, 40.0
@@ -65,11 +66,11 @@ def choose(
     one, other = expand(offsets[node], np.diff(offsets)[node])
     same = are_one_place(kept, one, other, gazetteer, wider_km[node[one]])
     pooled = group_sum(one, mass[other] * same, len(live))
-    centre = group_argmax(node, pooled + 1e-6 * mass, nodes)
+    centre = group_argmax(node, pooled + 0.01 * mass, nodes)
     in_pool = np.zeros(len(live), bool)
     in_pool[other[same & (one == centre[node[one]])]] = True
     is_preferred = np.where(kept.rank > ENTRY, 1, -1) == prefers[node]
-    is_preferred &= mass > 1e-3 * pooled
+    is_preferred &= mass > PREFERRED_SHARE * pooled[centre[node]]
     merit = mass.astype(np.float32)
     # Of two far points for one place, the one amid other entries is the settlement.
     is_far = same & (apart_km(kept.space[one], kept.space[other]) > NAMESAKES_KM)

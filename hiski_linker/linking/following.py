@@ -100,7 +100,7 @@ def contradicted(found: pl.DataFrame, nodes: pl.DataFrame, gazetteer: "Prepared"
 
     def holds(points: Floats) -> Bools:
         at = gazetteer.areas_at(to_space(np.nan_to_num(points)))
-        is_member = gazetteer.areas.holds(area, at)
+        is_member = gazetteer.areas.held_once(area, at)
         is_near = great_circle_km(points, centre) <= radius_km
         return np.where((area >= 0) & (at >= 0), is_member, is_near)
 

@@ -132,6 +132,7 @@ class _Columns:
             self.of_rows,
             (spread.bell, spread.wider_bell, spread.member, spread.outside, spread.covered),
         )
+        self.binds, self.renown = self.of_rows(spread.binds) > 0, states.renown.astype("f")
         self.is_far = self.of_rows(spread.channel == FAR) > 0
         self.own_area = np.append(spread.area, -1)[row].astype("i")
         self.area, self.entry = states.area.astype("i"), states.entry.astype("i")
@@ -155,9 +156,11 @@ class _Columns:
             outside *= np.where(is_area & parent(self.is_bell), np.float32(STRAY_AREA), 1)
         if self.any_members and has.named_parents:
             area, member = child(self.area), parent(self.member)
+            chance *= np.where(parent(self.binds), child(self.renown), 1)
+            outside *= np.where(member > 0, child(self.renown), 1)
             if has.areas:
                 chance *= np.where(is_area & (member > 0), np.float32(STRAY_AREA), 1)
-            chance += member * self._areas.holds(parent(self.own_area), area)
+            chance += member * self._areas.membership(parent(self.own_area), area)
         if self.any_wide:
             chance *= np.where(parent(self.is_far), child(self.far), child(self.near))
         else:

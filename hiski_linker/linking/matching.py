@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
 
 from hiski_linker.gazetteer.areas import ENTRY
 from hiski_linker.gazetteer.prepared import Prepared
@@ -16,6 +17,7 @@ from hiski_linker.linking.affixes import (
 from hiski_linker.linking.model import SPELLING_CLASSES, SURPRISES, Model
 from hiski_linker.linking.written import Written
 from hiski_linker.names.index import ALL
+from hiski_linker.names.normalise import unaccented
 from hiski_linker.names.spelling import Pairs, Spelling
 from hiski_linker.solver.arrays import Bools, Floats, Ints, Rows, group_sum
 from hiski_linker.solver.numbering import number
@@ -51,6 +53,7 @@ class Matcher:
         self.abbreviations: dict[int, float] = {}  # the least log P(written | modern) of some pairs
         self.written_affixes, self.modern_affixes = Affixes(written.forms), Affixes(self.modern)
         self._scored: tuple[Spelling | None, Floats] = None, np.empty(0)
+        self._same_letters: Bools = np.empty(0, bool)
 
     def matches(self, written: Ints, modern: Ints) -> Matches:
         # Kivijärvi and Kiviniemi share a stem, and are not one name.
@@ -58,6 +61,20 @@ class Matcher:
         kept = ~(own.is_kind(written, "ending") & self.modern.is_kind(modern, "ending"))
         written, modern = written[kept], modern[kept]
         return Matches(written, modern, self.pairs.add(own.text[written], self.modern.text[modern]))
+
+    def same_letters(self, pair: Ints) -> Bools:
+        """Whether each pair's texts differ in nothing but accents."""
+        pairs, known = self.pairs, len(self._same_letters)
+        if known < len(pairs.same):
+            same = pairs.same[known:].copy()
+            written, modern = pairs.written[known:], pairs.modern[known:]
+            keys = self.written.sound_keys[written] == self.modern.sound_keys.gather(modern)
+            rows = np.flatnonzero(keys.to_numpy() & ~same)
+            texts = self.written.texts[written[rows]], self.modern.texts.gather(modern[rows])
+            one, other = (unaccented(pl.lit(each)) for each in texts)
+            same[rows] = pl.select(one == other).to_series().to_numpy()
+            self._same_letters = np.append(self._same_letters, same)
+        return self._same_letters[pair]
 
     def log_probability(self, model: Model) -> Floats:
         """log P(written | modern) of each pair."""
@@ -155,8 +172,9 @@ class Scores:
             ]
         surprise = 1 + np.searchsorted(SURPRISES, -self.log_probability[matches.pair])
         written_lost, modern_lost = matcher.lost_words(matches)
-        is_area = matcher.gazetteer.within.rank[matcher.modern.owner[matches.modern]] > ENTRY
-        odds *= np.where(written_lost & is_area, CUT, 1)
+        rank = matcher.gazetteer.within.rank[matcher.modern.owner[matches.modern]]
+        # The words that are left over name a place in the area, and not the area.
+        odds *= np.where(written_lost, CUT ** rank.astype(float), 1)
         classes = (1 * written_lost + modern_lost) * SPELLING_CLASSES
         classes += surprise * ~matcher.pairs.same[matches.pair]
         return odds * np.array(model.trust)[classes], classes

@@ -17,6 +17,7 @@ class Options(Rows):
     rank: Ints  # see `areas.RANKS`
     radius_km: Floats  # of an area or a rough point, and else 0
     weight: Floats  # (options, 3): see `weights`
+    renown: Floats  # 1 for a place that is known beyond its own area
 
     @property
     def keys(self) -> Ints:

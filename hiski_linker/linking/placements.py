@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hiski_linker.gazetteer.areas import ENTRY
+from hiski_linker.gazetteer.areas import ENTRY, STATE
 from hiski_linker.linking.model import Model
 from hiski_linker.linking.options import Options
 from hiski_linker.linking.positions import Modes
@@ -39,6 +39,9 @@ SPREADS = AROUND_ENTRY, OF_FARMS, IN_AREA, IN_FIELD = range(4)
 # What lies "in" a town is in its streets, its parish or its district: each scale, with its prior.
 TOWN_SCALES_KM, TOWN_SHARES = np.array([2.0, 5.0, 20.0]), np.array([0.4, 0.53, 0.07])
 FARM_SCALES, FARM_SHARES = np.array([1, 2.5, 5]), np.array([0.85, 0.1, 0.05])  # of the usual scale
+# Around some places the gazetteer has hardly any of their children. So however many are lost, they
+# say no more against their parent than this share does.
+THIN_SHARE, THIN_MISS = 0.2, 0.995
 WIDE_OUTSIDERS = 0.2  # a country is misnamed far less often than a county
 WIDE_AREA_KM = 100.0  # in an area of more than this radius, prominence counts as in the field
 BORDER_SCALES = 1.4  # the bell around an area's members is this much wider than they are
@@ -54,7 +57,7 @@ class Placements(Rows):
     space: Floats
     scale_km: Floats  # infinite for the file's field, and NaN where no child can be found
     spread_km: Floats  # the doubt in the centre
-    miss: Floats  # a position's own miss rate, or NaN
+    miss: Floats  # its own miss rate, or NaN for the usual one
     mass: Floats
     source: Ints  # the option, the mode, or the parent's placement that it comes from
     share: Floats  # of its option's prior
@@ -93,19 +96,20 @@ def at_options(tree: Tree, options: Options, guess: Floats, model: Model) -> Pla
     levelled = np.isin(tree.level, (PARISH, REGION)) & tree.may_have_position
     usable = tree.holds[node] & (is_area | ~levelled[node])
     of_farms = tree.holds_farms[node]
-    rungs = np.select([is_area, of_farms], [1, len(FARM_SHARES)], len(TOWN_SHARES)) * usable
-    option, rung = expand(np.zeros(len(node), int), rungs)
-    kind, farm_rung = [is_area[option], of_farms[option]], rung.clip(max=len(FARM_SHARES) - 1)
-    scales_km = [
-        options.radius_km[option] / RADIUS_SCALES,
-        model.farm_scale_km * FARM_SCALES[farm_rung],
-    ]
-    share = np.select(kind, [1, FARM_SHARES[farm_rung]], TOWN_SHARES[rung])
+    rungs = np.select([is_area, of_farms], [1, len(FARM_SHARES)], len(TOWN_SHARES))
+    option, rung = expand(np.zeros(len(node), int), (rungs + ~of_farms) * usable)
+    is_thin = rung == rungs[option]
+    rung[is_thin] = 1
+    kind = [is_area[option], of_farms[option]]
+    scales_km = [options.radius_km[option] / RADIUS_SCALES, model.farm_scale_km * FARM_SCALES[rung]]
+    share = np.select(kind, [1, FARM_SHARES[rung]], TOWN_SHARES[rung])
+    share = np.where(is_thin, THIN_SHARE, share * (1 - THIN_SHARE * ~of_farms[option]))
     return Placements.plain(
         *(node[option], NAMED),
         entry=options.entry[option],
         space=options.space[option],
         scale_km=np.select(kind, scales_km, TOWN_SCALES_KM[rung]),
+        miss=np.where(is_thin, THIN_MISS, np.nan),
         mass=guess[option] * share,
         source=option,
         share=share,
@@ -153,6 +157,9 @@ class Spread(Rows):
     """A placement's children that the gazetteer has are entry g with probability
 
     weight(g) · (bell · f(distance / scale) + member · [g is a member]) + outside · field(g)
+
+    A named area binds: only a well-known place is meant far outside it, or at all outside a state.
+    So the last term, and where the area `binds` the first, is multiplied by renown(g).
     """
 
     spread: Ints  # one of SPREADS
@@ -161,6 +168,7 @@ class Spread(Rows):
     bell: Floats
     wider_bell: Floats  # the same, for children that are not settlements
     member: Floats
+    binds: Bools
     area: Ints  # whose members those are, or -1
     outside: Floats
     covered: Floats  # the sum of it all: what is left over is land that the gazetteer lacks
@@ -207,7 +215,7 @@ def spread_of(
         *(spread, channel, scale_km, bell),
         # With no miss rate to offset it, `unseen` would rule out the regions of a sparse gazetteer.
         np.where(is_area, bell, around / (density + UNSEEN_ENTRIES)),
-        *(member, area),
+        *(member, (members > 0) & (gazetteer.within.rank[placed.entry] >= STATE), area),
         *(outsiders * covered, covered),
         np.where(usual, np.array(model.missing)[spread], placed.miss),
     )

@@ -1,6 +1,7 @@
 """What is given to the solving of a tree, and what each step of it hands to the next."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from hiski_linker.linking.tree import Tree
 from hiski_linker.linking.weights import Weights
 from hiski_linker.linking.written import Written
 from hiski_linker.names.background import Background
-from hiski_linker.solver.arrays import Bools, Floats, Ints, Rows
+from hiski_linker.solver.arrays import Bools, Floats, Ints, Rows, group_max, group_sum
 
 SURE_MASS = 0.9
 
@@ -99,14 +100,18 @@ class State:
     lost: Floats  # for each node: that the gazetteer lacks it, though it covers its parent
     draws: tuple[Ints, Ints]  # see `exposure`
 
-    @property
-    def is_placed(self) -> Bools:
-        """Whether each node's children surely lie around one point; and a last False."""
+    @cached_property
+    def placed_mass(self) -> Floats:
+        """The most that is believed of any one point for each node's children; and a last 0."""
         placed = self.placements.take(np.isfinite(self.placements.scale_km))
         # An entry's scales are one answer.
         same = placed.node << 32 | np.where(
             placed.entry >= 0, placed.entry, ~np.arange(len(placed.node)) & 0xFFFFFFFF
         )
         keys, which = np.unique(same, return_inverse=True)
-        sure = keys[np.bincount(which, placed.mass, len(keys)) >= SURE_MASS] >> 32
-        return np.bincount(sure, minlength=len(self.tree) + 1) > 0
+        mass = group_sum(which, placed.mass, len(keys)).astype(float)
+        return group_max(keys >> 32, mass, len(self.tree) + 1).clip(0)
+
+    @property
+    def is_placed(self) -> Bools:
+        return self.placed_mass >= SURE_MASS

@@ -14,7 +14,7 @@ from hiski_linker.linking.pruning import have_a_chance
 from hiski_linker.linking.search import is_sought_anywhere
 from hiski_linker.linking.task import State
 from hiski_linker.linking.tree import FARM as FARM_LEVEL
-from hiski_linker.linking.weights import FAR, FARM, NEAR
+from hiski_linker.linking.weights import FAR, FARM, NEAR, renown
 from hiski_linker.solver.arrays import Bools, Floats, Ints, group_argmax, group_max, group_sum
 from hiski_linker.solver.geometry import to_space
 from hiski_linker.solver.numbering import number, sum_alike
@@ -85,9 +85,8 @@ def _evidence(state: State, scores: Scores, live: Matches, prune: bool) -> tuple
     total = state.weights.total
     weight[is_farm] = weight[is_farm, FARM, None] * [1, total[FAR] / total[FARM], 1]
     rank = np.where(is_entry, gazetteer.within.rank[entry], ENTRY)
-    options = Options(
-        node, entry, space, rank, gazetteer.within.radius_km[entry] * is_entry, weight
-    )
+    radius_km = gazetteer.within.radius_km[entry] * is_entry
+    options = Options(node, entry, space, rank, radius_km, weight, renown(gazetteer, entry))
     parts, classes = scores.odds(matches)
     odds = group_sum(option, parts, len(keys)) + NO_ODDS
     # An area's name in thirty languages is still one name.

@@ -6,6 +6,7 @@ import numpy as np
 
 from hiski_linker.gazetteer.areas import COUNTRY, ENTRY
 from hiski_linker.gazetteer.prepared import Prepared
+from hiski_linker.gazetteer.prominence import HAMLET
 from hiski_linker.linking.model import Model
 from hiski_linker.solver.arrays import Floats, Ints
 from hiski_linker.solver.numbering import number
@@ -17,6 +18,7 @@ RADIUS_SCALES = 2.28  # nine tenths of a bell lie within this many scales
 # A country weighs at least this share of the gazetteer, times the root of its size, however few
 # of its places are there: a hundredth for 60 million people.
 LEAST_COUNTRY = 2.2e-5
+WELL_KNOWN, LEAST_RENOWN = 100_000, 0.02  # people, and what is left to the smallest place
 UNLISTED_NAMES = 1000.0  # a name or an entry is not common just because the gazetteer is short
 UNSEEN_ENTRIES, UNSEEN_SCALE_KM = 0.3, 6.0  # far fewer than any gazetteer has at that scale
 
@@ -73,6 +75,12 @@ class Weights:
         is_country = (gazetteer.within.rank[entry] == COUNTRY) | gazetteer.is_added[entry]
         least = LEAST_COUNTRY * np.sqrt(gazetteer.size[entry]) * is_country
         return np.maximum(weight, np.outer(least, self.total)) + UNSEEN_ENTRIES
+
+
+def renown(gazetteer: Prepared, entry: Ints) -> Floats:
+    """Nothing is held against an entry that the gazetteer puts in no area, or a person's point."""
+    by_size = (gazetteer.size[entry] * HAMLET / WELL_KNOWN).clip(LEAST_RENOWN, 1)
+    return np.where((entry >= 0) & (gazetteer.within.lies_in[entry] >= 0), by_size, 1.0)
 
 
 def unseen(scale_km: Floats) -> Floats:

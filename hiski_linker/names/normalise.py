@@ -36,11 +36,15 @@ def unspaced(name_words: pl.Expr) -> pl.Expr:
     return name_words.str.replace_all(" ", "", literal=True)
 
 
+def unaccented(text: pl.Expr) -> pl.Expr:
+    plain = text.str.normalize("NFD").str.replace_all(r"[\u0300-\u036f]", "")
+    return plain.str.replace_many({"ø": "o", "ł": "l"})
+
+
 def sound_key(text: pl.Expr) -> pl.Expr:
     """A rough key that old and new spellings tend to share, for finding candidates."""
     return (
-        text.str.normalize("NFD")
-        .str.replace_all(r"[\u0300-\u036f]", "")
+        unaccented(text)
         .str.replace_many(_SOUNDS, leftmost=True)
         .str.replace_many({letter * 2: letter for letter in "abefhiklmnoprstuv"})
     )
@@ -50,5 +54,5 @@ _SOUNDS = {
     **{"sch": "s", "ck": "k", "ch": "k", "gh": "k", "dh": "t", "th": "t", "ph": "f", "qu": "kv"},
     **{"ffv": "v", "ffw": "v", "fv": "v", "fw": "v", "hv": "v", "hw": "v", "w": "v"},
     **{"c": "k", "q": "k", "g": "k", "x": "ks", "z": "s", "d": "t", "y": "i", "j": "i"},
-    **{"ß": "s", "ſ": "s", "æ": "a", "ø": "o", "þ": "t", "ð": "t", "ł": "l"},
+    **{"ß": "s", "ſ": "s", "æ": "a", "þ": "t", "ð": "t"},
 }

@@ -27,10 +27,9 @@ def build(sources: Sources) -> dict[str, pl.DataFrame]:
         is_large=pl.col("id").is_in(large), type=pl.lit("P"), is_area=False
     )
     facts, land = areas.Facts.read(sources, known, larger), Land(shapes, places)
-    wider = [
-        areas.todays_areas(known, facts, shapes, places, land),
-        areas.old_lands(facts, places, land),
-    ]
+    wider = areas.with_former_borders(
+        areas.todays_areas(known, facts, shapes, places, land), areas.old_lands(facts, places, land)
+    )
     names = (
         pl.col("names")
         .list.drop_nulls()

@@ -20,6 +20,7 @@ LANGUAGES = (
 CUSTOMARY_CODES = {1: "AU BR CA CH DE MX NL SE US", 2: "ES FR IT"}
 BRITISH = ("GB.ENG", "GB.SCT", "GB.WLS", "GB.NIR")  # people name these as they name countries
 LEAST_RADIUS_KM = 10.0  # of a country
+MOST_PEOPLE = 0.75
 _OLD_TYPES = {"county": "A.ADM2H", "state": "A.ADM1H", "country": "A.PCLH"}
 
 
@@ -110,6 +111,49 @@ class Facts:
             more.group_by("code", maintain_order=True).agg("more"),
             pl.DataFrame(old, columns, orient="row", infer_schema_length=None),
         )
+
+
+def with_former_borders(today: pl.DataFrame, old: pl.DataFrame) -> list[pl.DataFrame]:
+    """Settle each name that an old land shares with an area that it overlaps.
+
+    It is the area's, whose borders have moved, if that is a country, is mainly called so, or has
+    most of the old land's people. An old land whose first name goes so is no entry of its own.
+    """
+    names, depth = pl.col("names"), depth_of(pl.col("code"))
+    own, part = "|" + within_of(pl.col("code")), "|" + pl.col("part")
+    lands = old.select("id", "type", "made_of", "names", "population", name=names).explode("name")
+    areas = today.select("code", main=names.list.first(), people="population", name=names)
+    pairs = (
+        lands.join(areas.explode("name").unique(), "name")
+        .with_columns(part="made_of")
+        .explode("part")
+        .filter(own.str.ends_with(part) | part.str.ends_with(own))
+        .filter((pl.col("type") == _OLD_TYPES["country"]) == (depth == 0))
+        .unique(["id", "code", "name"])
+        .sort("id", "code", "name")
+    )
+    is_heir = (depth == 0) | (pl.col("main") == pl.col("name"))
+    is_heir |= (pl.col("people") >= MOST_PEOPLE * pl.col("population")).fill_null(False)
+    pairs = pairs.with_columns(is_heir=is_heir.any().over("id", "code"))
+    heirs = pairs.filter("is_heir").with_columns(is_same=pl.col("name") == names.list.first())
+    former = heirs.group_by("code").agg(
+        pl.col("made_of").list.explode().unique().sort(),
+        more=names.filter("is_same").list.explode(),
+    )
+    yielded = pairs.filter(~pl.col("is_heir")).group_by("code").agg(less="name")
+    taken = heirs.group_by("id").agg(pl.any("is_same"), less="name")
+    kept = names.list.set_difference(pl.col("less").fill_null([]))
+    today = today.join(former, "code", "left").join(yielded, "code", "left")
+    old = old.join(taken, "id", "left").filter(~pl.col("is_same").fill_null(False))
+    return [
+        today.with_columns(_in_order(kept).list.concat(pl.col("more").fill_null([]))),
+        old.with_columns(_in_order(kept)),
+    ]
+
+
+def _in_order(kept: pl.Expr) -> pl.Expr:
+    """A set's order is not to be relied on."""
+    return pl.concat_list(pl.col("names").list.first(), kept.list.sort())
 
 
 def members_of(places: pl.DataFrame) -> pl.DataFrame:

@@ -106,5 +106,5 @@ def without_areas_names(towns: pl.DataFrame, areas: pl.DataFrame) -> pl.DataFram
         .group_by("id")
         .agg(wrong="other")
     )
-    names = pl.col("alt_names").list.set_difference(pl.col("wrong").fill_null([]))
+    names = pl.col("alt_names").list.set_difference(pl.col("wrong").fill_null([])).list.sort()
     return towns.join(wrong, "id", "left", maintain_order="left").with_columns(names).drop("wrong")

@@ -4,6 +4,8 @@ A postal row has no areas and often a rough point. The towns that both sources h
 each kind of row is, and which area each postcode lies in.
 """
 
+from string import ascii_letters
+
 import numpy as np
 import polars as pl
 from scipy.spatial import KDTree
@@ -25,14 +27,14 @@ VOTERS = 12
 LEAST_VOTES = 0.7  # of them all, for a second-level area
 SHARED_DIGIT = 4.0  # what each further shared letter of the postcode multiplies a vote by
 
-_OFFICE = r"(?i)\b(cedex|pdm|bc|dc|mc|lpo|apo|fpo|dpo|postamt|flughafen|airport|raaf|почтамт)\b"
+_OFFICE = r"(?i)\b(cedex|pdm|lpo|apo|fpo|dpo|postamt|flughafen|airport|raaf|почтамт)\b| [bdm]c$"
 _PARTICLES = "De Del Della Delle Dei Degli Di Da Do Das Dos Al In Sul La Las Los El Y E"
 _NO_POPULATION = pl.lit(None, pl.Int64)
 
 
 def read_villages(sources: Sources, towns: pl.DataFrame) -> pl.DataFrame:
     """With the columns of `towns`, and `radius_km`."""
-    rows = _plain_rows(sources.postcodes(), towns).with_row_index("row")
+    rows = _plain_rows(_with_other_american_names(sources.postcodes()), towns).with_row_index("row")
     known = towns.select(
         "id", "code", "country", "lat", "lon", key=pl.concat_list("name", "alt_names")
     )
@@ -68,6 +70,31 @@ def read_villages(sources: Sources, towns: pl.DataFrame) -> pl.DataFrame:
     ).unique("id", keep="first", maintain_order=True)
 
 
+def _with_other_american_names(rows: pl.DataFrame) -> pl.DataFrame:
+    """A postcode there also serves the villages that have lost their own post office."""
+    import zipcodes
+
+    def is_short_for(name: str, other: str) -> bool:
+        letters = iter(other.lower())
+        return len(name) < len(other) and all(
+            each in letters for each in name.lower() if each != " "
+        )
+
+    found = [
+        (row["zip_code"], name)
+        for row in zipcodes.list_all()
+        if row["zip_code_type"] == "STANDARD"
+        for name in row["acceptable_cities"]
+        if not any(is_short_for(name, other) for other in (row["city"], *row["acceptable_cities"]))
+    ]
+    others = pl.DataFrame(found, ["postcode", "name"], orient="row")
+    others = others.filter(~pl.col("name").str.contains(r"(?i)\b[^aeiouy\W]+\b"))  # Hts, Spgs
+    more = (
+        rows.filter(country="US").drop("name").join(others, "postcode").with_columns(is_other=True)
+    )
+    return pl.concat([rows.with_columns(is_other=False), more], how="diagonal")
+
+
 def _plain_rows(rows: pl.DataFrame, towns: pl.DataFrame) -> pl.DataFrame:
     """Each with the `name` of its place alone, its `alt_names`, and a `key` to compare it by."""
     name, country = pl.col("name"), pl.col("country")
@@ -78,6 +105,9 @@ def _plain_rows(rows: pl.DataFrame, towns: pl.DataFrame) -> pl.DataFrame:
         pl.col("lat") != 0,
     )
     name = name.str.replace(r" ?\(.*| [A-Z]{1,2}$| \d+$|,\d.*| b\. .*", "")
+    name = name.str.replace_many(
+        {f"Mc{gap}{a}": f"Mc{a.upper()}" for a in ascii_letters for gap in ("", " ")}
+    )
     name = name.str.replace(r"^(.*), (\p{L}{1,3})$", "${2} ${1}")  # Estibada, A
     particles = {f" {word} ": f" {word.lower()} " for word in _PARTICLES.split()}
     for _ in range(2):  # two in a row share a space
@@ -94,7 +124,9 @@ def _plain_rows(rows: pl.DataFrame, towns: pl.DataFrame) -> pl.DataFrame:
     names = pl.when(in_town).then(parts[1]).otherwise(name).str.split(" / ")
     rows = rows.with_columns(name=names.list.first(), alt_names=names.list.slice(1))
     rows = rows.filter(pl.col("name").str.contains(r"^\D{2,}$")).with_columns(key=_key("name"))
-    return rows.sort("country", "key", -pl.col("accuracy"), "postcode", "lat", "lon", "name")
+    return rows.sort(
+        "country", "key", "is_other", -pl.col("accuracy"), "postcode", "lat", "lon", "name"
+    )
 
 
 def _key(column: str) -> pl.Expr:

@@ -22,7 +22,15 @@ _SETTLEMENTS = {
     "village": (0.97, 0.02, 0.002, 0.001, 0.002),
     "parish": (0.7, 0.25, 0.04, 0.005, 0.005),
     "region": (0.1, 0.15, 0.35, 0.3, 0.1),
-    "part": (0.8, 0.05, 0.05, 0.05, 0.05),
+}
+# A part of a cell, by what it is in.
+_PARTS = {
+    "nothing": (0.75, 0.03, 0.04, 0.08, 0.1),
+    "entry": (0.94, 0.04, 0.01, 0.005, 0.005),
+    "district": (0.94, 0.04, 0.01, 0.005, 0.005),
+    "county": (0.9, 0.06, 0.03, 0.005, 0.005),
+    "state": (0.78, 0.05, 0.15, 0.015, 0.005),
+    "country": (0.7, 0.04, 0.08, 0.17, 0.01),
 }
 _WIDER = {
     "parish": (0.002, 0.12, 0.03, 0.002, 0.001, 0.8, 0.002, 0.05),
@@ -33,7 +41,7 @@ PRIOR_NODES = 10.0  # as how many the prior counts
 _UNDER = ("nothing", *RANKS)
 ROLES = {
     **{f"{level}": _SETTLEMENTS.get(level, _SETTLEMENTS["region"]) + (1,) * 3 for level in LEVELS},
-    **{f"part in {above}": _SETTLEMENTS["part"] + (1,) * 3 for above in _UNDER},
+    **{f"part in {above}": _PARTS[above] + (1,) * 3 for above in _UNDER},
     **{f"wider {level}": _WIDER.get(level, _WIDER["region"]) for level in LEVELS},
     **{f"wider part in {above}": _WIDER["part"] for above in _UNDER},
 }

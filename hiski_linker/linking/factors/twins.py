@@ -26,6 +26,7 @@ def weigh(evidence: Evidence) -> Weight | None:
     area, town = expand(offsets[node], np.diff(offsets)[node])
     area, town = areas[area], towns[town]
     alike = evidence.odds[town] > LIKE_SPELLING * evidence.odds[area]
+    alike &= evidence.is_whole[town] | ~evidence.is_whole[area]
     for axis in options.space.T:  # spares most pairs the full test
         area, town = area[alike], town[alike]
         alike = np.abs(axis[area] - axis[town]) <= options.radius_km[area]

@@ -92,7 +92,7 @@ class WholeNames:
     def _held(self, wider: str, entry: Ints) -> Bools:
         gazetteer, within = self._gazetteer, self._gazetteer.within
         holder = self._bearers[wider][:MOST_HOLDERS, None]
-        is_member = gazetteer.holds(holder, within.lies_in[entry])
+        is_member = gazetteer.held_once(holder, within.lies_in[entry])
         km = apart_km(gazetteer.space(holder[:, 0])[:, None], gazetteer.space(entry))
         # Distance speaks where the gazetteer does not say whether the one holds the other.
         cannot_tell = (within.own_area[holder] < 0) | (within.lies_in[entry] < 0)

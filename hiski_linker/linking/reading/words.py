@@ -7,7 +7,8 @@ from hiski_linker.names import vocabulary
 from hiski_linker.names.vocabulary import any_of
 
 _OTHER_NAME = rf"[;/=,]| [-–—] |(?:^| ){any_of(vocabulary.OTHER_NAME_WORDS)}\.? "
-_JOINS = rf" {any_of(vocabulary.JOINING_WORDS)}\.? |-{any_of([w for w in vocabulary.JOINING_WORDS if w[2:]])}-"
+_HYPHENATED = any_of([word for word in vocabulary.JOINING_WORDS if word[2:]])
+_JOINS = rf" {any_of(vocabulary.JOINING_WORDS)}\.? |-{_HYPHENATED}-"
 _AREA_FIRST = rf" (?={any_of(vocabulary.AREA_FIRST_WORDS)}\.? \S)"
 _LEADING = rf"^{any_of(vocabulary.LEADING_WORDS)}\.? +"
 MARKED = rf"[()\[\]]|{_OTHER_NAME}|{_JOINS}|{_LEADING}"
