@@ -151,7 +151,7 @@ def settle_ids(entries: pl.DataFrame) -> pl.DataFrame:
         .group_by("id", "lat", "lon")
         .agg(
             pl.col("name", "is_area").first(),
-            pl.col("type", "within", "outline").drop_nulls().first(),
+            pl.col("type", "within", "outline", "made_of", "radius_km").drop_nulls().first(),
             pl.col("population").max(),
             # Rows for the names of different periods: the place lasted through them all.
             start=pl.when(pl.col("start").null_count() == 0).then(pl.col("start").min()),
