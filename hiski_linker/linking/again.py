@@ -27,6 +27,7 @@ from hiski_linker.linking.ties import labelled
 from hiski_linker.linking.tree import tree_rows
 from hiski_linker.linking.views import has_own_point
 from hiski_linker.linking.weights import RADIUS_SCALES
+from hiski_linker.linking.within import Within
 from hiski_linker.solver.arrays import Bools, Floats, Ints
 from hiski_linker.solver.geometry import to_space
 
@@ -69,6 +70,7 @@ def solve_again(
         task = job.task(gazetteer, own, settings.max_edits, ties=labelled(ties))
         task = replace(
             task,
+            within=Within.of(gazetteer, settings.within).entry,
             fixed=_placements(nodes[around], len(inside), gazetteer),
             others=_others(nodes, parent, inside, kept, len(job.tree), gazetteer),
             log_lost=_log_lost(nodes[inside], task.matcher.written.forms.offsets),

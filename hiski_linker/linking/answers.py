@@ -16,6 +16,7 @@ from hiski_linker.linking.placements import POSITION
 from hiski_linker.linking.radii import (
     DECIDED,
     ENTRY,
+    LEVEL_OF_RANK,
     NORMAL_90,
     PLACED,
     RECORDED,
@@ -26,7 +27,7 @@ from hiski_linker.linking.radii import (
     with_radii,
 )
 from hiski_linker.linking.tables import LEVELS
-from hiski_linker.linking.tree import COUNTRY, FARM, FREE, PARISH, REGION, VILLAGE
+from hiski_linker.linking.tree import FARM, FREE, PARISH, REGION
 from hiski_linker.solver.arrays import Bools, Floats, Ints, group_argmax, group_sum
 from hiski_linker.solver.geometry import from_space, great_circle_km, to_space
 
@@ -34,7 +35,6 @@ PLACED_MASS = 0.5  # a position is one where it has this much probability
 FAINTEST_POSITION = 0.05
 CONTRADICTION_KM, CONTRADICTION_EXTENTS = 25.0, 1.5  # a recorded point beyond both is reported
 WIDEST_KM = 20_000.0
-_LEVEL_OF_RANK = np.array([VILLAGE, PARISH, REGION, REGION, COUNTRY])
 
 
 @dataclass(frozen=True)
@@ -121,7 +121,7 @@ def _own_points(
     points = np.select([each[:, None] for each in has], choices, np.nan)
     entry = np.where(np.isin(source, (DECIDED, ENTRY)), entry, -1)
     rank = np.where(entry >= 0, within.rank[entry], areas.ENTRY)
-    usual = np.where(np.isin(source, (PLACED, RECORDED)), PARISH, _LEVEL_OF_RANK[rank])
+    usual = np.where(np.isin(source, (PLACED, RECORDED)), PARISH, LEVEL_OF_RANK[rank])
     usual[(source == PLACED) & (positions.extent_km > WIDEST_PARISH_KM)] = REGION
     stated = np.where(rank > areas.ENTRY, np.maximum(tree.level, usual), tree.level)
     area = np.where(entry >= 0, within.area[entry], -1)

@@ -28,6 +28,7 @@ from hiski_linker.linking.task import STEPS, State
 from hiski_linker.linking.tree import PARISH, REGION
 from hiski_linker.linking.weighing import Weighed
 from hiski_linker.linking.weights import FAR, NEAR, UNLISTED_NAMES
+from hiski_linker.linking.within import field_factors
 from hiski_linker.solver.arrays import Bools, Floats, Ints, Rows, group_sum
 
 DECIDED_OUTSIDERS = 1e-6  # or a parish that a person moves would keep its links, all as outsiders
@@ -170,11 +171,14 @@ def _field_parts(
     is_child = (tree.is_settlement & (tree.parent >= 0))[node]
     root = tree.root[node]
     place = np.where(is_fine[node], patch_of(space), root)
-    parts[~is_child] = field.parts(*(each[~is_child] for each in (space, root, least_km, place)))
+    narrowing, share = field_factors(state, options, modes.node, modes.centre)
+    given = space, root, least_km, narrowing, place
+    parts[~is_child] = field.parts(*(each[~is_child] for each in given))
     by_family = replace(field, root=field.family)
     parts[is_child] = by_family.parts(
-        space[is_child], tree.parent[node[is_child]], least_km[is_child]
+        space[is_child], tree.parent[node[is_child]], least_km[is_child], narrowing[is_child]
     )
+    parts *= share[:, None]
     return parts[: len(options.node)], parts[len(options.node) :] @ state.model.field_shares
 
 

@@ -52,14 +52,20 @@ class Field:
         return cls(state.weights, space, mass, root, family, place, once)
 
     def parts(
-        self, space: Floats, root: Ints, least_km: Floats, place: Ints | None = None
+        self,
+        space: Floats,
+        root: Ints,
+        least_km: Floats,
+        narrowing: Floats | float = 1.0,
+        place: Ints | None = None,
     ) -> Floats:
         """(points, bells + 1): the chance of an entry of weight 1 there, by each part of the field.
 
         A point does not hear its own root's links, nor bells narrower than its `least_km`.
+        "Anywhere" is `narrowing` times smaller than the gazetteer: see `within`.
         """
-        anywhere = 1 / self.weights.total[FAR]
-        found = np.full((len(space), len(SCALES_KM) + 1), anywhere)
+        anywhere = np.ones(len(space)) * narrowing / self.weights.total[FAR]
+        found = anywhere[:, None].repeat(len(SCALES_KM) + 1, axis=1)
         if not len(self.mass) or not len(space):
             return found
         own = group_sum(self.root, self.mass, root.max(initial=0) + 1)[root]
@@ -70,7 +76,7 @@ class Field:
             if column and place is not None:
                 groups, mass = (self.place, place[rows]), self.once
             near = smoothed(self.space, mass, space[rows], scale_km, self._density, groups)
-            found[rows, column] = (near + NEW_GROUND * anywhere) / (
+            found[rows, column] = (near + NEW_GROUND * anywhere[rows]) / (
                 heard[rows] * mass.sum() / self.mass.sum()
             )
         return found

@@ -15,6 +15,7 @@ from hiski_linker.linking.positions import shape_class
 from hiski_linker.linking.task import State
 from hiski_linker.linking.tree import Tree
 from hiski_linker.linking.weights import FAR, NEAR, RADIUS_SCALES
+from hiski_linker.linking.within import Within
 from hiski_linker.solver.arrays import Floats, Ints, expand, group_sum, group_sum_rows, offsets_of
 
 TEMPERED = 0.84  # the factors repeat one another a little, so their product says too much
@@ -38,6 +39,7 @@ class Findings:
     tied: tuple[Floats, Floats]  # see `ties.tied_positions`
     spelling: Floats  # log10 odds of each option from its name alone, or NaN
     evidence: dict[str, Floats] = field(default_factory=dict)  # log10 by factor; NaN for none
+    within: Within | None = None
 
 
 def read_findings(outcome: Outcome) -> Findings:
@@ -76,6 +78,7 @@ def read_findings(outcome: Outcome) -> Findings:
         ties.tied_positions(state),
         np.nansum([parts[name] for name in by_name if name in parts], axis=0),
         parts,
+        Within(state.task.gazetteer, state.task.within) if len(state.task.within) else None,
     )
     return _with_bracketed_names(found)
 

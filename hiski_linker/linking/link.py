@@ -22,6 +22,7 @@ from hiski_linker.linking.tables import NODES, Linkage, Settings
 from hiski_linker.linking.ties import labelled, ties_between_nodes
 from hiski_linker.linking.tree import tree_rows
 from hiski_linker.linking.visits import parted_visits, with_visits_apart
+from hiski_linker.linking.within import Within
 from hiski_linker.progress import Progress, silent
 
 MOST_VILLAGES = 50_000
@@ -71,6 +72,7 @@ def _link(
         _check_sizes(nodes, MOST_VILLAGES, "Check the parish column.")
         job = Job.of(rows, gazetteer, from_json(model) if model else Model())
         given = {"ties": labelled(tied), "neighbours": pairs, "learns": not model}
+        given["within"] = Within.of(gazetteer, settings.within).entry
         outcome = job.fit(job.task(gazetteer, decided, settings.max_edits, **given), progress)
         found, model = read_findings(outcome), model or learnt(outcome)
         state = snapshots(outcome, len(nodes))

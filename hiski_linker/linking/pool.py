@@ -18,6 +18,7 @@ from hiski_linker.linking.task import Circles, Pool, State, Task
 from hiski_linker.linking.ties import tied_positions
 from hiski_linker.linking.tree import VILLAGE, Tree
 from hiski_linker.linking.weights import FAR, NEAR, RADIUS_SCALES, UNLISTED_NAMES, Weights
+from hiski_linker.linking.within import Within
 from hiski_linker.names.background import Background
 from hiski_linker.names.normalise import words
 from hiski_linker.solver.arrays import (
@@ -97,6 +98,12 @@ def search_again(state: State, field: Field) -> Pool:
     if len(in_field) and len(field.mass):
         near = _best_in_field(field, model)
         found = found.plus(search_among(matcher, model, near, in_field, task.max_edits))
+    if len(in_field) and len(task.within):
+        areas = Within(task.gazetteer, task.within).circles()
+        each: list[Ints] = [in_field] * len(task.within)
+        found = found.plus(
+            search_circles(matcher, state.weights, model, areas, each, task.max_edits)
+        )
     nearby = pool.nearby.plus(found)
     settled = (tree.level <= VILLAGE) & state.is_placed[tree.parent]
     again = pool.anywhere.take(~settled[matcher.written.forms.owner[pool.anywhere.written]])

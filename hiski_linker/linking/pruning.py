@@ -11,6 +11,7 @@ from hiski_linker.linking.placements import AROUND_ENTRY, TOWN_SCALES_KM, spread
 from hiski_linker.linking.task import State
 from hiski_linker.linking.tree import FREE
 from hiski_linker.linking.weights import FAR
+from hiski_linker.linking.within import option_factor
 from hiski_linker.solver.arrays import Bools, Floats, group_rank
 
 LEAST_ODDS = 1e-4  # against a lost place, under a parent that is surely placed
@@ -36,7 +37,8 @@ def have_a_chance(state: State, options: Options, odds: Floats) -> Bools:
         chance_outside(state, options, FIELD_PEAK / total),
     )
     is_placed = state.is_placed[parent]
-    odds = odds * np.where(is_placed, ways[0].sum(axis=1), options.weight[:, FAR] / total)
+    in_field = options.weight[:, FAR] / total * option_factor(state, options)
+    odds = odds * np.where(is_placed, ways[0].sum(axis=1), in_field)
     is_helped = tree.holds.copy()
     is_helped[np.append(ties.one, ties.other)] = True
     kept = ~is_placed | (odds > LEAST_ODDS * np.where(is_helped, HELPED, 1)[node])

@@ -15,12 +15,14 @@ from hiski_linker.gazetteer.prepared import Prepared
 from hiski_linker.gazetteer.sites import apart_km, on_surface
 from hiski_linker.linking.choices import ENTRY_RADIUS_KM, Choices, covering_km, own_radius_km
 from hiski_linker.linking.findings import Findings
-from hiski_linker.linking.tree import PARISH, REGION
+from hiski_linker.linking.tree import COUNTRY, PARISH, REGION, VILLAGE
 from hiski_linker.linking.weights import RADIUS_SCALES
-from hiski_linker.solver.arrays import Bools, Floats, Ints, points_at
+from hiski_linker.linking.within import Within
+from hiski_linker.solver.arrays import Bools, Floats, Ints
 from hiski_linker.solver.geometry import from_space, great_circle_km, to_space
 
 SOURCES = DECIDED, ENTRY, PLACED, RECORDED, WIDER = range(5)
+LEVEL_OF_RANK = np.array([VILLAGE, PARISH, REGION, REGION, COUNTRY])
 
 NORMAL_90 = 2.15  # nine tenths of a round normal lie within this many deviations
 WIDEST_PARISH_KM = 25.0  # a position of no stated level is called a region beyond this extent
@@ -103,14 +105,18 @@ def _borrowing(
 ) -> tuple[Points, Floats, Floats]:
     """Also the radius of each node's wider place, and what that reaches from the node's point."""
     parent, (tied, tied_km) = found.tree.parent, found.tied
-    point, wider_km = points_at(own.points, parent), np.append(own.extent_km, np.nan)[parent]
+    point, wider_km, lent_level, name = _lenders(own, found.within, parent)
     by_ties = tied_km < np.nan_to_num(wider_km, nan=field_km)
+    if found.within:  # ties move no place out of the areas
+        rows = np.flatnonzero(by_ties & here)
+        is_inside = (parent[rows] < 0) | found.within.holds(to_space(point[rows]))
+        by_ties[rows] = found.within.holds(tied[rows]) | ~is_inside
     point = np.where(by_ties[:, None], from_space(tied).round(5), point)
     wider_km = np.where(by_ties, tied_km, wider_km)
     level = np.where(wider_km > WIDEST_PARISH_KM, REGION, PARISH)
-    level = np.where(by_ties, level, own.level[parent])
+    level = np.where(by_ties, level, lent_level)
     borrows = here & (own.source == WIDER)
-    name, lent = own.inside.gather(pl.Series(parent).replace(-1, None)), pl.Series(borrows)
+    lent = pl.Series(borrows)
     own = replace(
         own,
         points=np.where(borrows[:, None], point, own.points),
@@ -119,6 +125,21 @@ def _borrowing(
         inside=name.zip_with(lent, own.inside),
     )
     return own, wider_km, np.hypot(great_circle_km(own.points, point), wider_km)
+
+
+def _lenders(
+    own: Points, within: Within | None, parent: Ints
+) -> tuple[Floats, Floats, Ints, pl.Series]:
+    """Each `parent`'s point, extent, level and label. The file's are those of its areas."""
+    point, extent_km, rank, label = (
+        within.as_one() if within else (np.full(2, np.nan), np.nan, areas.ENTRY, None)
+    )
+    return (
+        np.vstack([own.points, point])[parent],
+        np.append(own.extent_km, extent_km)[parent],
+        np.append(own.level, LEVEL_OF_RANK[rank])[parent],
+        pl.concat([own.inside, pl.Series([label], dtype=pl.String)]).gather(parent),
+    )
 
 
 def _of_entries(

@@ -1,5 +1,6 @@
 """The tables that go into and come out of linking. A blank is null throughout."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -128,6 +129,7 @@ class Settings:
     method: str = "joint"
     max_edits: int | None = None  # None: two anywhere, and any number near the parent
     threshold: float = 0.5
+    within: Sequence[str] = ()  # the ids of the areas where the places lie
 
 
 @dataclass(frozen=True)

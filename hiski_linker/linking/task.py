@@ -1,6 +1,6 @@
 """What is given to the solving of a tree, and what each step of it hands to the next."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -61,6 +61,7 @@ class Task:
     others: Others = NO_OTHERS
     log_lost: Floats | None = None  # log P0 of each written form, if a run has settled it
     alone: bool = False  # each root is a file of its own
+    within: Ints = field(default_factory=_NONE.copy)  # see `within.Within`
 
 
 @dataclass(frozen=True)
