@@ -85,6 +85,22 @@ def example(tmp_path_factory: pytest.TempPathFactory) -> Path:
     return shutil.copytree(ROOT / "fixtures" / "example", folder, dirs_exist_ok=True)
 
 
+@pytest.fixture
+def as_built_in(monkeypatch: pytest.MonkeyPatch) -> Callable[..., None]:
+    """Let a few entries stand in for the built-in gazetteer, which takes seconds to prepare."""
+    import polars as pl
+
+    from hiski_linker.gazetteer.named import BUILT_IN, NamedGazetteer
+
+    def call(entries: pl.DataFrame) -> None:
+        if "alt_names" not in entries:
+            entries = entries.with_columns(alt_names=pl.lit([], pl.List(pl.String)))
+        stand_in = NamedGazetteer.of(BUILT_IN, None, entries.sort("id"), origin=BUILT_IN)
+        monkeypatch.setattr("hiski_linker.files.builtin.read_builtin", lambda: stand_in)
+
+    return call
+
+
 @dataclass(frozen=True)
 class Outcome:
     code: int

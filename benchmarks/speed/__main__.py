@@ -9,14 +9,14 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.markdown import print_table
-from benchmarks.speed import features, races
+from benchmarks.speed import downloads, features, races
 from benchmarks.speed.bench import ROOT, Bench, add_bench_options
 
 PARTS = {
     part.__name__: part
     for part in (
         *(races.small, races.geofinder, races.villages, races.archive),
-        *(features.features, races.dump),
+        *(features.features, races.dump, downloads.auto),
     )
 }
 ON_REAL_DATA = ("small", "geofinder", "villages", "dump")

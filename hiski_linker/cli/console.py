@@ -1,9 +1,11 @@
-"""The standard streams: their encoding, and progress on standard error."""
+"""The standard streams: their encoding, and progress and questions on standard error."""
 
 import io
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+
+import typer
 
 from hiski_linker.progress import Progress, silent
 
@@ -35,3 +37,20 @@ def progress_bar() -> Iterator[Progress]:
         yield lambda stage, done, total: bar.update(
             task, description=stage, completed=done, total=total or 1
         )
+
+
+@contextmanager
+def terminal() -> Iterator[tuple[Progress, Callable[[str], bool] | None]]:
+    """A progress bar, and a way to ask yes or no if a person is there to answer."""
+    with ExitStack() as shown:
+        bar = shown.enter_context(progress_bar())
+
+        def ask(question: str) -> bool:
+            nonlocal bar
+            shown.close()  # or the bar would draw over the question
+            answer = typer.confirm(question, default=False, err=True)
+            bar = shown.enter_context(progress_bar())
+            return answer
+
+        is_attended = all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr))
+        yield lambda *step: bar(*step), ask if is_attended else None

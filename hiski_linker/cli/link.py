@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 import typer
 
-from hiski_linker.cli.console import progress_bar
-from hiski_linker.cli.options import Crs, Encoding, Gazetteers, Out, SourceTitle, SourceYear
+from hiski_linker.cli.console import terminal
+from hiski_linker.cli.options import Crs, Encoding, Out, SourceTitle, SourceYear
 
 commands = typer.Typer()
 Several = list[str] | None  # so that a repeated option is seen, and not replaced by its last
@@ -33,7 +33,15 @@ def command_for(call: str) -> Callable[..., None]:
             ),
         ],
         out: Out,
-        gazetteer: Gazetteers = None,
+        gazetteer: Annotated[
+            Several,
+            typer.Option(
+                *("--gazetteer", "-g"),
+                metavar="GAZETTEER",
+                help="A table or map layer of places; built-in, which is the default; auto, which "
+                "adds downloads for the places' countries; or geonames:FI. Can be repeated.",
+            ),
+        ] = None,
         gazetteer_columns: Annotated[
             Several,
             _option("ROLE=HEADER,...", "The gazetteer's own headers: name=Ort,lat=Br,lon=Lg."),
@@ -44,6 +52,10 @@ def command_for(call: str) -> Callable[..., None]:
         ] = None,
         neighbours: Annotated[
             Several, _option("FILE", "Two columns of parishes that border each other.")
+        ] = None,
+        within: Annotated[
+            Several,
+            _option("AREA", "The country or area where the places lie. Can be repeated."),
         ] = None,
         store: Annotated[
             str | None,
@@ -109,8 +121,8 @@ def command_for(call: str) -> Callable[..., None]:
         import hiski_linker
         from hiski_linker.cli.summary import summarise
 
-        with progress_bar() as progress:
-            result = getattr(hiski_linker, call)(**context.params, progress=progress)
+        with terminal() as (progress, ask):
+            result = getattr(hiski_linker, call)(**context.params, progress=progress, ask=ask)
         typer.echo(summarise(result, context.params, of_parishes=call != "link"), err=True)
 
     return command

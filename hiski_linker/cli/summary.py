@@ -2,14 +2,17 @@
 
 import re
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
 from typing import Any
 
 import polars as pl
 
+from hiski_linker.files import geonames
 from hiski_linker.files.columns import prefix
 from hiski_linker.files.records import PlaceSet, RecordFile
 from hiski_linker.files.usual_columns import has_place, passed_over, set_names_in_turn
+from hiski_linker.gazetteer.named import NamedGazetteer
 from hiski_linker.linking import views
 from hiski_linker.linking.tables import LEVELS, SEPARATOR
 from hiski_linker.runs.result import Result
@@ -35,11 +38,7 @@ LEVEL_NOUNS = {
 
 def summarise(result: Result, options: Mapping[str, Any], *, of_parishes: bool) -> str:
     read = [line for file in result.inputs.files for line in _describe(file, result.inputs.places)]
-    read += [
-        f"Gazetteer {used.name}: {counted(used.size, 'place')}."
-        + (f" Credit: {used.credit}." if used.credit else "")
-        for used in result.gazetteers
-    ]
+    read += _gazetteers(result.gazetteers)
     sections = (
         [*read, *result.notes],
         _parish_statuses(result) if of_parishes else _place_statuses(result),
@@ -49,6 +48,15 @@ def summarise(result: Result, options: Mapping[str, Any], *, of_parishes: bool) 
     text = "\n\n".join(filter(None, map("\n".join, sections)))
     # Names from a file must not steer the terminal.
     return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text)
+
+
+def _gazetteers(used: Sequence[NamedGazetteer]) -> Iterator[str]:
+    """Auto's downloads share a line."""
+    for _, group in groupby(used, lambda each: geonames.is_auto(each) or each.name):
+        parts = list(group)
+        names, size = ", ".join(each.name for each in parts), sum(each.size for each in parts)
+        credit = f" Credit: {parts[0].credit}." if parts[0].credit else ""
+        yield f"Gazetteer {names}: {counted(size, 'place')}.{credit}"
 
 
 def _describe(file: RecordFile, places: pl.DataFrame) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """Gazetteers in any format. A large one is read once, and comes from the cache after that."""
 
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import astuple, dataclass, field, replace
 from pathlib import Path
@@ -27,6 +28,7 @@ class ReadOptions:
     crs: str | None = None
     encoding: str | None = None
     columns: dict[str, str] = field(default_factory=dict)
+    types: str | None = None  # a pattern for those to keep
 
     def __post_init__(self) -> None:
         check_roles(self.columns)
@@ -95,7 +97,12 @@ def read_gazetteer(source: Source, options: ReadOptions, progress: Progress) -> 
         progress("Reading the built-in gazetteer", 0, 0)
         return builtin.read_builtin()
     if str(source).lower().startswith(geonames.PREFIX):
-        return _read_download(str(source), progress)
+        return read_download(geonames.country_in(str(source)), ReadOptions(), progress)
+    if source == geonames.AUTO:
+        raise InputError(
+            "The gazetteer auto follows the records, so only `link` and `locate parishes` take it. "
+            "Give built-in and the countries instead, as in geonames:FI."
+        )
     path, part = split_part(source)
     name = f"{path.name}#{part}" if part else path.name
     progress(f"Reading {name}", 0, 0)
@@ -109,18 +116,19 @@ def origin_of(source: Source) -> str:
     return key_of(str(path.resolve()), part)
 
 
-def _read_download(source: str, progress: Progress) -> NamedGazetteer:
-    path = geonames.fetch(source, progress)
-    name = geonames.PREFIX + path.stem
+def read_download(
+    country: str, options: ReadOptions, progress: Progress, most_bytes: float = math.inf
+) -> NamedGazetteer:
+    path, name = geonames.fetch(country, progress, most_bytes), geonames.PREFIX + country
     progress(f"Reading {name}", 0, 0)
     try:
-        found = _read_file(path, None, ReadOptions())
+        found = _read_file(path, None, options)
     except InputError:
         if geonames.is_sound(path):
             raise
         with reading(path):
             path.unlink(missing_ok=True)
-        found = _read_file(geonames.fetch(source, progress), None, ReadOptions())
+        found = _read_file(geonames.fetch(country, progress, most_bytes), None, options)
     return replace(found, name=name, origin=name)
 
 
@@ -131,9 +139,10 @@ def _read_file(path: Path, part: str | None, options: ReadOptions) -> NamedGazet
 
     with reading(path):
         files = layers.files_of(path)
-        is_large = sum(file.stat().st_size for file in files) >= CACHED_BYTES
-        content = [(file.suffix, file_digest(file)) for file in files if is_large]
-    if not is_large:
+        # Files that are trimmed come by the dozen, so even small ones are worth caching.
+        is_cached = options.types or sum(file.stat().st_size for file in files) >= CACHED_BYTES
+        content = [(file.suffix, file_digest(file)) for file in files if is_cached]
+    if not is_cached:
         return read()
     key = key_of("read", code_digest("files"), content, part, astuple(options))
     return cached(key, read, NamedGazetteer.save, NamedGazetteer.load)
@@ -147,21 +156,24 @@ def _gazetteer(layer: Layer, options: ReadOptions) -> NamedGazetteer:
         without_blank_columns,
     )
 
-    pieces, rows = [], 0
+    pieces, rows, located = [], 0, 0
     for table in layer.tables:
         columns, rows = Columns(table, options.columns), rows + table.height
         if table.height:
             piece = read_entries(columns, layer.crs, options.crs).drop_nulls(["name", "lat"])
+            located += piece.height
+            if options.types:
+                piece = piece.filter(pl.col("type").str.contains(options.types))
             pieces.append(without_blank_columns(piece))
     if not rows:
         raise InputError(f"{table.name} has no places. Check that it is the right file.")
-    located = sum(piece.height for piece in pieces)
     if not located:
         raise InputError(
             f"{table.name} has no place with both a name and coordinates. "
             "Check that it is the right file, and that those columns are filled."
         )
     entries = pl.concat(pieces, how="diagonal", rechunk=False)
+    kept = entries.height
     del pieces
     entries = settle_ids(entries)
     return NamedGazetteer.of(
@@ -169,6 +181,7 @@ def _gazetteer(layer: Layer, options: ReadOptions) -> NamedGazetteer:
         credit_of(columns),
         entries,
         unlocated=rows - located,
+        of_other_types=located - kept,
         notes=table.notes,
         roles=[role for role in options.columns if columns.named(role)],
         page=layer.page,

@@ -7,6 +7,7 @@ from typing import Self
 
 import polars as pl
 
+from hiski_linker.files import builtin
 from hiski_linker.files.digests import code_digest
 from hiski_linker.gazetteer.cache import cached_as_built, key_of
 from hiski_linker.gazetteer.countries import countries_key
@@ -31,6 +32,8 @@ def prepare_gazetteers(
     used: Sequence[NamedGazetteer], progress: Progress = silent, at_hand: Sequence[Merged] = ()
 ) -> Merged:
     """`used` as one, the later having the last word. One of `at_hand` may be just that."""
+    # Today's built-in gazetteer serves for whichever version a store names.
+    used = [each if each.parquet else builtin.read_builtin() for each in used]
     # Only among several gazetteers can an id take its file's name.
     content = [(each.sha256, each.name if len(used) > 1 else None) for each in used]
     code = [code_digest(package) for package in ("files", "gazetteer", "names")]

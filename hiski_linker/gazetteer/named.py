@@ -15,6 +15,7 @@ from hiski_linker.gazetteer.tables import as_entries
 
 # Fewer entries are read and prepared in the time that it takes to start the program.
 CACHED_ENTRIES = 20_000
+BUILT_IN = "built-in"  # the name and the origin of the one that comes with the program
 
 
 @dataclass(frozen=True)
@@ -25,9 +26,10 @@ class NamedGazetteer:
     credit: str | None
     size: int
     sha256: str  # of `parquet`
-    parquet: bytes | mmap.mmap
+    parquet: bytes | mmap.mmap  # empty where a store only names the built-in one
     origin: str | None = None  # stands for its file's path, which is private
     unlocated: int = 0  # rows left out for want of a point or a name
+    of_other_types: int = 0  # and those left out for their type
     notes: Sequence[str] = ()
     roles: Sequence[str] = ()  # those of --gazetteer-columns whose header it has
     page: str | None = None  # if it is a page of a server's reply: its address, and the next one's
@@ -41,6 +43,10 @@ class NamedGazetteer:
         entries.rechunk().write_parquet(packed, compression_level=1, statistics=False)
         sha256 = hashlib.sha256(packed.getbuffer()).hexdigest()
         return cls(name, credit, entries.height, sha256, packed.getvalue(), **more)
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.origin == BUILT_IN
 
     @property
     def entries(self) -> pl.DataFrame:

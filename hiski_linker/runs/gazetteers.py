@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from hiski_linker.errors import InputError
-from hiski_linker.files import builtin
+from hiski_linker.files import builtin, geonames
 from hiski_linker.files.gazetteers import (
     ReadOptions,
     check_used,
@@ -14,7 +14,7 @@ from hiski_linker.files.gazetteers import (
     read_gazetteer,
     read_gazetteers,
 )
-from hiski_linker.files.preparing import prepare_gazetteers
+from hiski_linker.files.preparing import Merged, prepare_gazetteers
 from hiski_linker.files.sources import Source, as_list
 from hiski_linker.gazetteer.named import NamedGazetteer
 from hiski_linker.gazetteer.prepared import Prepared
@@ -63,10 +63,10 @@ class Gazetteer:
 
 def gather_gazetteers(
     request: Request, store: "Store | None", files: KnownFiles
-) -> tuple[list[NamedGazetteer], Prepared, list[str]]:
+) -> tuple[list[NamedGazetteer], list[str]]:
     """The stored gazetteers that no given one replaces, and then the given ones.
 
-    Also all of them as one, and what the summary should say of them.
+    Also what the summary should say of them.
     """
     # Columns that were only remembered need not suit this run's gazetteers.
     columns = request.gazetteer_columns if "gazetteer_columns" in files.given else {}
@@ -76,18 +76,40 @@ def gather_gazetteers(
     stored, again = _brought_up_to_date(stored, files, request.progress)
     if again and "gazetteer_columns" in files.corrections:
         check_used(columns, again)
-    if not given and not stored:
-        given = read_gazetteers(builtin.NAME, progress=request.progress)
     used = named_apart([*stored, *given])
-    at_hand = [each._merged for each in request.gazetteers if isinstance(each, Gazetteer)]
-    merged = prepare_gazetteers(used, request.progress, at_hand)
     notes = _notes(used[len(stored) :], again, stored, store.replaced if store else {})
-    if merged.duplicates:
+    if (request.auto or not used) and not any(each.is_built_in for each in used):
+        used = named_apart([*read_gazetteers(builtin.NAME, progress=request.progress), *used])
+    if store and _has_other_built_in(store, used):
         notes.append(
-            f"Entries merged with the same place in another gazetteer: {merged.duplicates:,}. "
-            f"Each place has its point from the last of these that holds it: {_names(used)}."
+            "The store's last run had another version of the built-in gazetteer. This run has "
+            "today's, so some links may change. Decisions stand."
         )
-    return used, merged.prepared, notes
+    return used, notes
+
+
+def prepared_already(request: Request) -> list[Merged]:
+    return [each._merged for each in request.gazetteers if isinstance(each, Gazetteer)]
+
+
+def merging_notes(used: Sequence[NamedGazetteer], merged: Merged) -> list[str]:
+    """Between the built-in gazetteer and auto's downloads, the user has no order to choose."""
+    if not merged.duplicates or all(each.is_built_in or geonames.is_auto(each) for each in used):
+        return []
+    return [
+        f"Entries merged with the same place in another gazetteer: {merged.duplicates:,}. "
+        f"Each place has its point from the last of these that holds it: {_names(used)}."
+    ]
+
+
+def _has_other_built_in(store: "Store", used: Sequence[NamedGazetteer]) -> bool:
+    from hiski_linker.store.gazetteers import built_in_version
+
+    if store.is_empty:
+        return False
+    with store.reading() as db:
+        last = built_in_version(db)
+    return any(each.is_built_in and last not in (None, each.sha256) for each in used)
 
 
 def _read(source: Source, files: KnownFiles, progress: Progress) -> NamedGazetteer:
@@ -104,7 +126,9 @@ def _brought_up_to_date(
     current, again = [], []
     for old in stored:
         path, new = paths.get(old.origin), old
-        if path and (change := files.change(path)):
+        if old.is_built_in:
+            new = read_gazetteer(builtin.NAME, ReadOptions(), progress)
+        elif path and (change := files.change(path)):
             try:
                 new = replace(_read(path, files, progress), name=old.name)
             except InputError as error:
@@ -115,7 +139,7 @@ def _brought_up_to_date(
             again.append(new)
             if new.sha256 != old.sha256:
                 files.notes.append(f"{old.name} {change}, and was read again.")
-        # The built-in one and the downloads are their own origin, and take no options.
+        # The downloads are their own origin, and take no options.
         elif old.origin != old.name:
             files.check_needs_no_correction(path, old.name, "gazetteer")
             if old.origin and not path:

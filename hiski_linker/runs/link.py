@@ -2,23 +2,22 @@
 
 from contextlib import ExitStack
 from dataclasses import replace
-from functools import partial
 from typing import TYPE_CHECKING, Unpack
 
 import polars as pl
 
 from hiski_linker.files.atomic import atomic_path
-from hiski_linker.files.builtin import download_notes
 from hiski_linker.files.kinds import MODEL
 from hiski_linker.files.sources import Source, as_list
 from hiski_linker.files.ties import find_ties, shared_rows
 from hiski_linker.gazetteer.prepared import Prepared
-from hiski_linker.linking.link import link_places
 from hiski_linker.linking.views import has_own_point
-from hiski_linker.runs.gazetteers import gather_gazetteers
+from hiski_linker.runs.auto import with_downloads
+from hiski_linker.runs.gazetteers import gather_gazetteers, merging_notes
 from hiski_linker.runs.inputs import Inputs, about, read_inputs, read_model
-from hiski_linker.runs.known_points import Linked, link_with_known_points
-from hiski_linker.runs.options import Options, Request, check_settings, given_options
+from hiski_linker.runs.known_points import Linked
+from hiski_linker.runs.linker import Linker
+from hiski_linker.runs.options import Options, Request, check_settings, given_options, without_auto
 from hiski_linker.runs.outputs import check_outputs, check_table
 from hiski_linker.runs.remembered import Recalled, recall, to_remember
 from hiski_linker.runs.result import Result
@@ -30,8 +29,8 @@ if TYPE_CHECKING:
 def link(records: Source, gazetteer: Source = None, **options: Unpack[Options]) -> Result:
     """Link the places in `records` to `gazetteer`. Each is a path or a frame, or a list of them.
 
-    The options are those of the `link` command, with underscores for hyphens, and `progress`.
-    Nothing is written unless `out`, `save_model` or `store` is given.
+    The options are those of the `link` command, with underscores for hyphens, `progress` and
+    `ask`. Nothing is written unless `out`, `save_model` or `store` is given.
     """
     return _run(records, gazetteer, given_options(options), of_parishes=False)
 
@@ -49,7 +48,7 @@ def _run(records: Source, gazetteer: Source, given: Options, *, of_parishes: boo
         from hiski_linker.store import open_store
 
         store = open_store(location)
-    recalled = recall(store, given, as_list(records), as_list(gazetteer)).without_outdated()
+    recalled = recall(store, given, as_list(records), without_auto(gazetteer)).without_outdated()
     request = Request.of(records, gazetteer, recalled.under(given))
     with recalled.named_in_errors():
         check_settings(request.settings, uses_model=bool(request.model or request.save_model))
@@ -57,25 +56,19 @@ def _run(records: Source, gazetteer: Source, given: Options, *, of_parishes: boo
     model = recalled.model or read_model(request.model)
     recalled.files.remember(request.model)
     inputs = _read_inputs(request, recalled, of_parishes)
-    gazetteers, prepared, notes = gather_gazetteers(request, store, recalled.files)
+    gazetteers, notes = gather_gazetteers(request, store, recalled.files)
     decided = store.decisions() if store else None
     shared = shared_rows(inputs.files, inputs.places)
-    solve = partial(
-        link_places,
-        gazetteer=prepared,
-        settings=request.settings,
-        ties=find_ties(inputs.files, inputs.places, shared, in_order=request.in_order),
-        listed=inputs.listed,
-        neighbours=inputs.neighbours,
-        model=model,
-        progress=request.progress,
-    )
-    linked = link_with_known_points(
-        inputs, lambda places, decisions: solve(places, decisions=decisions), decided
-    )
-    geo, linkage = linked.geo, linked.linkage
+    ties = find_ties(inputs.files, inputs.places, shared, in_order=request.in_order)
+    linker = Linker(request, inputs, ties, model, decided)
+    with recalled.named_in_errors():
+        linker.find_areas(gazetteers)
+    chosen = with_downloads(gazetteers, linker, recalled.auto)
+    gazetteers, recalled = chosen.gazetteers, replace(recalled, auto=chosen.choice)
+    attempt = linker.link(gazetteers)
+    linked, geo, linkage = attempt.linked, attempt.linked.geo, attempt.linked.linkage
     notes = [*inputs.notes, *recalled.notes, *recalled.files.notes, *notes]
-    notes += download_notes(gazetteers, geo) + linked.notes
+    notes += merging_notes(gazetteers, attempt.merged) + chosen.notes + linked.notes
     if unknown := linkage.unknown_neighbours:
         notes.append(
             "Names among the neighbours that are no known parish, and were left out: "
@@ -95,7 +88,11 @@ def _run(records: Source, gazetteer: Source, given: Options, *, of_parishes: boo
             request.progress("Saving to the store", 0, 0)
             contents = (inputs.parishes, inputs.neighbours, model)
             remembered = to_remember(store, request, given, recalled, contents)
-            result = _save(store, result, linked, prepared, remembered, shared)
+            result = _save(store, result, linked, attempt.merged.prepared, remembered, shared)
+    if store and store.location.path:
+        from hiski_linker.store.space import shrink
+
+        shrink(store.location.path)
     return result
 
 

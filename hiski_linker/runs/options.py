@@ -1,13 +1,14 @@
 """The options of `link` and `locate_parishes`."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self, cast
 
 from hiski_linker.errors import InputError
 from hiski_linker.files.atomic import PathLike
-from hiski_linker.files.columns import Columns
+from hiski_linker.files.columns import Columns, as_texts
+from hiski_linker.files.geonames import AUTO
 from hiski_linker.files.sources import Source, as_list
 from hiski_linker.graphs.methods import check_method
 from hiski_linker.linking.tables import Settings
@@ -24,6 +25,7 @@ class Options(Columns, total=False):
 
     parishes: Source
     neighbours: Source
+    within: str | Sequence[str] | None
     method: str
     max_edits: int | None
     threshold: float
@@ -41,6 +43,7 @@ class Options(Columns, total=False):
     source_title: str | None
     source_year: int | None
     progress: Progress
+    ask: Callable[[str], bool] | None
 
 
 @dataclass(frozen=True)
@@ -48,9 +51,10 @@ class Request:
     """The options sorted by what they are for, with their defaults."""
 
     records: list[Source]
-    gazetteers: list[Source]
+    gazetteers: list[Source]  # less auto
+    auto: bool
     columns: Columns
-    settings: Settings
+    settings: Settings  # whose `within` is as the user wrote it
     citation: dict[str, Any]
     parishes: Source = None
     neighbours: Source = None
@@ -64,6 +68,7 @@ class Request:
     save_model: PathLike | None = None
     store: PathLike | None = None
     progress: Progress = silent
+    ask: Callable[[str], bool] | None = None
 
     @classmethod
     def of(cls, records: Source, gazetteer: Source, options: Options) -> Self:
@@ -78,14 +83,21 @@ class Request:
             given["place_levels"] = [level.strip() for level in levels.lower().split(",")]
         if isinstance(text := given.get("gazetteer_columns"), str):
             given["gazetteer_columns"] = headers_by_role(text)
+        given["within"] = tuple(filter(str.strip, as_texts(given.get("within"))))
+        gazetteers = without_auto(gazetteer)
         return cls(
             as_list(records),
-            as_list(gazetteer),
+            gazetteers,
+            len(gazetteers) < len(as_list(gazetteer)),
             cast(Columns, take(Columns.__annotations__)),
             Settings(**take(Settings.__annotations__)),
             take(["source_title", "source_year"]),
             **given,
         )
+
+
+def without_auto(gazetteer: Source) -> list[Source]:
+    return [each for each in as_list(gazetteer) if not (isinstance(each, str) and each == AUTO)]
 
 
 def given_options(options: Options) -> Options:
@@ -121,5 +133,7 @@ def check_settings(settings: Settings, uses_model: bool) -> None:
         raise InputError(f"--max-edits must be a whole number from 0 to {MAX_EDITS}.")
     if not 0 < settings.threshold <= 1:
         raise InputError("--threshold is a probability: give a number above 0 and at most 1.")
+    if settings.within and settings.method != "joint":
+        raise InputError("Only --method joint knows of areas. Leave out --within.")
     if uses_model and settings.method != "joint":
         raise InputError("Only --method joint has a model. Leave out --model and --save-model.")

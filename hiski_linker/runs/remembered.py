@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
@@ -10,6 +10,7 @@ import polars as pl
 
 from hiski_linker.errors import InputError
 from hiski_linker.files.columns import Columns, as_texts
+from hiski_linker.files.geonames import AUTO
 from hiski_linker.files.sources import Source, as_list, is_path
 from hiski_linker.runs.known_files import FILE_OPTIONS, KnownFiles, file_key, known_files
 from hiski_linker.runs.options import Options, Request
@@ -26,6 +27,7 @@ _VALUES: dict[str, Any] = {
     "gazetteer_columns": lambda roles: (
         roles if isinstance(roles, str) else ",".join(map("=".join, roles.items()))
     ),
+    "within": as_texts,
     "in_order": bool,
     "rough_points": bool,
     "method": str,
@@ -37,9 +39,17 @@ _VALUES: dict[str, Any] = {
     "source_year": int,
 }
 _UNNAMED = "(as before)"
-KEPT = (*_VALUES, *CONTENTS)
+KEPT = (*_VALUES, *CONTENTS, AUTO)
 # A new way of naming the places takes the place of the old one.
 _RIVALS = {"place": ("village", "place_levels"), "village": ("place", "place_levels")}
+
+
+@dataclass(frozen=True)
+class AutoChoice:
+    """Whether the user wants `--gazetteer auto`, which is None until they have said."""
+
+    is_wanted: bool | None = None
+    countries: Sequence[str] = ()  # all that it has put into the store
 
 
 @dataclass(frozen=True)
@@ -52,6 +62,7 @@ class Recalled:
     model: dict[str, Any] | None = None
     paths: dict[str, str] = field(default_factory=dict)  # of the files behind those CONTENTS
     files: KnownFiles = field(default_factory=KnownFiles)
+    auto: AutoChoice = field(default_factory=AutoChoice)
 
     def under(self, given: Options) -> Options:
         values = {name: value for name, value in self.options.items() if name in _VALUES}
@@ -126,7 +137,9 @@ def recall(
     }
     labels = {name: last.options.get(name) or _UNNAMED for name in contents}
     paths = {name: path for name, path in last.options.get("paths", {}).items() if name in contents}
-    return Recalled(options | labels, **contents, paths=paths, files=replace(files, is_stored=True))
+    auto = AutoChoice(**({} if AUTO in forgotten else last.options.get(AUTO, {})))
+    files = replace(files, is_stored=True)
+    return Recalled(options | labels, **contents, paths=paths, files=files, auto=auto)
 
 
 def _files(
@@ -168,6 +181,8 @@ def to_remember(
     options = recalled.options | {
         name: _as_kept(name, given[name]) for name in KEPT if name in given and name != "encoding"
     }
+    if recalled.auto.is_wanted is not None:
+        options[AUTO] = asdict(recalled.auto)
     options["files"] = files = recalled.files.known | recalled.files.read
     paths = {name: file_key(given[name]) for name in CONTENTS if name in given}
     options["paths"] = recalled.paths | {name: at for name, at in paths.items() if at in files}

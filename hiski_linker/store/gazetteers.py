@@ -1,6 +1,7 @@
 """Gazetteers in the store. A new one joins them, unless it is a later edition of one of them.
 
 The ones that the stored results rest on are always there, so that a parish can be solved again.
+The built-in one comes with the program, so it is only named, with its version as its `sha256`.
 """
 
 import hashlib
@@ -13,7 +14,7 @@ import polars as pl
 import sqlalchemy as sa
 
 from hiski_linker.gazetteer.cache import cached, key_of
-from hiski_linker.gazetteer.named import CACHED_ENTRIES, NamedGazetteer
+from hiski_linker.gazetteer.named import BUILT_IN, CACHED_ENTRIES, NamedGazetteer
 from hiski_linker.store.dialects import insert_frame
 from hiski_linker.store.schema import entries, gazetteers, read_frame
 
@@ -46,6 +47,8 @@ def _same_file(new: NamedGazetteer, old: NamedGazetteer) -> bool:
 
 
 def _is_copy(new: NamedGazetteer, old: NamedGazetteer) -> bool:
+    if not old.parquet:
+        return False
     if new.name == re.sub(r" \(\d+\)$", "", old.name):
         least = SAME_NAME_SHARE * min(new.size, old.size)
     elif SAME_ENTRIES_SHARE <= new.size / old.size <= MOST_GROWTH:
@@ -67,6 +70,11 @@ def catalogue(db: sa.Connection) -> pl.DataFrame:
     return read_frame(db, sa.select(*_ABOUT).order_by(*_ORDER))
 
 
+def built_in_version(db: sa.Connection) -> str | None:
+    """That of the latest run, if it used the built-in gazetteer."""
+    return db.scalar(sa.select(gazetteers.c.sha256).where(_USED, gazetteers.c.origin == BUILT_IN))
+
+
 def load_kept(db: sa.Connection) -> list[NamedGazetteer]:
     """The gazetteers for the next run."""
     return _load(db, ~gazetteers.c.forgotten)
@@ -78,11 +86,12 @@ def load_used(db: sa.Connection) -> list[NamedGazetteer]:
 
 
 def _load(db: sa.Connection, which: sa.ColumnElement[bool]) -> list[NamedGazetteer]:
-    rows = db.execute(sa.select(*_ABOUT).where(which).order_by(*_ORDER)).all()
+    has_copy = gazetteers.c.parquet.is_not(None).label("has_copy")
+    rows = db.execute(sa.select(*_ABOUT, has_copy).where(which).order_by(*_ORDER)).all()
     return [_stored(db, row) for row in rows]
 
 
-def _stored(db: sa.Connection, row: sa.Row[Any]) -> NamedGazetteer:
+def _stored(db: sa.Connection, row: sa.Row[*tuple[Any, ...]]) -> NamedGazetteer:
     """A large one crosses from the database once, and is in the user's cache from then on."""
 
     def fetch() -> NamedGazetteer:
@@ -90,7 +99,9 @@ def _stored(db: sa.Connection, row: sa.Row[Any]) -> NamedGazetteer:
         parquet = db.execute(sa.select(gazetteers.c.parquet).where(this)).scalar_one()
         return NamedGazetteer("", None, row.entries, hashlib.sha256(parquet).hexdigest(), parquet)
 
-    if row.entries < CACHED_ENTRIES:
+    if not row.has_copy:
+        found = NamedGazetteer("", None, row.entries, row.sha256, b"")
+    elif row.entries < CACHED_ENTRIES:
         found = fetch()
     else:
         key = key_of("stored", row.sha256)
@@ -117,9 +128,9 @@ def save_used(db: sa.Connection, used: Iterable[NamedGazetteer]) -> None:
 def _insert(db: sa.Connection, gazetteer: NamedGazetteer) -> None:
     number = (db.scalar(sa.select(sa.func.max(gazetteers.c.gazetteer_id))) or 0) + 1
     row = {"gazetteer_id": number, "name": gazetteer.name, "entries": gazetteer.size}
-    content = {"sha256": gazetteer.sha256, "parquet": gazetteer.parquet[:]}
-    db.execute(gazetteers.insert(), row | content)
-    if gazetteer.size <= MOST_ROWS:
+    copy = None if gazetteer.is_built_in else gazetteer.parquet[:]
+    db.execute(gazetteers.insert(), row | {"sha256": gazetteer.sha256, "parquet": copy})
+    if copy and gazetteer.size <= MOST_ROWS:
         rows = gazetteer.entries.with_columns(
             pl.col("alt_names").list.join("|").replace("", None), gazetteer_id=number
         )

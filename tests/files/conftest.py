@@ -28,10 +28,11 @@ def geonames(monkeypatch, tmp_path_factory, example):
         def do_GET(self):
             server.requests.append(self.path)
             busy = len(server.requests) <= server.busy_for
-            self.send_response(503 if busy else 200 if self.path == "/FI.zip" else 404)
-            self.send_header("Content-Length", str(len(server.body) + server.missing_bytes))
+            body = ({"/FI.zip": server.body} | server.files).get(self.path, b"")
+            self.send_response(503 if busy else 200 if body else 404)
+            self.send_header("Content-Length", str(len(body) + server.missing_bytes))
             self.end_headers()
-            self.wfile.write(server.body)
+            self.wfile.write(body)
 
         def log_message(self, *arguments):
             pass
@@ -39,6 +40,7 @@ def geonames(monkeypatch, tmp_path_factory, example):
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         server.requests, server.body, server.missing_bytes = [], archive.getvalue(), 0
         server.busy_for = 0  # requests
+        server.files = {}  # more of them, by their paths
         monkeypatch.setattr("pooch.core.time.sleep", lambda seconds: None)
         server.cache = tmp_path_factory.mktemp("cache")
         monkeypatch.setenv("HISKI_LINKER_GEONAMES_URL", f"http://127.0.0.1:{server.server_port}")

@@ -3,7 +3,7 @@
 import polars as pl
 import pytest
 
-from hiski_linker.files.builtin import download_notes, read_builtin
+from hiski_linker.files.builtin import read_builtin
 from hiski_linker.gazetteer.countries import countries
 
 
@@ -55,24 +55,3 @@ def test_ids_and_areas_are_unique_and_airports_are_not_names(entries):
     assert entries.filter("is_area")["within"].is_unique().all()
     assert called(entries, "Helsingfors")["id"].to_list() == ["gn:658225"]
     assert called(entries, "HEL").is_empty()
-
-
-def test_the_downloads_named_are_of_the_countries_with_most_unlinked_places():
-    columns = ["geo_status", "geo_within", "geo_name"]
-    rows = [("linked", "England, United Kingdom", "York")] * 2
-    rows += [("not_found", "Finland", None)] * 2
-    places = pl.DataFrame(rows, columns, orient="row")
-    [note] = download_notes([read_builtin()], places)
-    assert note.endswith("--gazetteer built-in --gazetteer geonames:FI --gazetteer geonames:GB")
-    assert download_notes([read_builtin()], places.head(2)) == []
-
-
-def test_a_stray_link_is_no_reason_to_download_its_country():
-    def note(*rows):
-        places = pl.DataFrame(rows, ["geo_status", "geo_within", "geo_name"], orient="row")
-        return download_notes([read_builtin()], places)[0]
-
-    stray, lost = ("linked", "Peru", "Lima"), ("not_found", "Finland", None)
-    assert note(stray, stray, *[lost] * 30).endswith("built-in --gazetteer geonames:FI")
-    assert note(stray, ("not_found", None, None)).endswith("built-in --gazetteer geonames:XX")
-    assert "geonames:FI" in note(*[stray] * 40, lost, lost)

@@ -89,6 +89,7 @@ def test_every_option_of_link_is_documented_and_is_a_keyword_of_the_library():
         option.name for option in options if f"`{option.opts[0]}" not in PAGES["commands.md"]
     ] == []
     assert {option.name for option in options} ^ {*Options.__annotations__} == {
+        "ask",
         "gazetteer",
         "progress",
     }
