@@ -15,7 +15,7 @@ from fixtures.browser import headless
 from fixtures.countries import Recipe
 from fixtures.networks import Shape, generate_network
 from fixtures.photos import generate_photos, hide
-from hiski_linker.files.exports import write_table
+from hiski_linker.files.exports.formats import write_table
 
 # The usual size. A tree has a person, and a network or an album an item, for each village.
 VILLAGES, ROWS, ENTRIES = 1_000, 10_000, 8_000

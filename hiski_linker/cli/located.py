@@ -31,7 +31,7 @@ def locate_and_write(
     call: Callable[..., Any], options: dict[str, Any], inputs: tuple[str, ...]
 ) -> None:
     """Hand `call` the options by their names. Those in `inputs` are files to protect."""
-    from hiski_linker.files.exports import check_export
+    from hiski_linker.files.exports.formats import check_export
 
     out = options.pop("out")
     citation = {name: options.pop(name) for name in ("source_title", "source_year")}

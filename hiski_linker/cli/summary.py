@@ -8,13 +8,13 @@ from typing import Any
 
 import polars as pl
 
-from hiski_linker.files import geonames
-from hiski_linker.files.columns import prefix
-from hiski_linker.files.records import PlaceSet, RecordFile
-from hiski_linker.files.usual_columns import has_place, passed_over, set_names_in_turn
+from hiski_linker.files.gazetteers import geonames
+from hiski_linker.files.records.columns import prefix
+from hiski_linker.files.records.read import PlaceSet, RecordFile
+from hiski_linker.files.records.usual_columns import has_place, passed_over, set_names_in_turn
 from hiski_linker.gazetteer.named import NamedGazetteer
-from hiski_linker.linking import views
 from hiski_linker.linking.tables import LEVELS, SEPARATOR
+from hiski_linker.linking.tree import views
 from hiski_linker.runs.result import Result
 from hiski_linker.wording import counted
 

@@ -13,9 +13,9 @@ from hiski_linker.experiments.outcome import Outcome
 from hiski_linker.experiments.register import Register
 from hiski_linker.experiments.statistics import chosen_methods, compare, median_km, percent
 from hiski_linker.files.sources import Source
-from hiski_linker.linking import views
 from hiski_linker.linking.link import link_places
 from hiski_linker.linking.tables import Settings
+from hiski_linker.linking.tree import views
 from hiski_linker.progress import Progress, silent
 from hiski_linker.solver.arrays import Floats, group_argmax, group_max, points_at
 from hiski_linker.solver.geometry import great_circle_km, to_space

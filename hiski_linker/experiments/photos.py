@@ -10,7 +10,7 @@ from hiski_linker.errors import InputError
 from hiski_linker.experiments.outcome import Outcome, Rows
 from hiski_linker.experiments.photo_figure import draw_linked_tags
 from hiski_linker.experiments.statistics import chosen_methods, compare, pooled
-from hiski_linker.files.photos import read_photos
+from hiski_linker.files.networks.photos import read_photos
 from hiski_linker.files.sources import Source
 from hiski_linker.graphs.photos.album import Album
 from hiski_linker.graphs.photos.cells import Cells, Plane, check_cell_size, middle_of

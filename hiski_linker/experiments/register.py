@@ -6,10 +6,10 @@ from functools import cached_property
 import polars as pl
 
 from hiski_linker.errors import InputError
-from hiski_linker.files.duplicates import merge_gazetteers
-from hiski_linker.files.gazetteers import read_gazetteers
-from hiski_linker.files.parishes import read_parishes
-from hiski_linker.files.records import read_records
+from hiski_linker.files.gazetteers.duplicates import merge_gazetteers
+from hiski_linker.files.gazetteers.read import read_gazetteers
+from hiski_linker.files.records.parishes import read_parishes
+from hiski_linker.files.records.read import read_records
 from hiski_linker.files.sources import Source
 from hiski_linker.gazetteer.prepared import Prepared, prepare
 from hiski_linker.linking.baselines import nearest_entries

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from hiski_linker.files.atomic import Kind
-from hiski_linker.files.earlier import head
+from hiski_linker.files.exports.earlier import head
 
 
 def _starts_with(pattern: str) -> Callable[[Path], object]:

@@ -3,7 +3,7 @@
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from hiski_linker.files.photos import PHOTO, read_photos
+from hiski_linker.files.networks.photos import PHOTO, read_photos
 from hiski_linker.files.sources import Source
 from hiski_linker.graphs.located import Located, read_note, with_id_type
 from hiski_linker.graphs.methods import check_method, geo_table

@@ -6,10 +6,10 @@ import numpy as np
 import polars as pl
 
 from hiski_linker.errors import InputError
-from hiski_linker.files.graphs import SOURCE, read_edges
-from hiski_linker.files.homes import read_checkins, read_homes
+from hiski_linker.files.networks.graphs import SOURCE, read_edges
+from hiski_linker.files.networks.homes import read_checkins, read_homes
 from hiski_linker.files.sources import Source
-from hiski_linker.files.table import Table
+from hiski_linker.files.tables.table import Table
 from hiski_linker.graphs.located import Located, in_order, numbered, read_note, with_id_type
 from hiski_linker.graphs.methods import check_method, geo_table
 from hiski_linker.graphs.users.friends import Friends

@@ -8,10 +8,10 @@ from typing import Any
 import polars as pl
 
 from hiski_linker.files.atomic import PathLike
-from hiski_linker.files.exports import check_export, write_table
-from hiski_linker.files.frames import like
+from hiski_linker.files.exports.formats import check_export, write_table
 from hiski_linker.files.sources import Source
-from hiski_linker.files.table import Table
+from hiski_linker.files.tables.frames import like
+from hiski_linker.files.tables.table import Table
 
 
 @dataclass(frozen=True)

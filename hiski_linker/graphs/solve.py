@@ -8,9 +8,9 @@ import numpy as np
 import polars as pl
 
 from hiski_linker.errors import InputError
-from hiski_linker.files.frames import like
-from hiski_linker.files.graphs import ITEM, read_candidates, read_edges
+from hiski_linker.files.networks.graphs import ITEM, read_candidates, read_edges
 from hiski_linker.files.sources import Source
+from hiski_linker.files.tables.frames import like
 from hiski_linker.graphs.graph import USUAL_KERNEL, Choice, Solved, solve_graph
 from hiski_linker.graphs.located import Located, in_order, numbered, read_note, with_id_type
 from hiski_linker.graphs.methods import check_method, geo_table

@@ -8,14 +8,14 @@ import polars as pl
 from hiski_linker.gazetteer.names import entry_names
 from hiski_linker.gazetteer.prepared import Prepared
 from hiski_linker.gazetteer.sites import on_surface
-from hiski_linker.linking.choices import covering_km
-from hiski_linker.linking.decisions import Decided
-from hiski_linker.linking.findings import Findings
-from hiski_linker.linking.options import Options
-from hiski_linker.linking.placements import POSITION, Placements
+from hiski_linker.linking.answers.calibrate import Findings
+from hiski_linker.linking.answers.choose import covering_km
+from hiski_linker.linking.candidates.options import Options
+from hiski_linker.linking.geography.placements import POSITION, Placements
+from hiski_linker.linking.geography.prominence import RADIUS_SCALES
 from hiski_linker.linking.tables import USUAL_EDITS, Settings
-from hiski_linker.linking.tree import FARM, PARISH, VILLAGE, Tree
-from hiski_linker.linking.weights import RADIUS_SCALES
+from hiski_linker.linking.tree.arrays import FARM, PARISH, VILLAGE, Tree
+from hiski_linker.linking.tree.decisions import Decided
 from hiski_linker.names.index import distinct
 from hiski_linker.names.search import near_names
 from hiski_linker.solver import Candidates, Edges, Problem, Solution, solve

@@ -7,25 +7,27 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hiski_linker.linking import learn_places, pool, positions
-from hiski_linker.linking.chances import Chances
-from hiski_linker.linking.decoys import learn_trust
-from hiski_linker.linking.evidence import Beliefs
-from hiski_linker.linking.exposure import draw_entries
-from hiski_linker.linking.field import Field
-from hiski_linker.linking.graph import Solved, solve_tree
-from hiski_linker.linking.learn_names import Lessons, learn_names
+from hiski_linker.linking.candidates import pool
+from hiski_linker.linking.candidates.options import NO_LINKS, Links
+from hiski_linker.linking.factor import Beliefs
+from hiski_linker.linking.geography import positions
+from hiski_linker.linking.geography.chances import Chances
+from hiski_linker.linking.geography.field import Field
+from hiski_linker.linking.geography.placements import BEYOND, POSITION, THE_FILE, at_modes
+from hiski_linker.linking.geography.positions import NO_MODES, Modes
+from hiski_linker.linking.geography.prominence import Weights
+from hiski_linker.linking.geography.seeds import is_surely_an_area, new_seeds
+from hiski_linker.linking.geography.splits import with_splits
+from hiski_linker.linking.geography.ties import learn_ties
+from hiski_linker.linking.inference.potentials import Solved, solve_tree
+from hiski_linker.linking.learning import places as learn_places
+from hiski_linker.linking.learning.decoys import learn_trust
+from hiski_linker.linking.learning.exposure import draw_entries
+from hiski_linker.linking.learning.names import Lessons, learn_names
 from hiski_linker.linking.model import Model
-from hiski_linker.linking.options import NO_LINKS, Links
-from hiski_linker.linking.placements import BEYOND, POSITION, THE_FILE, at_modes
-from hiski_linker.linking.positions import NO_MODES, Modes
-from hiski_linker.linking.seeds import is_surely_an_area, new_seeds
-from hiski_linker.linking.splits import with_splits
-from hiski_linker.linking.task import STEPS, State, Task
-from hiski_linker.linking.ties import learn_ties
-from hiski_linker.linking.tree import FREE, Tree
+from hiski_linker.linking.state import STEPS, State, Task
+from hiski_linker.linking.tree.arrays import FREE, Tree
 from hiski_linker.linking.weighing import Weighed, weigh
-from hiski_linker.linking.weights import Weights
 from hiski_linker.progress import Progress, silent
 from hiski_linker.solver.arrays import group_sum
 

@@ -7,22 +7,23 @@ import polars as pl
 
 from hiski_linker.errors import InputError
 from hiski_linker.gazetteer.prepared import Prepared
-from hiski_linker.linking import baselines, ranking
-from hiski_linker.linking.answers import answer
-from hiski_linker.linking.decisions import match_decisions
-from hiski_linker.linking.findings import read_findings
-from hiski_linker.linking.following import solve_heeding
+from hiski_linker.linking import baselines
+from hiski_linker.linking.answers import rank
+from hiski_linker.linking.answers.calibrate import read_findings
+from hiski_linker.linking.answers.rows import geo_of_places, with_borrowed_answers, with_same_places
+from hiski_linker.linking.answers.status import answer
+from hiski_linker.linking.geography.ties import labelled, ties_between_nodes
+from hiski_linker.linking.geography.within import Within
 from hiski_linker.linking.model import Model, from_json
-from hiski_linker.linking.neighbours import add_neighbours
-from hiski_linker.linking.nodes import build_nodes
-from hiski_linker.linking.rows import geo_of_places, with_borrowed_answers, with_same_places
-from hiski_linker.linking.snapshots import snapshots
 from hiski_linker.linking.solving import Job, learnt
 from hiski_linker.linking.tables import NODES, Linkage, Settings
-from hiski_linker.linking.ties import labelled, ties_between_nodes
-from hiski_linker.linking.tree import tree_rows
-from hiski_linker.linking.visits import parted_visits, with_visits_apart
-from hiski_linker.linking.within import Within
+from hiski_linker.linking.tree.arrays import tree_rows
+from hiski_linker.linking.tree.decisions import match_decisions
+from hiski_linker.linking.tree.following import solve_heeding
+from hiski_linker.linking.tree.neighbours import add_neighbours
+from hiski_linker.linking.tree.nodes import build_nodes
+from hiski_linker.linking.tree.visits import parted_visits, with_visits_apart
+from hiski_linker.linking.update.snapshots import snapshots
 from hiski_linker.progress import Progress, silent
 
 MOST_VILLAGES = 50_000
@@ -85,7 +86,7 @@ def _link(
         )
         found = baselines.link_by_clique(job.tree, job.names, gazetteer, decided, settings)
     answers = answer(found, gazetteer, decided, settings.threshold)
-    candidates = ranking.candidates(found, answers, gazetteer, len(nodes))
+    candidates = rank.candidates(found, answers, gazetteer, len(nodes))
     answers = with_borrowed_answers(answers, found.tree, joined, decided)
     nodes = nodes.hstack(answers).with_columns(state).select(*NODES).cast(pl.Schema(NODES))
     linkage = Linkage(nodes, candidates, model, settings, tied, unknown)

@@ -5,14 +5,14 @@ from typing import Any
 import polars as pl
 
 from hiski_linker.gazetteer.prepared import Prepared
-from hiski_linker.linking import ranking
-from hiski_linker.linking.answers import answer
-from hiski_linker.linking.decisions import NOTHING_DECIDED
-from hiski_linker.linking.findings import read_findings
+from hiski_linker.linking.answers import rank
+from hiski_linker.linking.answers.calibrate import read_findings
+from hiski_linker.linking.answers.status import answer
 from hiski_linker.linking.model import Model, from_json
 from hiski_linker.linking.solving import Job
 from hiski_linker.linking.tables import SURE, Settings
-from hiski_linker.linking.tree import FREE, ROW
+from hiski_linker.linking.tree.arrays import FREE, ROW
+from hiski_linker.linking.tree.decisions import NOTHING_DECIDED
 
 
 def look_up(
@@ -38,7 +38,7 @@ def look_up(
     chosen = answers.select("geo_id", "geo_probability", node_id=pl.int_range(pl.len()))
     is_chosen = pl.col("id").eq_missing(pl.col("geo_id"))
     return (
-        ranking.candidates(found, answers, gazetteer, len(queries))
+        rank.candidates(found, answers, gazetteer, len(queries))
         .join(chosen, "node_id")
         .with_columns(
             probability=pl.when(is_chosen).then("geo_probability").otherwise("probability")

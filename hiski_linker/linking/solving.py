@@ -8,15 +8,15 @@ import polars as pl
 from threadpoolctl import threadpool_limits
 
 from hiski_linker.gazetteer.prepared import Prepared
-from hiski_linker.linking.decisions import Decided
+from hiski_linker.linking.candidates.spelling import Matcher
+from hiski_linker.linking.candidates.written import Written
 from hiski_linker.linking.fit import Outcome, fit
-from hiski_linker.linking.matching import Matcher
+from hiski_linker.linking.geography.placements import THE_FILE
 from hiski_linker.linking.model import Model, to_json
-from hiski_linker.linking.neighbours import NO_NEIGHBOURS
-from hiski_linker.linking.placements import THE_FILE
-from hiski_linker.linking.task import Task, Ties
-from hiski_linker.linking.tree import Tree, grow_tree
-from hiski_linker.linking.written import Written
+from hiski_linker.linking.state import Task, Ties
+from hiski_linker.linking.tree.arrays import Tree, grow_tree
+from hiski_linker.linking.tree.decisions import Decided
+from hiski_linker.linking.tree.neighbours import NO_NEIGHBOURS
 from hiski_linker.names.changes import commonest_changes
 from hiski_linker.progress import Progress, silent
 

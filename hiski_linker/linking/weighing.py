@@ -5,16 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from hiski_linker.gazetteer.areas import ENTRY
-from hiski_linker.linking import factors
-from hiski_linker.linking.evidence import Evidence, Weight
-from hiski_linker.linking.given import Given
-from hiski_linker.linking.matching import Matches, Scores
-from hiski_linker.linking.options import Options
-from hiski_linker.linking.pruning import have_a_chance
-from hiski_linker.linking.search import is_sought_anywhere
-from hiski_linker.linking.task import State
-from hiski_linker.linking.tree import FARM as FARM_LEVEL
-from hiski_linker.linking.weights import FAR, FARM, NEAR, renown
+from hiski_linker.linking import evidence as factors
+from hiski_linker.linking.candidates.anywhere import is_sought_anywhere
+from hiski_linker.linking.candidates.options import Options
+from hiski_linker.linking.candidates.prune import have_a_chance
+from hiski_linker.linking.candidates.spelling import Matches, Scores
+from hiski_linker.linking.factor import Evidence, Weight
+from hiski_linker.linking.geography.given import Given
+from hiski_linker.linking.geography.prominence import FAR, FARM, NEAR, renown
+from hiski_linker.linking.state import State
+from hiski_linker.linking.tree.arrays import FARM as FARM_LEVEL
 from hiski_linker.solver.arrays import Bools, Floats, Ints, group_argmax, group_max, group_sum
 from hiski_linker.solver.geometry import to_space
 from hiski_linker.solver.numbering import number, sum_alike

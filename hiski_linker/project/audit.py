@@ -10,9 +10,9 @@ import sqlalchemy as sa
 
 from hiski_linker.errors import InputError
 from hiski_linker.files.atomic import PathLike, check_distinct
-from hiski_linker.files.exports import check_sheet, write_table
+from hiski_linker.files.exports.formats import check_sheet, write_table
 from hiski_linker.files.sources import Source
-from hiski_linker.linking.paths import node_of
+from hiski_linker.linking.tree.paths import node_of
 from hiski_linker.project.audit_figures import Precision, is_link, precision_of
 from hiski_linker.project.audit_sheets import VERDICTS, as_sheet, read_checks, unimported
 from hiski_linker.project.decisions import signature

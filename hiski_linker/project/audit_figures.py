@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from hiski_linker.linking.paths import node_of
+from hiski_linker.linking.tree.paths import node_of
 from hiski_linker.project.naming import Row
 from hiski_linker.project.points import SAME_POINT_KM, apart_km
 from hiski_linker.project.precision import CONFIDENCE, Estimate, estimate

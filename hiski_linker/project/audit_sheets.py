@@ -4,8 +4,8 @@ import polars as pl
 
 from hiski_linker.files.atomic import PathLike
 from hiski_linker.files.sources import Source
-from hiski_linker.files.table import Table
-from hiski_linker.files.tables import read_table
+from hiski_linker.files.tables.read import read_table
+from hiski_linker.files.tables.table import Table
 from hiski_linker.names.normalise import words
 from hiski_linker.project.decision_sheets import cell_text
 from hiski_linker.project.naming import written

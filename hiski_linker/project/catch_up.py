@@ -8,8 +8,8 @@ import polars as pl
 import sqlalchemy as sa
 
 from hiski_linker.errors import InputError
-from hiski_linker.linking.following import waits
 from hiski_linker.linking.tables import DECISIONS, PLACE
+from hiski_linker.linking.tree.following import waits
 from hiski_linker.progress import Progress, silent
 from hiski_linker.project.naming import label
 from hiski_linker.project.stored_run import StoredRun
@@ -110,7 +110,7 @@ def _refuse_circles(stored: StoredRun) -> None:
 
 def _solver(db: sa.Connection, stored: StoredRun, stale: list[int]) -> Callable[[], Results]:
     """With all that it needs read, so that it can be called after the transaction."""
-    from hiski_linker.linking.again import solve_again
+    from hiski_linker.linking.update.again import solve_again
 
     linkage = stored.linkage(db)
     if not stale:

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from hiski_linker.linking.paths import node_of
 from hiski_linker.linking.tables import PLACE
+from hiski_linker.linking.tree.paths import node_of
 from hiski_linker.project.points import apart_km
 from hiski_linker.store.schema import ANSWER, CHANGES
 from hiski_linker.wording import counted

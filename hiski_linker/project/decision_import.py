@@ -6,7 +6,7 @@ import polars as pl
 import sqlalchemy as sa
 
 from hiski_linker.errors import InputError
-from hiski_linker.linking.following import waits
+from hiski_linker.linking.tree.following import waits
 from hiski_linker.project import comments
 from hiski_linker.project import decisions as verdicts
 from hiski_linker.project.decision_rows import completed_rows

@@ -7,9 +7,9 @@ import polars as pl
 import sqlalchemy as sa
 
 from hiski_linker.errors import InputError
-from hiski_linker.linking.following import ENDS, contradicted, set_aside, waits
-from hiski_linker.linking.paths import namesakes
 from hiski_linker.linking.tables import PLACE, SEPARATOR
+from hiski_linker.linking.tree.following import ENDS, contradicted, set_aside, waits
+from hiski_linker.linking.tree.paths import namesakes
 from hiski_linker.project import decisions as verdicts
 from hiski_linker.project.decision_sheets import Sheet
 from hiski_linker.project.naming import (

@@ -5,11 +5,11 @@ from datetime import UTC, datetime
 
 import polars as pl
 
-from hiski_linker.files import headers
-from hiski_linker.files.coordinates import find_points
 from hiski_linker.files.sources import Source
-from hiski_linker.files.table import ROW, Table
-from hiski_linker.files.tables import read_table
+from hiski_linker.files.tables import headers
+from hiski_linker.files.tables.coordinates import find_points
+from hiski_linker.files.tables.read import read_table
+from hiski_linker.files.tables.table import ROW, Table
 from hiski_linker.linking.tables import LEVELS
 from hiski_linker.project.naming import COLUMNS
 from hiski_linker.store.decisions import timestamp

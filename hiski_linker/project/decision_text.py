@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from hiski_linker.linking.following import waits
+from hiski_linker.linking.tree.following import waits
 from hiski_linker.project.naming import NAMES_SHOWN, Place, Row, label
 from hiski_linker.wording import counted
 

@@ -7,10 +7,10 @@ import polars as pl
 import sqlalchemy as sa
 
 from hiski_linker.errors import InputError
-from hiski_linker.files.writers import excel
+from hiski_linker.files.exports import excel
 from hiski_linker.gazetteer.tables import as_entries
 from hiski_linker.linking.tables import MAX_NAME_LETTERS, NAMED_POINT, PLACE
-from hiski_linker.linking.views import has_own_point
+from hiski_linker.linking.tree.views import has_own_point
 from hiski_linker.project.naming import COLUMNS, Row, written
 from hiski_linker.project.stored_run import StoredRun
 from hiski_linker.store import comments, decisions

@@ -46,7 +46,7 @@ class Explanation:
     def evidence(self, rank: int) -> list[tuple[str, float]]:
         """What speaks for and against a candidate: sentences, each with its power of ten."""
         for stated in self.candidates.filter(rank=rank)["evidence"].drop_nulls():
-            from hiski_linker.linking.factors import in_words
+            from hiski_linker.linking.evidence import in_words
 
             return in_words(stated)
         return []

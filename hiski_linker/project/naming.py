@@ -7,9 +7,9 @@ import polars as pl
 from rapidfuzz import fuzz, process
 
 from hiski_linker.errors import InputError
-from hiski_linker.linking.paths import node_of, plain_names
 from hiski_linker.linking.tables import PLACE, SEPARATOR
-from hiski_linker.linking.views import level_names
+from hiski_linker.linking.tree.paths import node_of, plain_names
+from hiski_linker.linking.tree.views import level_names
 from hiski_linker.names.normalise import identity
 
 # Enough to choose from, in a message that still fits a screen.

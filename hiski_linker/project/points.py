@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from hiski_linker.errors import InputError
-from hiski_linker.linking.following import MOST_MARGIN_KM, plausible_km
+from hiski_linker.linking.tree.following import MOST_MARGIN_KM, plausible_km
 from hiski_linker.project.naming import label
 from hiski_linker.project.typed_point import typed_point
 from hiski_linker.solver.geometry import great_circle_km

@@ -11,11 +11,11 @@ import sqlalchemy as sa
 
 from hiski_linker.errors import InputError, StoreError
 from hiski_linker.files.atomic import PathLike, check_distinct
-from hiski_linker.files.exports import check_sheet, write_table
+from hiski_linker.files.exports.formats import check_sheet, write_table
 from hiski_linker.files.sources import Source
-from hiski_linker.linking import views
-from hiski_linker.linking.following import waits
 from hiski_linker.linking.tables import NODES
+from hiski_linker.linking.tree import views
+from hiski_linker.linking.tree.following import waits
 from hiski_linker.progress import Progress, silent
 from hiski_linker.project import explanation, queue
 from hiski_linker.project.audit import Audit
@@ -228,7 +228,7 @@ class Project:
 
     def warm_up(self) -> None:
         """Load now what the first decision and the first search would otherwise wait for."""
-        import_module("hiski_linker.linking.again")
+        import_module("hiski_linker.linking.update.again")
         with suppress(StoreError):  # whoever next needs the store is told
             self.search("")
 

@@ -5,8 +5,8 @@ from typing import TypedDict
 import polars as pl
 
 from hiski_linker.errors import InputError
-from hiski_linker.linking.paths import node_of
 from hiski_linker.linking.tables import LEVELS
+from hiski_linker.linking.tree.paths import node_of
 from hiski_linker.project.naming import Names, Place
 from hiski_linker.project.search import plain_words
 from hiski_linker.project.stored_run import StoredRun

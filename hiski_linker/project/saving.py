@@ -9,9 +9,9 @@ import sqlalchemy as sa
 
 from hiski_linker.gazetteer.named import NamedGazetteer
 from hiski_linker.gazetteer.prepared import Prepared
-from hiski_linker.linking.following import ENDS, contradicted, set_aside, with_nodes
 from hiski_linker.linking.tables import PLACE, Linkage
-from hiski_linker.linking.views import level_names
+from hiski_linker.linking.tree.following import ENDS, contradicted, set_aside, with_nodes
+from hiski_linker.linking.tree.views import level_names
 from hiski_linker.project.catch_up import catch_up
 from hiski_linker.project.changes import COMPARED, Changes, between_runs
 from hiski_linker.project.naming import COLUMNS

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import polars as pl
 
 from hiski_linker.errors import InputError
-from hiski_linker.linking.views import has_own_point
+from hiski_linker.linking.tree.views import has_own_point
 from hiski_linker.project.decision_text import decision_text
 from hiski_linker.project.decisions import shown
 from hiski_linker.project.stored_run import StoredRun

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Self
 import polars as pl
 import sqlalchemy as sa
 
-from hiski_linker.linking.following import waits
 from hiski_linker.linking.tables import CANDIDATES, Linkage
-from hiski_linker.linking.views import has_own_point
+from hiski_linker.linking.tree.following import waits
+from hiski_linker.linking.tree.views import has_own_point
 from hiski_linker.project.doubts import doubt
 from hiski_linker.project.naming import Finder, Row
 from hiski_linker.project.search import EntrySearch
@@ -39,7 +39,7 @@ class Sources:
         return self.search(db).entries
 
     def gazetteer(self, db: sa.Connection) -> "Prepared":
-        from hiski_linker.files.preparing import prepare_gazetteers
+        from hiski_linker.files.gazetteers.preparing import prepare_gazetteers
 
         with self._lock:
             if self._gazetteer is None:

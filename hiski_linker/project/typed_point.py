@@ -6,8 +6,8 @@ from contextlib import suppress
 import polars as pl
 
 from hiski_linker.errors import InputError
-from hiski_linker.files.coordinates import find_points
-from hiski_linker.files.table import Table
+from hiski_linker.files.tables.coordinates import find_points
+from hiski_linker.files.tables.table import Table
 
 # Two angles in degrees, minutes and seconds, or a WKT point with every digit, are shorter.
 MAX_LETTERS = 80

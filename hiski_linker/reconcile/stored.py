@@ -4,7 +4,7 @@ import polars as pl
 import sqlalchemy as sa
 
 from hiski_linker.linking.tables import SEPARATOR, SURE
-from hiski_linker.linking.views import has_own_point
+from hiski_linker.linking.tree.views import has_own_point
 from hiski_linker.project.naming import Row
 from hiski_linker.project.stored_run import StoredRun
 from hiski_linker.reconcile.entities import Entities, point_id

@@ -5,8 +5,8 @@ from flask import Flask, request
 from rapidfuzz import fuzz, process
 
 from hiski_linker.errors import InputError
-from hiski_linker.linking.paths import node_of
 from hiski_linker.linking.tables import LEVELS
+from hiski_linker.linking.tree.paths import node_of
 from hiski_linker.project.naming import Row
 from hiski_linker.project.project import Project
 from hiski_linker.project.typed_point import typed_point

@@ -8,11 +8,11 @@ from threading import Lock
 import polars as pl
 
 from hiski_linker.errors import InputError
-from hiski_linker.files.records import OVERRULED, is_named
+from hiski_linker.files.records.read import OVERRULED, is_named
 from hiski_linker.files.sources import split_part
-from hiski_linker.files.table import ROW
-from hiski_linker.linking.nodes import find_ends
+from hiski_linker.files.tables.table import ROW
 from hiski_linker.linking.tables import GEO
+from hiski_linker.linking.tree.nodes import find_ends
 from hiski_linker.project.decision_text import verdict_text
 from hiski_linker.project.decisions import shown
 from hiski_linker.project.naming import Place

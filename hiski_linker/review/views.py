@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from hiski_linker.linking.tables import GEO, PLACE
-from hiski_linker.linking.views import has_own_point
+from hiski_linker.linking.tree.views import has_own_point
 from hiski_linker.project.audit import LINK
 from hiski_linker.project.audit_figures import Precision
 from hiski_linker.project.decision_text import verdict_text

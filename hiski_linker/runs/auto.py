@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from hiski_linker.files import downloads, geonames
-from hiski_linker.files.downloads import Downloads
+from hiski_linker.files.gazetteers import downloads, geonames
+from hiski_linker.files.gazetteers.downloads import Downloads
 from hiski_linker.gazetteer.countries import countries
 from hiski_linker.gazetteer.named import NamedGazetteer
 from hiski_linker.runs.linker import Linker

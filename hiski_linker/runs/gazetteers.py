@@ -5,8 +5,9 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from hiski_linker.errors import InputError
-from hiski_linker.files import builtin, geonames
-from hiski_linker.files.gazetteers import (
+from hiski_linker.files.gazetteers import geonames
+from hiski_linker.files.gazetteers.preparing import Merged, prepare_gazetteers
+from hiski_linker.files.gazetteers.read import (
     ReadOptions,
     check_used,
     named_apart,
@@ -14,8 +15,8 @@ from hiski_linker.files.gazetteers import (
     read_gazetteer,
     read_gazetteers,
 )
-from hiski_linker.files.preparing import Merged, prepare_gazetteers
 from hiski_linker.files.sources import Source, as_list
+from hiski_linker.gazetteer import world
 from hiski_linker.gazetteer.named import NamedGazetteer
 from hiski_linker.gazetteer.prepared import Prepared
 from hiski_linker.progress import Progress
@@ -42,7 +43,7 @@ class Gazetteer:
         columns: str | Mapping[str, str] | None = None,
     ) -> None:
         roles = headers_by_role(columns) if isinstance(columns, str) else columns
-        sources = _opened(as_list(sources)) or [builtin.NAME]
+        sources = _opened(as_list(sources)) or [world.NAME]
         self._parts = read_gazetteers(sources, crs=crs, encoding=encoding, columns=roles)
         self._merged = prepare_gazetteers(self._parts)
 
@@ -79,7 +80,7 @@ def gather_gazetteers(
     used = named_apart([*stored, *given])
     notes = _notes(used[len(stored) :], again, stored, store.replaced if store else {})
     if (request.auto or not used) and not any(each.is_built_in for each in used):
-        used = named_apart([*read_gazetteers(builtin.NAME, progress=request.progress), *used])
+        used = named_apart([*read_gazetteers(world.NAME, progress=request.progress), *used])
     if store and _has_other_built_in(store, used):
         notes.append(
             "The store's last run had another version of the built-in gazetteer. This run has "
@@ -127,7 +128,7 @@ def _brought_up_to_date(
     for old in stored:
         path, new = paths.get(old.origin), old
         if old.is_built_in:
-            new = read_gazetteer(builtin.NAME, ReadOptions(), progress)
+            new = read_gazetteer(world.NAME, ReadOptions(), progress)
         elif path and (change := files.change(path)):
             try:
                 new = replace(_read(path, files, progress), name=old.name)

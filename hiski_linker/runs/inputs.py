@@ -7,11 +7,11 @@ from typing import Any
 import polars as pl
 
 from hiski_linker.errors import InputError
-from hiski_linker.files.features import parse_json
-from hiski_linker.files.parishes import apply_codes, read_neighbours, read_parishes
-from hiski_linker.files.records import RecordFile, merge_places, read_records
+from hiski_linker.files.gazetteers.features import parse_json
+from hiski_linker.files.records.parishes import apply_codes, read_neighbours, read_parishes
+from hiski_linker.files.records.read import RecordFile, merge_places, read_records
+from hiski_linker.files.records.visits import part_visits
 from hiski_linker.files.sources import Source, is_path, read_bytes, split_part
-from hiski_linker.files.visits import part_visits
 from hiski_linker.linking.model import check_model
 from hiski_linker.runs.options import Request
 from hiski_linker.runs.remembered import Recalled

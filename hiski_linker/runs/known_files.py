@@ -12,9 +12,9 @@ from typing import Any
 from hiski_linker.errors import InputError
 from hiski_linker.files.atomic import real_path
 from hiski_linker.files.digests import file_digest
-from hiski_linker.files.encoding import is_utf8
-from hiski_linker.files.layers import files_of
+from hiski_linker.files.gazetteers.layers import files_of
 from hiski_linker.files.sources import Source, is_path, read_bytes, split_part
+from hiski_linker.files.tables.encoding import is_utf8
 from hiski_linker.gazetteer.cache import key_of
 from hiski_linker.wording import option_name, quoted
 

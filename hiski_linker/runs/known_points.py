@@ -10,11 +10,11 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from hiski_linker.files.records import OVERRULED, RecordFile
-from hiski_linker.files.table import ROW
-from hiski_linker.files.writers.export import CERTAIN
+from hiski_linker.files.exports.export import CERTAIN
+from hiski_linker.files.records.read import OVERRULED, RecordFile
+from hiski_linker.files.tables.table import ROW
 from hiski_linker.gazetteer.entry_types import entry_type
-from hiski_linker.linking.rows import geo_of_places, is_overruled
+from hiski_linker.linking.answers.rows import geo_of_places, is_overruled
 from hiski_linker.linking.tables import Linkage
 from hiski_linker.runs.inputs import Inputs
 from hiski_linker.solver.geometry import great_circle_km

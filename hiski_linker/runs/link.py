@@ -8,10 +8,10 @@ import polars as pl
 
 from hiski_linker.files.atomic import atomic_path
 from hiski_linker.files.kinds import MODEL
+from hiski_linker.files.records.ties import find_ties, shared_rows
 from hiski_linker.files.sources import Source, as_list
-from hiski_linker.files.ties import find_ties, shared_rows
 from hiski_linker.gazetteer.prepared import Prepared
-from hiski_linker.linking.views import has_own_point
+from hiski_linker.linking.tree.views import has_own_point
 from hiski_linker.runs.auto import with_downloads
 from hiski_linker.runs.gazetteers import gather_gazetteers, merging_notes
 from hiski_linker.runs.inputs import Inputs, about, read_inputs, read_model

@@ -10,9 +10,9 @@ from typing import Any
 
 import polars as pl
 
-from hiski_linker.files import geonames
 from hiski_linker.files.digests import code_digest
-from hiski_linker.files.preparing import Merged, prepare_gazetteers
+from hiski_linker.files.gazetteers import geonames
+from hiski_linker.files.gazetteers.preparing import Merged, prepare_gazetteers
 from hiski_linker.gazetteer.cache import cached, key_of
 from hiski_linker.gazetteer.named import NamedGazetteer
 from hiski_linker.linking.link import link_places

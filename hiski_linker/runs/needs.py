@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from hiski_linker.files.areas import country_part
+from hiski_linker.files.gazetteers.areas import country_part
 from hiski_linker.gazetteer.prepared import Prepared
-from hiski_linker.linking.within import Within
+from hiski_linker.linking.geography.within import Within
 from hiski_linker.solver.geometry import to_space
 
 # A link needs a fuller gazetteer this much, against 1 for a miss: it may be to a namesake.

@@ -7,8 +7,8 @@ from typing import Any, Self, cast
 
 from hiski_linker.errors import InputError
 from hiski_linker.files.atomic import PathLike
-from hiski_linker.files.columns import Columns, as_texts
-from hiski_linker.files.geonames import AUTO
+from hiski_linker.files.gazetteers.geonames import AUTO
+from hiski_linker.files.records.columns import Columns, as_texts
 from hiski_linker.files.sources import Source, as_list
 from hiski_linker.graphs.methods import check_method
 from hiski_linker.linking.tables import Settings

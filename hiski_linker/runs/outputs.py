@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from hiski_linker.files.atomic import check_distinct, check_writable
-from hiski_linker.files.exports import check_export
+from hiski_linker.files.exports.formats import check_export
 from hiski_linker.files.kinds import MODEL
-from hiski_linker.files.records import RecordFile, geo_columns
+from hiski_linker.files.records.read import RecordFile, geo_columns
 from hiski_linker.files.sources import Source, is_path
 from hiski_linker.runs.options import Request
 from hiski_linker.runs.result import LOCATED_PARISHES

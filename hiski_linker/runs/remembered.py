@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, cast
 import polars as pl
 
 from hiski_linker.errors import InputError
-from hiski_linker.files.columns import Columns, as_texts
-from hiski_linker.files.geonames import AUTO
+from hiski_linker.files.gazetteers.geonames import AUTO
+from hiski_linker.files.records.columns import Columns, as_texts
 from hiski_linker.files.sources import Source, as_list, is_path
 from hiski_linker.runs.known_files import FILE_OPTIONS, KnownFiles, file_key, known_files
 from hiski_linker.runs.options import Options, Request

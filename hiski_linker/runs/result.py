@@ -13,12 +13,12 @@ import polars as pl
 
 from hiski_linker.errors import InputError
 from hiski_linker.files.atomic import PathLike, atomic_path, check_distinct
-from hiski_linker.files.columns import prefix
-from hiski_linker.files.exports import is_tree, prepare, staged_table
-from hiski_linker.files.frames import is_pandas, like
-from hiski_linker.files.gramps import places as gramps
+from hiski_linker.files.exports.export import is_sure_point
+from hiski_linker.files.exports.formats import is_tree, prepare, staged_table
 from hiski_linker.files.kinds import MODEL
-from hiski_linker.files.records import (
+from hiski_linker.files.records.columns import prefix
+from hiski_linker.files.records.gramps import places as gramps
+from hiski_linker.files.records.read import (
     OVERRULED,
     WRITTEN,
     RecordFile,
@@ -27,9 +27,9 @@ from hiski_linker.files.records import (
     set_names,
 )
 from hiski_linker.files.sources import Source
-from hiski_linker.files.writers.export import is_sure_point
-from hiski_linker.linking import views
+from hiski_linker.files.tables.frames import is_pandas, like
 from hiski_linker.linking.tables import GEO, Linkage
+from hiski_linker.linking.tree import views
 from hiski_linker.runs.inputs import Inputs
 from hiski_linker.wording import counted
 

@@ -9,8 +9,8 @@ from datetime import UTC, datetime
 import polars as pl
 import sqlalchemy as sa
 
-from hiski_linker.linking.paths import identity_key, namesakes
 from hiski_linker.linking.tables import PLACE
+from hiski_linker.linking.tree.paths import identity_key, namesakes
 from hiski_linker.store.dialects import insert_frame
 from hiski_linker.store.named_points import as_made, with_corrections
 from hiski_linker.store.schema import decisions, nodes, read_frame

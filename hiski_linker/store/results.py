@@ -10,7 +10,7 @@ import polars as pl
 import sqlalchemy as sa
 
 from hiski_linker.linking.tables import NODES, Linkage, Settings
-from hiski_linker.linking.views import numbered_names
+from hiski_linker.linking.tree.views import numbered_names
 from hiski_linker.store import schema
 from hiski_linker.store.decisions import now
 from hiski_linker.store.dialects import insert_frame, replace_rows

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from hiski_linker.gazetteer.tables import ENTRIES
 from hiski_linker.linking.tables import CANDIDATES, DECISIONS, GEO, NODES, PLACE, TIES
-from hiski_linker.linking.views import PARISH_NAMES, VILLAGE_NAMES
+from hiski_linker.linking.tree.views import PARISH_NAMES, VILLAGE_NAMES
 
 _SQL_TYPES: dict[Any, Any] = {
     pl.String: sa.Text,
@@ -112,7 +112,7 @@ SIGNED: dict[str, Any] = {
     **dict.fromkeys(("region", "parish", "village", "farm"), pl.String),  # its path, by level
     **dict.fromkeys(("author", "decided_at"), pl.String),
     **dict.fromkeys(("node_id", "same_id"), pl.Int64),  # null while it waits for that place
-    # Only then: see `linking.paths.namesakes`.
+    # Only then: see `linking.tree.paths.namesakes`.
     **dict.fromkeys(("namesakes", "same_namesakes"), pl.String),
 }
 decisions = _table(

@@ -12,7 +12,7 @@ import polars as pl
 import sqlalchemy as sa
 from alembic import op
 
-from hiski_linker.linking.paths import node_of
+from hiski_linker.linking.tree.paths import node_of
 
 revision = "0003"
 down_revision = "0002"

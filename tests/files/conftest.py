@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import polars as pl
 import pytest
 
-from hiski_linker.files.gazetteers import read_gazetteers
+from hiski_linker.files.gazetteers.read import read_gazetteers
 
 
 @pytest.fixture

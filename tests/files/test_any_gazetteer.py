@@ -12,9 +12,9 @@ import pytest
 import shapely
 
 from hiski_linker import InputError
-from hiski_linker.files.duplicates import merge_gazetteers
-from hiski_linker.files.gazetteers import read_gazetteers
-from hiski_linker.files.parishes import read_parishes
+from hiski_linker.files.gazetteers.duplicates import merge_gazetteers
+from hiski_linker.files.gazetteers.read import read_gazetteers
+from hiski_linker.files.records.parishes import read_parishes
 
 
 def rows(gazetteer, *columns):

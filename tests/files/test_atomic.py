@@ -12,7 +12,7 @@ import pytest
 
 from hiski_linker import InputError, LinkerError
 from hiski_linker.files.atomic import atomic_path, check_writable
-from hiski_linker.files.exports import WRITERS, write_table
+from hiski_linker.files.exports.formats import WRITERS, write_table
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX limits and signals")
 
@@ -20,7 +20,7 @@ posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX limits and si
 FULL_DISK = """
 import resource, sys, polars as pl
 from hiski_linker import LinkerError
-from hiski_linker.files.exports import write_table
+from hiski_linker.files.exports.formats import write_table
 table = pl.select(name=pl.int_range(20_000).hash().cast(str), lat=60.0, lon=27.0)
 resource.setrlimit(resource.RLIMIT_FSIZE, (120_000, 120_000))
 for path in sys.argv[1:]:

@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 from hiski_linker import Gazetteer, InputError, Project, link
-from hiski_linker.files import downloads
+from hiski_linker.files.gazetteers import downloads
 from hiski_linker.runs import linker
 from hiski_linker.runs.needs import needs_of
 from tests.linking.sketches import ids

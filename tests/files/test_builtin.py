@@ -3,8 +3,8 @@
 import polars as pl
 import pytest
 
-from hiski_linker.files.builtin import read_builtin
 from hiski_linker.gazetteer.countries import countries
+from hiski_linker.gazetteer.world import built_in
 
 
 def called(entries, name):
@@ -31,7 +31,7 @@ def test_a_country_has_a_point_amid_its_towns_and_their_breadth():
 
 @pytest.fixture(scope="module")
 def entries():
-    return read_builtin().entries
+    return built_in().entries
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,8 @@ import pytest
 from typer.main import get_command
 
 from hiski_linker.cli.app import app
-from hiski_linker.files import headers
-from hiski_linker.files.exports import WRITERS
+from hiski_linker.files.exports.formats import WRITERS
+from hiski_linker.files.tables import headers
 from hiski_linker.runs.options import Options
 
 DOCS = Path(__file__).parents[2] / "docs"

@@ -3,7 +3,7 @@
 import pytest
 
 from hiski_linker import InputError
-from hiski_linker.files.gazetteers import read_gazetteers
+from hiski_linker.files.gazetteers.read import read_gazetteers
 
 
 def damaged(archive):

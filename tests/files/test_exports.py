@@ -18,7 +18,7 @@ import pytest
 import shapely
 
 from hiski_linker import InputError, LinkerError
-from hiski_linker.files.exports import WRITERS, check_export, write_table
+from hiski_linker.files.exports.formats import WRITERS, check_export, write_table
 
 TABLE = pl.DataFrame(
     {

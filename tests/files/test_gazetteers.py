@@ -10,8 +10,8 @@ import pytest
 import shapely
 
 from hiski_linker import InputError
-from hiski_linker.files.duplicates import merge_gazetteers
-from hiski_linker.files.gazetteers import read_gazetteers
+from hiski_linker.files.gazetteers.duplicates import merge_gazetteers
+from hiski_linker.files.gazetteers.read import read_gazetteers
 from hiski_linker.gazetteer.tables import PLAIN_ENTRIES
 
 # On the central meridian of EPSG:3067, 60° N is 0.9996 of the meridian arc, 6,654,072.8 m.

@@ -10,11 +10,11 @@ import pytest
 from ged4py import GedcomReader
 
 from hiski_linker import InputError
-from hiski_linker.files.exports import write_table
-from hiski_linker.files.gedcom import document
-from hiski_linker.files.records import OVERRULED, WRITTEN
-from hiski_linker.files.tables import read_table
-from hiski_linker.files.writers.export import is_sure_point
+from hiski_linker.files.exports.export import is_sure_point
+from hiski_linker.files.exports.formats import write_table
+from hiski_linker.files.records.gedcom import document
+from hiski_linker.files.records.read import OVERRULED, WRITTEN
+from hiski_linker.files.tables.read import read_table
 from hiski_linker.linking.tables import GEO
 
 ansel.register()

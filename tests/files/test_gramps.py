@@ -3,7 +3,7 @@
 import pytest
 
 from hiski_linker import InputError
-from hiski_linker.files.tables import read_table
+from hiski_linker.files.tables.read import read_table
 
 ENGLISH = "Place,Title,Name,Type,Latitude,Longitude,Code,Enclosed_by,Date\r\n"
 FINNISH = "Paikka,Otsikko,Nimi,Tyyppi,Leveysaste,Pituusaste,Koodi,Osa paikkaa,Päivämäärä\r\n"

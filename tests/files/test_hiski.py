@@ -6,7 +6,7 @@ import lxml.html
 import pytest
 
 from hiski_linker import InputError, Project, link
-from hiski_linker.files.tables import read_table
+from hiski_linker.files.tables.read import read_table
 
 HEADERS = {
     "kastetut": "Syntynyt Kastettu Kylä Talo Isä Äiti Lapsi",

@@ -2,7 +2,7 @@
 
 import pytest
 
-from hiski_linker.files.parishes import read_neighbours, read_parishes
+from hiski_linker.files.records.parishes import read_neighbours, read_parishes
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ import pytest
 
 from fixtures.dump import write_dump
 from hiski_linker import Gazetteer
-from hiski_linker.files import preparing
+from hiski_linker.files.gazetteers import preparing
 from hiski_linker.gazetteer import prepared, storage
 from hiski_linker.gazetteer.countries import countries
 from hiski_linker.names import texts

@@ -19,7 +19,7 @@ import shapely
 import hiski_linker
 from hiski_linker import InputError
 from hiski_linker.experiments.outcome import Outcome
-from hiski_linker.files.exports import WRITERS, check_export, write_table
+from hiski_linker.files.exports.formats import WRITERS, check_export, write_table
 
 GEO = {"geo_status": "linked", "geo_lat": 60.5, "geo_lon": 27.0}
 RESULTS = pl.DataFrame({"village": ["Öby"], **GEO})

@@ -15,8 +15,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hiski_linker import InputError
-from hiski_linker.files import delimited, sources
-from hiski_linker.files.tables import parse_table, read_table
+from hiski_linker.files import sources
+from hiski_linker.files.tables import delimited
+from hiski_linker.files.tables.read import parse_table, read_table
 
 CLEAN = "Kylä,Srk,koodi\nJärvikylä,Borgå,0366\nÖby,Åbo,0012\n"
 ROWS = [("Järvikylä", "Borgå", "0366"), ("Öby", "Åbo", "0012")]
@@ -184,7 +185,7 @@ def test_too_many_lines_are_refused(read, monkeypatch):
 
 
 def test_a_long_file_is_converted_in_pieces_and_a_bad_byte_found(read, monkeypatch):
-    monkeypatch.setattr("hiski_linker.files.encoding._CHUNK_BYTES", 7)
+    monkeypatch.setattr("hiski_linker.files.tables.encoding._CHUNK_BYTES", 7)
     for name in ("utf-8", "utf-16", "cp1252"):
         assert read(CLEAN.encode(name)).frame.rows() == ROWS
     with pytest.raises(InputError, match="line 4: the text is not cp1252"):

@@ -8,7 +8,7 @@ import pytest
 
 import hiski_linker
 from hiski_linker import InputError
-from hiski_linker.files.exports import write_table
+from hiski_linker.files.exports.formats import write_table
 
 HEADER = "Level;Place0;Place1;Place2;Longitude;Latitude;Zoom;Icon\n"
 GAZETTEER = """0;England;;;W1.158;N52.352;;

@@ -9,8 +9,8 @@ import xlsxwriter
 import xlwt
 
 from hiski_linker import InputError
-from hiski_linker.files.sheets.xlsx import without_far_blanks
-from hiski_linker.files.tables import read_table
+from hiski_linker.files.tables.read import read_table
+from hiski_linker.files.tables.sheets.xlsx import without_far_blanks
 
 URL = "https://example.org/scan?page=1&side=2"
 SHOWN = [("Öby", "Åbo", "#DIV/0!", URL), ("Ii", "Åbo", "3", None)]

@@ -7,7 +7,7 @@ import pytest
 
 from fixtures.photos import hide
 from hiski_linker import InputError, locate_photos
-from hiski_linker.files.photos import read_photos
+from hiski_linker.files.networks.photos import read_photos
 from hiski_linker.graphs.methods import METHODS
 from hiski_linker.graphs.photos import cells, locate
 from hiski_linker.solver.geometry import great_circle_km

@@ -7,9 +7,9 @@ import polars as pl
 import pytest
 
 from hiski_linker import InputError
-from hiski_linker.files.columns import choose_columns
-from hiski_linker.files.records import read_records
-from hiski_linker.files.tables import read_table
+from hiski_linker.files.records.columns import choose_columns
+from hiski_linker.files.records.read import read_records
+from hiski_linker.files.tables.read import read_table
 
 
 def table_of(header, *rows):

@@ -6,7 +6,8 @@ import polars as pl
 import pytest
 
 import hiski_linker
-from hiski_linker.files import gazetteers, preparing
+from hiski_linker.files.gazetteers import preparing
+from hiski_linker.files.gazetteers import read as gazetteers
 from hiski_linker.store import gazetteers as stored
 
 

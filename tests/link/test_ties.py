@@ -6,8 +6,8 @@ import polars as pl
 import pytest
 
 from hiski_linker import InputError
-from hiski_linker.files import ties, visits
-from hiski_linker.files.dates import read_dates
+from hiski_linker.files.records import ties, visits
+from hiski_linker.files.tables.dates import read_dates
 from hiski_linker.runs.inputs import read_inputs
 from hiski_linker.runs.options import Request
 from hiski_linker.runs.remembered import Recalled

@@ -1,4 +1,4 @@
-"""Each module of `linking.factors` decides a case that nothing else would."""
+"""Each module of `linking.evidence` decides a case that nothing else would."""
 
 import json
 import sys
@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 from hiski_linker import Project, link
-from hiski_linker.linking import factors
+from hiski_linker.linking import evidence as factors
 from tests.linking.sketches import (
     NAMES,
     PARISH,
@@ -179,7 +179,7 @@ def test_a_namesake_among_another_parishs_villages_loses_to_one_among_its_own():
 NORTHERN = """
 import numpy as np
 
-from hiski_linker.linking.evidence import Weight
+from hiski_linker.linking.factor import Weight
 
 
 def weigh(evidence):

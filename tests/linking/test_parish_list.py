@@ -5,8 +5,8 @@ import pytest
 
 from hiski_linker.gazetteer.prepared import prepare
 from hiski_linker.gazetteer.tables import PLAIN_ENTRIES
-from hiski_linker.linking.parish_list import match_parishes
 from hiski_linker.linking.tables import LISTED_PARISHES
+from hiski_linker.linking.tree.parishes import match_parishes
 
 LISTED = pl.DataFrame(
     [

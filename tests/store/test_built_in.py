@@ -6,7 +6,7 @@ import pytest
 import sqlalchemy as sa
 
 from hiski_linker import Project, link
-from hiski_linker.files import builtin
+from hiski_linker.gazetteer import world
 from hiski_linker.store import open_store, schema
 from tests.linking.sketches import NAMES, entry, land
 
@@ -26,7 +26,7 @@ def made(as_built_in):
         link(RECORDS, store=store)
         if with_copy:
             with open_store(store).writing() as db:
-                db.execute(schema.gazetteers.update(), {"parquet": builtin.read_builtin().parquet})
+                db.execute(schema.gazetteers.update(), {"parquet": world.built_in().parquet})
         as_built_in(NEW)
         return Project(store)
 

@@ -4,8 +4,8 @@ import polars as pl
 import pytest
 
 import hiski_linker
-from hiski_linker.linking.paths import namesakes, node_of
 from hiski_linker.linking.tables import PLACE
+from hiski_linker.linking.tree.paths import namesakes, node_of
 
 
 def places(*texts):

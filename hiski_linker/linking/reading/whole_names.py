@@ -9,7 +9,7 @@ import polars as pl
 from hiski_linker.gazetteer.areas import ENTRY, STATE
 from hiski_linker.gazetteer.prepared import Prepared
 from hiski_linker.gazetteer.sites import apart_km
-from hiski_linker.linking.affixes import Affixes
+from hiski_linker.linking.candidates.affixes import Affixes
 from hiski_linker.names.forms import shortened_words
 from hiski_linker.names.normalise import sound_key, unspaced, words
 from hiski_linker.names.vocabulary import AREA_WORDS, ARTICLES, TOWN_WORDS, any_of

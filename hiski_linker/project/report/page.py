@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader
 from hiski_linker.errors import InputError
 from hiski_linker.files.atomic import PathLike, atomic_path, check_distinct
 from hiski_linker.files.kinds import REPORT
-from hiski_linker.linking.views import has_own_point
+from hiski_linker.linking.tree.views import has_own_point
 from hiski_linker.project.decision_text import verdict_text
 from hiski_linker.project.doubts import SURE_ENOUGH
 from hiski_linker.project.naming import label

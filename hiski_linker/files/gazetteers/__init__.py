@@ -1,0 +1,1 @@
+"""Gazetteers in any format: read, downloaded, merged and prepared."""

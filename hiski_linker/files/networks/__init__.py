@@ -1,0 +1,1 @@
+"""The inputs for locating users, photos and other linked items."""

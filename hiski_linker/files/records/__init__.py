@@ -1,0 +1,1 @@
+"""Records and family trees, reduced to their places."""

@@ -1,0 +1,95 @@
+"""The cells of the columns that a run uses, held as numbers so that ten million rows stay cheap."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Self
+
+import polars as pl
+
+from hiski_linker.files.records.columns import Choice
+from hiski_linker.files.records.dittos import fill_dittos
+from hiski_linker.files.records.usual_columns import date_columns
+from hiski_linker.files.tables.table import ROW, Table
+
+_COUNT, _INDEX = f"{ROW} count", f"{ROW} index"
+
+
+@dataclass(frozen=True)
+class Distinct:
+    """The distinct combinations of some columns' cells."""
+
+    table: Table  # each is numbered as the first row that has it
+    counts: pl.Series
+    index: pl.Series  # for each row of the file, its row of `table`
+
+    def notes(self, remarks: Mapping[str, pl.Series]) -> list[str]:
+        first = self.table.rows.select(ROW).collect().to_series()
+        return [
+            _note(self.table, remark, self.counts.filter(which).sum(), first.filter(which).min())
+            for remark, which in remarks.items()
+            if which.any()
+        ]
+
+
+@dataclass(frozen=True)
+class Cells:
+    table: Table
+    frame: pl.DataFrame  # ROW and the columns in use, with ditto marks filled in
+    dittos: pl.Series  # the numbers of the rows that had any
+
+    @classmethod
+    def read(cls, table: Table, choice: Choice) -> Self:
+        used = [column for roles in choice.sets.values() for column in roles.values()]
+        for date in {roles["date"] for roles in choice.sets.values() if "date" in roles}:
+            used += date_columns(table, date)
+        schema = table.rows.collect_schema()
+        kinds = {column: schema[column] for column in (*used, *choice.ties)}
+        empty = table.having(pl.DataFrame(schema={ROW: pl.UInt32, **kinds}))
+        for column in kinds:
+            empty.text(column)  # refuses lists and the like
+        texts = [
+            column for column, kind in kinds.items() if kind in (pl.String, pl.Categorical, pl.Enum)
+        ]
+        numbered = {
+            column: pl.col(column).cast(pl.String).cast(pl.Categorical(pl.Categories.random()))
+            for column in texts
+        }
+        frame = table.rows.select(ROW, *kinds).with_columns(*numbered.values()).collect()
+        places = {roles.get("place") for roles in choice.sets.values()}
+        marked = pl.repeat(False, frame.height, eager=True)
+        country_of = {
+            column: roles["country"]
+            for roles in choice.sets.values()
+            for role, column in roles.items()
+            if "country" in roles and role != "country"
+        }
+        # The countries come first, since they may have marks too.
+        for column in sorted(texts, key=country_of.__contains__):
+            countries = frame[country_of[column]] if column in country_of else None
+            filled, marks = fill_dittos(
+                frame[column], of_parts=column in places, countries=countries
+            )
+            frame, marked = frame.with_columns(filled), marked | marks
+        return cls(table, frame, frame[ROW].filter(marked))
+
+    @property
+    def notes(self) -> list[str]:
+        remark = "with a ditto mark, which repeats the cell above"
+        count = len(self.dittos)
+        return [_note(self.table, remark, count, self.dittos[0])] if count else []
+
+    def distinct(self, columns: Iterable[str]) -> Distinct:
+        keys = list(dict.fromkeys(columns))
+        rows = self.frame.group_by(keys).agg(pl.min(ROW), pl.len().cast(pl.Int64).alias(_COUNT))
+        numbered = rows.lazy().with_row_index(_INDEX)
+        index = self.frame.lazy().join(
+            numbered, keys, "left", nulls_equal=True, maintain_order="left"
+        )
+        cells = rows.drop(_COUNT).cast({pl.Categorical: pl.String})
+        return Distinct(
+            self.table.having(cells), rows[_COUNT], index.select(_INDEX).collect().to_series()
+        )
+
+
+def _note(table: Table, remark: str, count: object, first: object) -> str:
+    return f"{table.name}: rows {remark}: {count:,}, such as row {first:,}."

@@ -1,0 +1,232 @@
+"""Records: reduced to their distinct places, and joined back to the results, in Polars alone."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+
+import polars as pl
+
+from hiski_linker.errors import InputError
+from hiski_linker.files.records.cells import Cells
+from hiski_linker.files.records.columns import Columns, choose_columns, named_headers, prefix
+from hiski_linker.files.records.levels import check_place_levels, read_levels
+from hiski_linker.files.records.usual_columns import KNOWN_HEADERS, Roles, date_columns
+from hiski_linker.files.sources import Source, as_list
+from hiski_linker.files.tables.dates import joined_date, read_dates
+from hiski_linker.files.tables.read import read_table
+from hiski_linker.files.tables.table import ROW, Table
+from hiski_linker.linking.tables import GEO, LEVELS, PLACES
+from hiski_linker.names.marks import names_nothing
+
+YEARS = ("first_year", "last_year")
+NAMES = tuple(name for name in PLACES if name not in ("records", *YEARS))
+"""The columns of PLACES that tell one place from another."""
+
+# For a format that keeps points of its own: the answer's point goes into it, and a decision has
+# overruled the one that it had.
+WRITTEN, OVERRULED = "geo_is_written", "geo_overrules"
+
+
+@dataclass(frozen=True)
+class PlaceSet:
+    """The columns that name one place in each row of a file."""
+
+    roles: Roles
+    index: pl.Series  # for each row, its place's row among the places of all the files
+    dates: pl.DataFrame | None  # for each row, as `read_dates` gives them
+
+
+@dataclass(frozen=True)
+class RecordFile:
+    table: Table
+    sets: dict[str, PlaceSet]  # by name. That of the plain geo_ columns is "".
+    groups: dict[str, pl.DataFrame]  # for each --tie column, `row` (from 0) and its `group`s
+
+    @property
+    def renewed(self) -> list[str]:
+        """The columns of an earlier output that this run's take the place of."""
+        return [column for column in geo_columns([self]) if column in self.table.columns]
+
+    def joined(self, geo: pl.DataFrame, leave_out: Sequence[str]) -> pl.LazyFrame:
+        """Every row in its order, followed for each set by its place's row of `geo`."""
+        rows = self.table.rows.drop(ROW, *self.table.hidden, *leave_out, strict=False)
+        for name, own in self.sets.items():
+            found = geo.lazy().select(pl.all().name.prefix(prefix(name))).with_row_index(ROW)
+            rows = (
+                pl.concat([rows, own.index.to_frame(ROW).lazy()], how="horizontal")
+                .join(found, on=ROW, how="left", maintain_order="left")
+                .drop(ROW)
+            )
+        return rows
+
+
+def read_records(
+    sources: Source,
+    named: Columns,
+    place_levels: Sequence[str] = (),
+    *,
+    crs: str | None = None,
+    encoding_of: Callable[[Source], str | None] = lambda source: None,
+) -> tuple[list[RecordFile], pl.DataFrame]:
+    """The files, and their places: NAMES, `parish_code` and `records`. Places may repeat."""
+    check_place_levels(place_levels)
+    if not as_list(sources):
+        raise InputError("There are no records. Give at least one file or frame.")
+    expect = [*KNOWN_HEADERS, *GEO, *named_headers(named)]
+    files: list[RecordFile] = []
+    places: list[pl.DataFrame] = []
+    empty = []
+    for source in as_list(sources):
+        table = read_table(
+            source,
+            "The table of records",
+            expect=expect,
+            encoding=encoding_of(source),
+            records=True,
+        )
+        if table.height == 0:
+            empty.append(f"{table.name} has no rows below its header.")
+            continue
+        choice = choose_columns(table, named)
+        cells = Cells.read(table, choice)
+        notes, sets = cells.notes, {}
+        for name, roles in choice.sets.items():
+            distinct = cells.distinct(column for role, column in roles.items() if role != "date")
+            found, remarks = read_levels(distinct.table, roles, place_levels, crs)
+            found = _blank_if_absent(found, distinct.table, choice.own_places(name))
+            notes += distinct.notes(remarks)
+            dates = None
+            if "date" in roles:
+                dates, unread = _dates(cells, roles["date"])
+                notes += unread
+            sets[name] = PlaceSet(roles, distinct.index + sum(map(len, places)), dates)
+            places.append(found.with_columns(visit=pl.lit(None, pl.Int64), records=distinct.counts))
+        table = replace(table, notes=(*table.notes, *dict.fromkeys(notes)))
+        files.append(RecordFile(table, sets, {tie: _groups(cells, tie) for tie in choice.ties}))
+    if not files:
+        raise InputError(f"{empty[0]} Check the file.")
+    last = files[-1].table
+    files[-1] = replace(files[-1], table=replace(last, notes=(*last.notes, *empty)))
+    for file in files:
+        _check_geo_columns(file.table, set_names(files))
+    return files, pl.concat(places)
+
+
+def merge_places(
+    files: Sequence[RecordFile], places: pl.DataFrame
+) -> tuple[list[RecordFile], pl.DataFrame]:
+    """PLACES, each once and in an order that the rows' order does not change."""
+    merged = places.group_by(NAMES).agg(pl.sum("records")).sort(NAMES).with_row_index("row")
+    number = places.join(merged, NAMES, "left", nulls_equal=True, maintain_order="left")["row"]
+    files = [
+        replace(
+            file,
+            sets={
+                name: replace(own, index=number.gather(own.index))
+                for name, own in file.sets.items()
+            },
+        )
+        for file in files
+    ]
+    years = (
+        pl.concat([merged.lazy().select("row", year=pl.lit(None, pl.Int16)), *_years(files)])
+        .group_by("row")
+        .agg(first_year=pl.min("year"), last_year=pl.max("year"))
+        .sort("row")
+        .collect()
+    )
+    return files, merged.hstack(years.select(YEARS).cast(pl.Int64)).select(*PLACES)
+
+
+def is_named(places: pl.DataFrame) -> pl.Series:
+    """Which of the places are not blank."""
+    filled = pl.col(*LEVELS[:-1], "place", "wider").is_not_null()
+    return places.select(pl.any_horizontal(filled)).to_series()
+
+
+def set_names(files: Sequence[RecordFile]) -> list[str]:
+    return list(dict.fromkeys(chain.from_iterable(file.sets for file in files)))
+
+
+def geo_columns(files: Sequence[RecordFile], names: Sequence[str] = tuple(GEO)) -> list[str]:
+    return [prefix(own) + name for own in set_names(files) for name in names]
+
+
+def join_back(files: Sequence[RecordFile], geo: pl.DataFrame) -> pl.LazyFrame:
+    """All the files' rows, geocoded. `geo` has a row for each of their places."""
+    added = geo_columns(files, geo.columns)
+    parts = [file.joined(geo, added) for file in files]
+    if len(parts) == 1:
+        return parts[0]
+    # Where files disagree on a column's type, text is the one type that changes no cell.
+    schemas = [part.collect_schema() for part in parts]
+    types = {(name, dtype) for schema in schemas for name, dtype in schema.items()}
+    mixed = {name for name, dtype in types if any(s.get(name, dtype) != dtype for s in schemas)}
+    rows = pl.concat(
+        (
+            part.cast(dict.fromkeys(mixed & set(schema), pl.String))
+            for part, schema in zip(parts, schemas, strict=True)
+        ),
+        how="diagonal",
+    )
+    # A set that a file lacks is as one whose cells are blank.
+    statuses = pl.col(geo_columns(files, [name for name in geo.columns if name == "geo_status"]))
+    return rows.with_columns(statuses.fill_null("not_found")).select(pl.exclude(*added), *added)
+
+
+def _blank_if_absent(found: pl.DataFrame, cells: Table, own: Sequence[str]) -> pl.DataFrame:
+    """The book's parish does not say where a bride was from, or that there was one."""
+    if not own:
+        return found
+    is_there = pl.any_horizontal(
+        pl.col("lat").is_not_null(), *(cells.text(c).is_not_null() for c in own)
+    )
+    return found.select(pl.when(is_there).then(pl.all()))
+
+
+def _dates(cells: Cells, column: str) -> tuple[pl.DataFrame, list[str]]:
+    columns = date_columns(cells.table, column)
+    distinct = cells.distinct(columns)
+    parts = pl.DataFrame({name: distinct.table.text(name) for name in columns})
+    text = parts.select(joined_date(*columns)).to_series()
+    dates = read_dates(text)
+    unread = text.is_not_null() & dates["year"].is_null()
+    remarks = {f"whose {column!r} could not be read as a date, and was taken as blank": unread}
+    return dates[distinct.index], distinct.notes(remarks)
+
+
+def _groups(cells: Cells, column: str) -> pl.DataFrame:
+    """Equal values have one number in all the files. A cell may hold several, parted by |."""
+    distinct = cells.distinct([column])
+    value = pl.col("value")
+    values = (
+        pl.DataFrame({"value": distinct.table.text(column).str.split("|")})
+        .with_row_index("cell")
+        .explode("value")
+        .with_columns(value.str.strip_chars().str.normalize())
+        .filter(value.str.contains(r"\w"), ~names_nothing(value))
+        .select("cell", group=value.hash())
+    )
+    return distinct.index.to_frame("cell").with_row_index("row").join(values, "cell").drop("cell")
+
+
+def _years(files: Sequence[RecordFile]) -> Iterator[pl.LazyFrame]:
+    for file in files:
+        for own in file.sets.values():
+            if own.dates is not None:
+                yield pl.LazyFrame({"row": own.index, "year": own.dates["year"]})
+
+
+def _check_geo_columns(table: Table, names: Sequence[str]) -> None:
+    """An earlier output has all of a set's geo_ columns, and they are renewed. Others are the
+    user's. The first release wrote no geo_within."""
+    for name in names:
+        added = [prefix(name) + column for column in GEO]
+        is_output = set(added) - {prefix(name) + "geo_within"} <= set(table.columns)
+        taken = {column.lower() for column in added}
+        for column in table.columns:
+            if column.strip().lower() in taken and not (is_output and column in added):
+                raise InputError(
+                    f"{table.name} has a column {column!r} of its own, and the results would take "
+                    "that name. Rename or remove the column."
+                )

@@ -1,0 +1,1 @@
+"""Any table, from its bytes to its cells."""

@@ -1,0 +1,1 @@
+"""From beliefs to each place's status, point, radius and candidates."""

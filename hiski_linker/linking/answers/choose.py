@@ -1,0 +1,135 @@
+"""From beliefs in entries to one choice for each node. Entries that are one place are pooled."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hiski_linker.gazetteer.areas import ENTRY
+from hiski_linker.gazetteer.prepared import Prepared
+from hiski_linker.gazetteer.prominence import HAMLET
+from hiski_linker.gazetteer.sites import apart_km
+from hiski_linker.linking.candidates.options import Options
+from hiski_linker.solver.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    expand,
+    group_argmax,
+    group_max,
+    group_rank,
+    group_sum,
+    offsets_of,
+)
+
+COVERAGE = 0.9
+ENTRY_RADIUS_KM = 1.0  # a village is not a point
+PEOPLE_PER_KM2 = 3000.0  # and a city is as wide as its people would fill
+MOST_POOLED = 12  # candidates of a node that are compared with one another
+POOLED_KM = 4.0  # entries this near that match one name are one place
+# Namesakes that lie this much nearer each other than chance would put them are one place too.
+NAMESAKES_KM, POOLED_EXTENTS, MOST_POOLED_KM = 4.0, 0.03, 13.0
+ALIKE_SIZES, LEAST_TOWN, SAME_TOWN_KM = 1.5, 4.0, 40.0
+PREFERRED_SHARE = 0.15  # of its twins' belief: a town with less only shares a word with its area
+AMID_KM = 2.0
+# A town is the twin of the area that it names, unless the area is both wide and far larger.
+TWIN_KM, TWIN_SIZES = 50.0, 40.0
+
+
+@dataclass(frozen=True)
+class Choices:
+    # For each node.
+    option: Ints  # or -1
+    probability: Floats  # with its twins'
+    rival: Floats  # that of the likeliest other place
+    # For each option.
+    is_pooled: Bools
+
+
+def own_radius_km(options: Options, gazetteer: Prepared) -> Floats:
+    people = gazetteer.size[options.entry] * HAMLET * (options.entry >= 0)
+    town_km = np.sqrt(people / PEOPLE_PER_KM2 / np.pi).clip(ENTRY_RADIUS_KM)
+    return np.where(options.rank > ENTRY, options.radius_km, np.maximum(town_km, options.radius_km))
+
+
+def choose(
+    options: Options, belief: Floats, gazetteer: Prepared, prefers: Ints, wider_km: Floats
+) -> Choices:
+    """Of twins, a node `prefers` the area (1), the town (-1), or the likelier (0). `wider_km` is
+    the extent of what holds each node.
+
+    Options are in order of id, so that of equals the lowest id wins.
+    """
+    nodes = len(prefers)
+    live = np.flatnonzero((belief > 0) & (group_rank(options.node, belief) < MOST_POOLED))
+    kept, mass = options.take(live), belief[live]
+    node, offsets = kept.node, offsets_of(kept.node, nodes)
+    one, other = expand(offsets[node], np.diff(offsets)[node])
+    same = are_one_place(kept, one, other, gazetteer, wider_km[node[one]])
+    pooled = group_sum(one, mass[other] * same, len(live))
+    centre = group_argmax(node, pooled + 0.01 * mass, nodes)
+    in_pool = np.zeros(len(live), bool)
+    in_pool[other[same & (one == centre[node[one]])]] = True
+    is_preferred = np.where(kept.rank > ENTRY, 1, -1) == prefers[node]
+    is_preferred &= mass > PREFERRED_SHARE * pooled[centre[node]]
+    merit = mass.astype(np.float32)
+    # Of two far points for one place, the one amid other entries is the settlement.
+    is_far = same & (apart_km(kept.space[one], kept.space[other]) > NAMESAKES_KM)
+    is_far &= in_pool[one] & (kept.rank[one] == ENTRY) & (kept.rank[other] == ENTRY)
+    rows = np.flatnonzero(in_pool & (kept.rank == ENTRY) & np.isin(node, node[one[is_far]]))
+    around = gazetteer.density.at(
+        np.ones(len(gazetteer.classes)), kept.space[rows], np.full(len(rows), AMID_KM)
+    )
+    merit[rows] *= around / group_max(node[rows], around, nodes)[node[rows]]
+    best = group_argmax(node, np.where(in_pool, merit + 2.0 * is_preferred, -1), nodes)
+    apart = group_sum(one, mass[other] * same * ~in_pool[other], len(live)) * ~in_pool
+    is_pooled = np.zeros(len(belief), bool)
+    is_pooled[live[in_pool]] = True
+    return Choices(
+        np.append(live, -1)[best],
+        np.minimum(np.append(pooled, 0)[centre], 1),
+        group_max(node, apart, nodes).clip(0),
+        is_pooled,
+    )
+
+
+def are_one_place(
+    options: Options, one: Ints, other: Ints, gazetteer: Prepared, wider_km: Floats | float = 0
+) -> Bools:
+    radius_km, size = own_radius_km(options, gazetteer), gazetteer.size[options.entry]
+    distance_km = apart_km(options.space[one], options.space[other])
+    is_area = options.rank > ENTRY
+    swap = (radius_km + 1e5 * is_area)[one] > (radius_km + 1e5 * is_area)[other]
+    small, large = np.where(swap, other, one), np.where(swap, one, other)
+    is_twin = (radius_km[large] <= TWIN_KM) | (size[large] <= TWIN_SIZES * size[small])
+    forms = gazetteer.names.forms
+    name = forms.text[forms.offsets[options.entry].clip(max=len(forms.text) - 1)]
+    pooled_km = np.clip(POOLED_EXTENTS * wider_km, NAMESAKES_KM, MOST_POOLED_KM)
+    # Towns of one name and one population are one town, counted at its centre and at its land's.
+    is_alike = np.maximum(size[one], size[other]) < ALIKE_SIZES * np.minimum(size[one], size[other])
+    is_alike &= (size[one] > LEAST_TOWN) & (wider_km > SAME_TOWN_KM)
+    pooled_km = np.where(is_alike, SAME_TOWN_KM, pooled_km)
+    pooled_km = np.where(name[one] == name[other], pooled_km, POOLED_KM)
+    return np.where(
+        is_area[large],
+        is_twin & (distance_km <= radius_km[large]),
+        distance_km <= np.maximum(radius_km[large], pooled_km),
+    )
+
+
+def covering_km(owner: Ints, reach_km: Floats, mass: Floats, beyond_km: Floats) -> Floats:
+    """For each owner, the least reach that holds nine tenths of its mass.
+
+    What `mass` leaves over lies at `beyond_km`, or is left out of account where that is NaN.
+    """
+    owners = len(beyond_km)
+    known = np.flatnonzero(~np.isnan(beyond_km))
+    rest = np.maximum(1 - group_sum(owner, mass, owners), 0)[known]
+    owner, mass = np.append(owner, known), np.append(mass, rest)
+    reach_km = np.append(reach_km, beyond_km[known])
+    offsets = offsets_of(owner, owners)
+    order = np.argsort(offsets[owner] + group_rank(owner, -reach_km))
+    owner, reach_km, mass = owner[order], reach_km[order], mass[order]
+    before = np.cumsum(mass) - mass
+    needed = before - before[offsets[owner]] < COVERAGE * group_sum(owner, mass, owners)[owner]
+    radius_km = group_max(owner[needed], reach_km[needed], owners)
+    return np.where(np.isinf(radius_km), np.nan, radius_km)

@@ -1,0 +1,168 @@
+"""From findings to answers: what each node's point comes from, and its status."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from hiski_linker.gazetteer import areas
+from hiski_linker.gazetteer.prepared import Prepared
+from hiski_linker.gazetteer.sites import apart_km
+from hiski_linker.linking.answers.calibrate import Findings
+from hiski_linker.linking.answers.choose import Choices, choose
+from hiski_linker.linking.answers.radii import (
+    DECIDED,
+    ENTRY,
+    LEVEL_OF_RANK,
+    NORMAL_90,
+    PLACED,
+    RECORDED,
+    WIDER,
+    WIDEST_PARISH_KM,
+    Around,
+    Points,
+    with_radii,
+)
+from hiski_linker.linking.geography.placements import POSITION
+from hiski_linker.linking.tables import LEVELS
+from hiski_linker.linking.tree.arrays import FARM, FREE, PARISH, REGION
+from hiski_linker.linking.tree.decisions import Decided
+from hiski_linker.solver.arrays import Bools, Floats, Ints, group_argmax, group_sum
+from hiski_linker.solver.geometry import from_space, great_circle_km, to_space
+
+PLACED_MASS = 0.5  # a position is one where it has this much probability
+FAINTEST_POSITION = 0.05
+CONTRADICTION_KM, CONTRADICTION_EXTENTS = 25.0, 1.5  # a recorded point beyond both is reported
+WIDEST_KM = 20_000.0
+
+
+@dataclass(frozen=True)
+class _Positions:
+    """Each node's likeliest position."""
+
+    centre: Floats
+    mass: Floats  # the probability of being there, as a position or by name
+    extent_km: Floats
+    anywhere: Floats  # and that of being any position at all
+
+
+def answer(
+    found: Findings,
+    gazetteer: Prepared,
+    decided: Decided,
+    threshold: float,
+    around: Around | None = None,
+) -> pl.DataFrame:
+    """The result columns of NODES for each node of the tree, but for `state`."""
+    tree, settled = found.tree, decided.settled
+    chosen = choose(found.options, found.belief, gazetteer, found.prefers, _wider_km(found))
+    positions = _positions(found)
+    manual = np.isin(np.arange(len(tree)), settled["node"].to_numpy())
+    own = _own_points(found, chosen, positions, gazetteer, settled, manual, threshold)
+    points = with_radii(own, found, chosen, gazetteer, manual, around)
+    is_doubtful = (found.absent < 0.5) | (positions.anywhere > PLACED_MASS)
+    status = np.select(
+        [manual, own.source != WIDER, is_doubtful], ["manual", "linked", "ambiguous"], "not_found"
+    )
+    probability = np.select(
+        [own.source == DECIDED, manual | (own.source == RECORDED), own.source == ENTRY],
+        [1, np.nan, chosen.probability],
+        np.maximum(positions.mass, chosen.probability * (own.source != PLACED)),
+    )
+    reach_km = np.maximum(CONTRADICTION_KM, CONTRADICTION_EXTENTS * points.extent_km)
+    is_far = great_circle_km(tree.recorded, points.points) > reach_km
+    level = np.where(np.isnan(points.points[:, 0]), -1, points.level)
+    table = pl.DataFrame(
+        {
+            "node": np.arange(len(tree)),
+            "geo_status": status,
+            "geo_level": pl.Series([*LEVELS, None]).gather(level),
+            "geo_lat": points.points[:, 0],
+            "geo_lon": points.points[:, 1],
+            "geo_radius_km": points.radius_km.round(1).clip(0.1),
+            "geo_probability": probability.clip(0, 1).round(4),
+            "geo_id": _of_entries(gazetteer.id.gather, own.entry),
+            "geo_name": _of_entries(gazetteer.name.gather, own.entry),
+            "geo_within": points.within,
+            "absent_probability": found.absent,
+            "witness": found.witness.round(3),
+            "centre_radius_km": np.where(tree.holds, points.centre_km.round(1).clip(0.1), np.nan),
+            "extent_km": np.where(tree.holds, points.extent_km.round(1), np.nan),
+            "contradicted": is_far & np.isin(own.source, (ENTRY, PLACED)),
+        }
+    )
+    by_people = settled.select("node", geo_id="entry_id", geo_name="entry_name")
+    return table.update(by_people, on="node").sort("node").drop("node").fill_nan(None)
+
+
+def _own_points(
+    found: Findings,
+    chosen: Choices,
+    positions: _Positions,
+    gazetteer: Prepared,
+    settled: pl.DataFrame,
+    manual: Bools,
+    threshold: float,
+) -> Points:
+    tree, within = found.tree, gazetteer.within
+    entry = np.append(found.options.entry, -1)[chosen.option]
+    is_linked = (entry >= 0) & (chosen.probability >= threshold) & ~manual
+    is_linked &= chosen.rival <= chosen.probability / 2  # or it is a toss-up
+    # A parish that is named after a village is its position, unless the gazetteer has its area.
+    is_named_after = np.isin(tree.level, (PARISH, REGION)) & (within.own_area[entry] < 0)
+    is_placed = (positions.mass >= PLACED_MASS) & ~manual & (~is_linked | is_named_after)
+    given = np.full((len(tree), 2), np.nan)
+    given[settled["node"].to_numpy()] = settled.select("lat", "lon").to_numpy()
+    entry[settled["node"].to_numpy()] = settled["entry"].to_numpy()
+    has = [~np.isnan(given[:, 0]), is_placed, is_linked, ~np.isnan(tree.recorded[:, 0])]
+    source = np.select(has, [DECIDED, PLACED, ENTRY, RECORDED], WIDER)
+    choices = [given, from_space(positions.centre).round(5), gazetteer.points[entry], tree.recorded]
+    points = np.select([each[:, None] for each in has], choices, np.nan)
+    entry = np.where(np.isin(source, (DECIDED, ENTRY)), entry, -1)
+    rank = np.where(entry >= 0, within.rank[entry], areas.ENTRY)
+    usual = np.where(np.isin(source, (PLACED, RECORDED)), PARISH, LEVEL_OF_RANK[rank])
+    usual[(source == PLACED) & (positions.extent_km > WIDEST_PARISH_KM)] = REGION
+    stated = np.where(rank > areas.ENTRY, np.maximum(tree.level, usual), tree.level)
+    area = np.where(entry >= 0, within.area[entry], -1)
+    unnamed = np.flatnonzero((source != WIDER) & (entry < 0))
+    area[unnamed] = gazetteer.areas_at(to_space(points[unnamed]))
+    labels = gazetteer.labels(area)
+    names = _of_entries(gazetteer.name.gather, np.where(rank > areas.ENTRY, entry, -1))
+    inside = pl.select(pl.concat_str(names, labels, separator=", ", ignore_nulls=True))
+    unknown = np.full(len(tree), np.nan)
+    classes = gazetteer.classes
+    as_place, as_farm = classes.priors[classes.type[gazetteer.entry_class[entry]]].T
+    is_house = (rank == areas.ENTRY) & ((entry < 0) | (as_farm > as_place))
+    usual[tree.is_house & is_house] = FARM
+    is_free = (tree.level == FREE) | tree.is_house
+    level, named = np.where(is_free, usual, stated), inside.to_series().replace("", None)
+    return Points(source, entry, points, level, labels, named, unknown, unknown, unknown)
+
+
+def _of_entries(gather: Callable[[Ints], pl.Series], entry: Ints) -> pl.Series:
+    rows = np.flatnonzero(entry >= 0)
+    return pl.repeat(None, len(entry), dtype=pl.String, eager=True).scatter(
+        rows, gather(entry[rows])
+    )
+
+
+def _wider_km(found: Findings) -> Floats:
+    """Roughly, the extent of each node's parent."""
+    placed, nodes = found.placements, len(found.tree)
+    extent_km = np.append(found.reach * placed.scale_km, 0)[placed.best(nodes)]
+    extent_km[-1] = np.inf
+    return np.nan_to_num(extent_km[found.tree.parent], posinf=WIDEST_KM)
+
+
+def _positions(found: Findings) -> _Positions:
+    nodes, placed = len(found.tree), found.placements
+    mass = placed.mass * (placed.kind == POSITION)
+    best = group_argmax(placed.node, mass, nodes)
+    has = np.append(mass, 0)[best] > FAINTEST_POSITION
+    centre = np.where(has[:, None], np.vstack([placed.space, np.ones(3)])[best], 1)
+    extent_km = np.hypot(found.reach * placed.scale_km, NORMAL_90 * placed.spread_km)
+    extent_km = np.append(extent_km, 0)[best]
+    near = apart_km(placed.space, centre[placed.node]) <= extent_km[placed.node]
+    there = group_sum(placed.node, placed.mass * near * (placed.kind <= POSITION), nodes)
+    return _Positions(centre, there * has, extent_km, group_sum(placed.node, mass, nodes))

@@ -1,0 +1,1 @@
+"""The entries that each name may be, and what its spelling says of them."""

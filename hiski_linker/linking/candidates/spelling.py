@@ -1,0 +1,188 @@
+"""How strongly its spelling says that a written name is a gazetteer entry, and no lost place."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from hiski_linker.gazetteer.areas import ENTRY
+from hiski_linker.gazetteer.prepared import Prepared
+from hiski_linker.linking.candidates.affixes import (
+    AREA_ALTERNATE,
+    CUT,
+    MODERN_FORMS,
+    WRITTEN_FORMS,
+    Affixes,
+)
+from hiski_linker.linking.candidates.written import Written
+from hiski_linker.linking.model import SPELLING_CLASSES, SURPRISES, Model
+from hiski_linker.names.index import ALL
+from hiski_linker.names.normalise import unaccented
+from hiski_linker.names.spelling import Pairs, Spelling
+from hiski_linker.solver.arrays import Bools, Floats, Ints, Rows, group_sum
+from hiski_linker.solver.numbering import number
+
+NAMESAKE_SHARE = 0.5  # of lost places, the share that bear a name which the gazetteer has elsewhere
+LEAST_LOG = -600.0  # keeps the longest names' probabilities above zero
+
+
+@dataclass(frozen=True)
+class Matches(Rows):
+    written: Ints  # rows of the written forms
+    modern: Ints  # rows of the gazetteer's forms
+    pair: Ints  # their texts' number in `Pairs`
+
+    def merged(self, *others: "Matches") -> "Matches":
+        """All of them, each once."""
+        matches = self.plus(*others)
+        keys, position = number(matches.written << 32 | matches.modern)
+        example = np.empty(len(keys), np.int64)
+        example[position] = np.arange(len(position))
+        return matches.take(example)
+
+
+NO_MATCHES = Matches(*np.empty((3, 0), np.int64))
+
+
+class Matcher:
+    """Remembers the alignment of every pair of texts that has been met. It only ever grows."""
+
+    def __init__(self, written: Written, gazetteer: Prepared, model: Model) -> None:
+        self.written, self.gazetteer, self.modern = written, gazetteer, gazetteer.names.forms
+        self.pairs = Pairs(written.texts, self.modern.texts, model.spelling.steps)
+        self.abbreviations: dict[int, float] = {}  # the least log P(written | modern) of some pairs
+        self.written_affixes, self.modern_affixes = Affixes(written.forms), Affixes(self.modern)
+        self._scored: tuple[Spelling | None, Floats] = None, np.empty(0)
+        self._same_letters: Bools = np.empty(0, bool)
+
+    def matches(self, written: Ints, modern: Ints) -> Matches:
+        # Kivijärvi and Kiviniemi share a stem, and are not one name.
+        own = self.written.forms
+        kept = ~(own.is_kind(written, "ending") & self.modern.is_kind(modern, "ending"))
+        written, modern = written[kept], modern[kept]
+        return Matches(written, modern, self.pairs.add(own.text[written], self.modern.text[modern]))
+
+    def same_letters(self, pair: Ints) -> Bools:
+        """Whether each pair's texts differ in nothing but accents."""
+        pairs, known = self.pairs, len(self._same_letters)
+        if known < len(pairs.same):
+            same = pairs.same[known:].copy()
+            written, modern = pairs.written[known:], pairs.modern[known:]
+            keys = self.written.sound_keys[written] == self.modern.sound_keys.gather(modern)
+            rows = np.flatnonzero(keys.to_numpy() & ~same)
+            texts = self.written.texts[written[rows]], self.modern.texts.gather(modern[rows])
+            one, other = (unaccented(pl.lit(each)) for each in texts)
+            same[rows] = pl.select(one == other).to_series().to_numpy()
+            self._same_letters = np.append(self._same_letters, same)
+        return self._same_letters[pair]
+
+    def log_probability(self, model: Model) -> Floats:
+        """log P(written | modern) of each pair."""
+        spelling, found = self._scored
+        if spelling is not model.spelling or len(found) < len(self.pairs.same):
+            found, short = self.pairs.log_probability(model.spelling), list(self.abbreviations)
+            found[short] = np.maximum(found[short], list(self.abbreviations.values()))
+            self._scored = model.spelling, found
+        return found
+
+    def modern_weights(self, rows: Ints, model: Model) -> Floats:
+        """How often a record that means an entry uses each of these forms of its names."""
+        names, usage = self.gazetteer.names, MODERN_FORMS | model.modern_forms
+        name = self.modern.name[rows]
+        is_alternate = names.alternate[name]
+        # An area has one usual name in each language, where a town has many spellings.
+        is_area = self.gazetteer.within.rank[self.modern.owner[rows]] > ENTRY
+        alternate = np.where(is_area, AREA_ALTERNATE, usage["alternate"] * names.share[name])
+        is_cut = (is_area | is_alternate) & self.modern_affixes.lose_words(rows)
+        weight = self.modern_affixes.weights(rows, usage) * np.where(is_cut, CUT, 1)
+        return weight * np.where(is_alternate, alternate, 1)
+
+    def lost_words(self, matches: Matches) -> tuple[Bools, Bools]:
+        """Whether the written and the modern name each lost more than a generic word."""
+        written = self.written_affixes.lose_words(matches.written)
+        return written, self.modern_affixes.lose_words(matches.modern)
+
+    def swapped_words(self, matches: Matches) -> tuple[Ints, Ints, list[tuple[str, str]]]:
+        """The matches where both names lost words, each one's swap, and the swaps' words."""
+        rows = np.flatnonzero(np.all(self.lost_words(matches), axis=0))
+        written = self.written.forms.affix[matches.written[rows]].astype(np.int64)
+        keys, swap = number(written << 32 | self.modern.affix[matches.modern[rows]])
+        sides = self.written_affixes.left_out, self.modern_affixes.left_out
+        return (
+            rows,
+            swap,
+            [(sides[0](key >> 32), sides[1](key & 0xFFFFFFFF)) for key in keys.tolist()],
+        )
+
+
+@dataclass(frozen=True)
+class Commonness(Rows):
+    """For each pair: the share of the places around the file's that bear its modern text."""
+
+    frequency: Floats  # as far as they vouch for a lost namesake
+    of_one_bearer: Floats
+
+
+@dataclass(frozen=True)
+class Scores:
+    """A matcher's pairs under one model.
+
+    A lost place has a novel name, or one that the gazetteer has elsewhere: together, P0.
+    """
+
+    matcher: Matcher
+    model: Model
+    log_probability: Floats  # of each pair
+    form: Floats  # the weight of each written form
+    log_lost: Floats  # log P0 of each written form
+    namesakes: Floats  # how much of that is owed to namesakes, for each form
+    of_one_bearer: Floats  # for each pair: what one of its bearers adds to P0
+
+    @classmethod
+    def of(cls, matcher: Matcher, model: Model, log_novel: Floats, common: Commonness) -> "Scores":
+        forms, pairs = matcher.written.forms, matcher.pairs
+        log_probability = matcher.log_probability(model)
+        form = matcher.written_affixes.weights(ALL, WRITTEN_FORMS | model.written_forms)
+        known = slice(len(common.frequency))  # pairs that came later are few, and far-fetched
+        chance = NAMESAKE_SHARE * np.exp(log_probability[known])
+        by_text = group_sum(pairs.written[known], chance * common.frequency, len(forms.texts))
+        each = np.pad(chance * common.of_one_bearer, (0, len(log_probability) - known.stop))
+        ratio = form * by_text[forms.text] * np.exp(-log_novel.clip(LEAST_LOG))
+        by_name = group_sum(forms.name, ratio, 0)[forms.name]
+        as_lost = 1 - NAMESAKE_SHARE + by_name
+        return cls(
+            *(matcher, model, log_probability, form * matcher.written.share),
+            *(log_novel + np.log(as_lost), by_name / as_lost, each),
+        )
+
+    def of_texts(self, written: Ints, pair: Ints) -> Floats:
+        """P(written | modern) / P0, before the modern form's weight."""
+        log_ratio = self.log_probability[pair] - self.log_lost[written]
+        return np.exp(log_ratio.clip(-100, 100)) * self.form[written]
+
+    def odds(self, matches: Matches) -> tuple[Floats, Ints]:
+        """P(written | entry) / P0, as far as it is trusted; and each match's class."""
+        matcher, model = self.matcher, self.model
+        odds = self.of_texts(matches.written, matches.pair)
+        odds *= matcher.modern_weights(matches.modern, model)
+        if model.affix_pairs:
+            rows, swap, words = matcher.swapped_words(matches)
+            odds[rows] *= np.array([model.affix_pairs.get("=".join(pair), 1) for pair in words])[
+                swap
+            ]
+        surprise = 1 + np.searchsorted(SURPRISES, -self.log_probability[matches.pair])
+        written_lost, modern_lost = matcher.lost_words(matches)
+        rank = matcher.gazetteer.within.rank[matcher.modern.owner[matches.modern]]
+        # The words that are left over name a place in the area, and not the area.
+        odds *= np.where(written_lost, CUT ** rank.astype(float), 1)
+        classes = (1 * written_lost + modern_lost) * SPELLING_CLASSES
+        classes += surprise * ~matcher.pairs.same[matches.pair]
+        return odds * np.array(model.trust)[classes], classes
+
+    def if_hidden(self, hidden: Matches) -> Floats:
+        """How each written form's odds would grow, were the entries of these matches not there."""
+        name = self.matcher.written.forms.name
+        less: Floats = self.of_one_bearer[hidden.pair] * self.form[hidden.written]
+        less *= np.exp(-self.log_lost[hidden.written].clip(LEAST_LOG))
+        less = group_sum(name[hidden.written], less, name.max(initial=0) + 1)[name]
+        return 1 / np.maximum(1 - np.minimum(less, self.namesakes), 1e-12)

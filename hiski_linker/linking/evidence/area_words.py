@@ -1,0 +1,30 @@
+"""Words such as County and socken say that an area is meant, as does a region's level. Town or
+stad say that it is not."""
+
+import numpy as np
+
+from hiski_linker.gazetteer.areas import ENTRY
+from hiski_linker.linking.factor import Evidence, Weight
+from hiski_linker.linking.tree.arrays import COUNTRY, REGION
+from hiski_linker.solver.arrays import group_max
+
+AGREES, DISAGREES = 5.0, 0.3  # a parish is often known to a gazetteer only by its village
+RULED_OUT, ALIKE = 1e-4, 3.0  # but not where it has an area whose name fits about as well
+
+
+def weigh(evidence: Evidence) -> Weight | None:
+    options, tree = evidence.options, evidence.state.tree
+    says, is_area = tree.says_area[options.node], options.rank > ENTRY
+    of_areas = group_max(options.node, evidence.odds * is_area, len(tree))[options.node]
+    is_ruled_out = (says > 0) | np.isin(tree.level[options.node], (REGION, COUNTRY))
+    is_ruled_out &= ~is_area & (of_areas >= evidence.odds / ALIKE)
+    if not (says.any() or is_ruled_out.any()):
+        return None
+    cases = [is_ruled_out, is_area & (says > 0), (says != 0) & (is_area | (says > 0))]
+    return Weight(np.select(cases, [RULED_OUT, AGREES, DISAGREES], 1))
+
+
+def in_words(log10: float) -> str:
+    if log10 > 0:
+        return "The record's words say that an area is meant, and this is one."
+    return "The record's words say otherwise on whether a town or an area is meant."

@@ -1,0 +1,31 @@
+"""Periods: a dated entry, name or area counts for less outside its period."""
+
+import numpy as np
+
+from hiski_linker.linking.candidates.affixes import MODERN_FORMS
+from hiski_linker.linking.factor import Evidence, Weight
+
+OUTSIDE = 0.02  # never nothing: a gazetteer's dates are often only those of its sources
+HALVING_YEARS = 15.0
+
+
+def weigh(evidence: Evidence) -> Weight | None:
+    matcher, matches = evidence.scores.matcher, evidence.matches
+    years = matcher.gazetteer.names.years
+    if not len(years):
+        return None
+    start, end = years[matcher.modern.name[matches.modern]].T
+    first, last = evidence.state.tree.years[matcher.written.forms.owner[matches.written]].T
+    gap = np.fmax(start - last, first - end)
+    odds = OUTSIDE + (1 - OUTSIDE) * 0.5 ** (np.nan_to_num(gap).clip(0) / HALVING_YEARS)
+    # In its own period, a former name was the main one.
+    names, name = matcher.gazetteer.names, matcher.modern.name[matches.modern]
+    usage = (MODERN_FORMS | evidence.state.model.modern_forms)["alternate"] * names.share[name]
+    odds /= np.where((gap <= 0) & names.alternate[name], np.minimum(usage, 1), 1)
+    return Weight(evidence.over_matches(odds))
+
+
+def in_words(log10: float) -> str:
+    if log10 > 0:
+        return "It bore this name at the time of the records."
+    return "The gazetteer dates it, or this name of it, to another time than the records."

@@ -1,0 +1,159 @@
+"""What the other villages' links say about a village's candidate.
+
+An entry is less likely if another village already has it, and more likely the more of the
+linked villages nearest to it belong to this parish. The second lets a parish take any shape.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from hiski_linker.linking.factor import Beliefs, Evidence, Weight
+from hiski_linker.linking.learning.exposure import DRAWS
+from hiski_linker.linking.model import Model
+from hiski_linker.linking.state import State
+from hiski_linker.linking.tree.arrays import FARM, VILLAGE
+from hiski_linker.solver.arrays import Floats, Ints, Rows, group_sum, offsets_of
+from hiski_linker.solver.numbering import number, sum_alike
+
+SUREST_ODDS, FAINTEST_ODDS, MARKING_ODDS = 1e4, 0.01, 2.0
+NEAREST_LINKS = 7
+OWN_SITE_KM = 1.0  # a link this near is the candidate itself, and no neighbour
+# The shares of the nearest links that are the parish's, at which each row of `standing` holds.
+TERRITORIES = (0.0, 0.1, 0.375, 0.625, 0.9)
+PRIOR_LINKS = 5.0  # for each standing
+_NOBODY = (1 << 31) - 1
+
+
+@dataclass(frozen=True)
+class _Bids(Rows):
+    """Villages' bids for entries."""
+
+    village: Ints
+    parish: Ints
+    entry: Ints
+    space: Floats
+    sound: Ints  # of the name that matched: within a parish, those alike are no rivals
+    odds: Floats
+
+
+def weigh(evidence: Evidence) -> Weight | None:
+    state, options = evidence.state, evidence.options
+    rows = np.flatnonzero(_is_village(state)[options.node] & (options.entry >= 0))
+    bids = _earlier_bids(state)
+    if not len(rows) or not len(bids.odds) or state.task.alone:
+        return None
+    node, rates = options.node[rows], np.array(state.model.standing)
+    sound = evidence.of_strongest(state.written.sound[evidence.matches.written], _NOBODY)[rows]
+    parent = state.tree.parent[node]
+    asked = _Bids(
+        node, parent, options.entry[rows], options.space[rows], sound, np.zeros(len(rows))
+    )
+    marks = bids.take(bids.odds > MARKING_ODDS)
+    # Twenty spellings of one village mark its site once.
+    marks = marks.take(np.unique(marks.entry << 32 | marks.parish, return_index=True)[1])
+    links = group_sum(bids.parish, bids.odds / (1 + bids.odds), len(state.tree))
+    draws = _draws(state, marks)
+    both = asked.plus(draws)
+    taken, territory = _taken(bids, both), _territory(marks, both)
+    # A village finds its own entry free.
+    own = taken[len(rows) :, 1] / np.maximum(links[draws.parish], 1)
+    taken[len(rows) :, :2] += own[:, None] * [1, -1]
+    factor = np.einsum("ij,ij->i", territory @ rates, taken)
+    usual = group_sum(draws.parish, factor[len(rows) :] / DRAWS, len(state.tree))
+    placed = usual[parent] > 0
+    # A parish with no place yet has no territory either.
+    contest = taken[: len(rows)] @ (rates / rates[:, :1]).mean(axis=0)
+    odds = np.ones(len(options.node))
+    odds[rows] = np.where(placed, factor[: len(rows)] / np.where(placed, usual[parent], 1), contest)
+
+    def learn(model: Model, beliefs: Beliefs) -> Model:
+        """Weigh each standing by its links, against how often a parish's land offers it."""
+        weight = beliefs.option[rows] * placed / factor[: len(rows)]
+        weight = (
+            np.append(weight, links[draws.parish] / DRAWS / usual[draws.parish])[:, None] * taken
+        )
+        seen = territory[: len(rows)].T @ weight[: len(rows)] * rates
+        chances = territory[len(rows) :].T @ weight[len(rows) :]
+        chances *= (seen.sum() + 1e-9) / ((chances * rates).sum() + 1e-9)
+        learnt = (seen + PRIOR_LINKS) / (chances + PRIOR_LINKS / np.array(Model.standing))
+        return replace(model, standing=tuple(map(tuple, learnt.tolist())))
+
+    return Weight(odds, learn)
+
+
+def in_words(log10: float) -> str:
+    if log10 > 0:
+        return "It lies among other linked villages of the same parish."
+    return "Another village already has it, or it lies among another parish's villages."
+
+
+def _is_village(state: State) -> np.ndarray:
+    tree = state.tree
+    in_parish = (tree.parent >= 0) & (tree.of_parent(tree.level, FARM) > VILLAGE)
+    return (tree.level == VILLAGE) & in_parish
+
+
+def _earlier_bids(state: State) -> _Bids:
+    links, others = state.links, state.task.others
+    links = links.take(_is_village(state)[links.node] & (links.entry >= 0))
+    others = others.take(others.is_village)
+    outside = len(state.tree) + np.arange(len(others.entry))
+    own = _Bids(
+        links.node,
+        state.tree.parent[links.node],
+        links.entry,
+        links.space,
+        links.sound,
+        links.belief,
+    )
+    bids = own.plus(
+        _Bids(outside, others.family, others.entry, others.space, _NOBODY - outside, others.belief)
+    )
+    bids = replace(bids, odds=np.minimum(bids.odds / (1 - bids.odds + 1e-9), SUREST_ODDS))
+    return bids.take(bids.odds > FAINTEST_ODDS)
+
+
+def _draws(state: State, marks: _Bids) -> _Bids:
+    """Entries that position alone would link, each seen by one of the parish's villages in turn."""
+    parish, entry = state.draws
+    marks = marks.take(np.argsort(marks.parish, kind="stable"))
+    offsets = offsets_of(marks.parish, len(state.tree))
+    turn = np.arange(len(parish)) % DRAWS % np.maximum(np.diff(offsets), 1)[parish]
+    village = np.append(marks.village, -1)[offsets[parish] + turn]
+    space, nobody = state.task.gazetteer.space(entry), np.full(len(entry), _NOBODY)
+    return _Bids(village, parish, entry, space, nobody, np.zeros(len(entry)))
+
+
+def _taken(bids: _Bids, asked: _Bids) -> Floats:
+    """(asked, 3) the chances that its entry is free, taken in this parish, or taken in another."""
+    contested = np.flatnonzero(np.isin(asked.entry, bids.entry))
+    both = bids.plus(asked.take(contested))
+    in_parish = number(both.entry << 32 | both.parish)[1].astype(np.int64)
+    anywhere, here, alike = (
+        sum_alike(both.odds, key)[len(bids.odds) :]
+        for key in (both.entry, in_parish, in_parish << 32 | both.sound)
+    )
+    here, elsewhere = (np.maximum(x, 0) / (1 + np.abs(x)) for x in (here - alike, anywhere - here))
+    taken = np.zeros((len(asked.entry), 3))
+    taken[contested, 1], taken[contested, 2] = here, (1 - here) * elsewhere
+    taken[:, 0] = 1 - taken[:, 1] - taken[:, 2]
+    return taken
+
+
+def _territory(marks: _Bids, asked: _Bids) -> Floats:
+    """(asked, TERRITORIES): how much of each row of `standing` holds for it."""
+    from scipy.spatial import KDTree
+
+    share = np.ones(len(asked.entry))
+    if len(marks.entry) > NEAREST_LINKS:
+        entries, entry = number(asked.entry)
+        space = np.empty((len(entries), 3))
+        space[entry] = asked.space
+        tree = KDTree(marks.space, balanced_tree=False)
+        apart_km, nearest = map(np.asarray, tree.query(space, NEAREST_LINKS, workers=-1))
+        weight = ((apart_km > OWN_SITE_KM) / (apart_km + OWN_SITE_KM) ** 2).astype("f")[entry]
+        weight *= marks.village.astype(np.int32)[nearest][entry] != asked.village[:, None]
+        own = marks.parish.astype(np.int32)[nearest][entry] == asked.parish[:, None]
+        share = np.einsum("ij,ij->i", weight, own) / (np.einsum("ij->i", weight) + 1e-12)
+    return np.column_stack([np.interp(share, TERRITORIES, row) for row in np.eye(len(TERRITORIES))])

@@ -1,0 +1,54 @@
+"""A whole name beats a part of one: Kansas is not Kansas City less a word while Kansas is there.
+
+There means inside the wider place. With none, only a state or a country is sure to be meant before
+a place that is written short. Lists of villages leave out words as a habit, which is learnt.
+"""
+
+import numpy as np
+
+from hiski_linker.gazetteer.areas import ENTRY, STATE
+from hiski_linker.gazetteer.sites import apart_km
+from hiski_linker.linking.factor import Evidence, Weight
+from hiski_linker.linking.geography.chances import likeliest
+from hiski_linker.linking.geography.prominence import RADIUS_SCALES
+from hiski_linker.linking.tree.arrays import FREE, REGION
+from hiski_linker.solver.arrays import Floats, group_max
+
+# What is left to a part or a look-alike, and to a town's other name.
+PART_BESIDE_AREA, PART_BESIDE_TOWN, OTHER_NAME_BESIDE_AREA = 0.002, 0.1, 0.05
+
+
+def weigh(evidence: Evidence) -> Weight | None:
+    options, tree = evidence.options, evidence.state.tree
+    is_asked = (tree.level >= REGION)[options.node]
+    if not is_asked.any():
+        return None
+    is_area = options.rank > ENTRY
+    there = _chance_of_being_there(evidence) * evidence.is_whole * is_asked
+    area, town, main = (
+        group_max(options.node, there * which, len(tree)).clip(0)[options.node]
+        for which in (
+            is_area,
+            ~is_area & (tree.level == FREE)[options.node],
+            is_area & evidence.is_main_name,
+        )
+    )
+    part = np.minimum(PART_BESIDE_AREA**area, PART_BESIDE_TOWN**town)
+    other_name = np.where(is_area | evidence.is_main_name, 1, OTHER_NAME_BESIDE_AREA**main)
+    return Weight(np.where(evidence.is_whole, other_name, part))
+
+
+def _chance_of_being_there(evidence: Evidence) -> Floats:
+    state, options = evidence.state, evidence.options
+    gazetteer, parent = state.task.gazetteer, state.tree.parent[options.node]
+    wider = likeliest(state).take(parent)
+    has_members = (wider.entry >= 0) & (gazetteer.within.own_area[wider.entry] >= 0)
+    is_member = gazetteer.held_once(wider.entry, gazetteer.within.lies_in[options.entry])
+    is_near = apart_km(options.space, wider.space) <= RADIUS_SCALES * wider.scale_km
+    inside = np.where(has_members, is_member, is_near) & (options.entry != wider.entry)
+    is_anywhere = (parent < 0) | np.isinf(wider.scale_km)
+    return np.where(is_anywhere, options.rank >= STATE, inside * state.placed_mass[parent])
+
+
+def in_words(log10: float) -> str:
+    return "Another place there bears the very name that the record has, and this one does not."

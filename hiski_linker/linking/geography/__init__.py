@@ -1,0 +1,1 @@
+"""Where a place is likely to lie, given its wider places, its ties and its file."""

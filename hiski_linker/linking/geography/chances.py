@@ -1,0 +1,83 @@
+"""Each option's chance under its parent's likeliest placement, taken apart by how it comes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hiski_linker.gazetteer.density import closeness
+from hiski_linker.gazetteer.sites import apart_km
+from hiski_linker.linking.candidates.options import Options
+from hiski_linker.linking.geography.placements import Placements, Spread, spread_of
+from hiski_linker.linking.geography.prominence import FAR, NEAR
+from hiski_linker.linking.state import State
+from hiski_linker.solver.arrays import Floats, Ints
+from hiski_linker.solver.numbering import number
+
+WAYS = NEARBY, MEMBER, OUTSIDE = range(3)
+FURTHER_OUT = 0.02  # of outsiders, those that lie outside their parent's wider place too
+
+
+@dataclass(frozen=True)
+class Chances:
+    # For each node, and last for the file.
+    best: Placements
+    spread: Spread
+    # For each option.
+    ways: Floats  # (options, WAYS): the share of its chance that comes each way
+    distance_km: Floats
+
+    @classmethod
+    def of(cls, state: State, options: Options, outside: Floats) -> "Chances":
+        """`outside` is from `chance_outside`."""
+        best = likeliest(state)
+        spread = spread_of(best, state.tree, state.weights, state.model)
+        ways, distance_km = chance_by_way(state, options, best, spread, outside)
+        return cls(best, spread, ways / (ways.sum(axis=1, keepdims=True) + 1e-300), distance_km)
+
+
+def chance_outside(state: State, options: Options, field: Floats | float) -> Floats:
+    """Each option's chance as an outsider: in what holds its parent, and else in the file's field.
+
+    `field` is the chance there of an entry of weight 1.
+    """
+    tree, outside = state.tree, options.weight[:, FAR] * field
+    above = np.append(tree.parent, -1)[tree.parent[options.node]]
+    rows = np.flatnonzero(state.is_placed[above])
+    if len(rows):
+        nodes, row = number(above[rows])
+        best = likeliest(state).take(nodes)
+        spread = spread_of(best, tree, state.weights, state.model)
+        ways = chance_by_way(state, options.take(rows), best, spread, outside[rows], row)[0]
+        outside[rows] = (1 - FURTHER_OUT) * ways.sum(axis=1) + FURTHER_OUT * outside[rows]
+    return outside
+
+
+def chance_by_way(
+    state: State,
+    options: Options,
+    best: Placements,
+    spread: Spread,
+    outside: Floats,
+    parent: Ints | None = None,
+) -> tuple[Floats, Floats]:
+    """(options, WAYS) chances, and each option's distance from its `parent`, a row of `best`."""
+    parent = state.tree.parent[options.node] if parent is None else parent
+    distance_km = apart_km(options.space, best.space[parent])
+    is_far = spread.channel[parent] == FAR
+    weight = np.where(is_far, options.weight[:, FAR], options.weight[:, NEAR])
+    gazetteer = state.task.gazetteer
+    lies_in = np.where(options.entry >= 0, gazetteer.within.lies_in[options.entry], -1)
+    membership = gazetteer.areas.membership(spread.area[parent], lies_in)
+    bell = spread.bell[parent] * np.where(spread.binds[parent], options.renown, 1)
+    ways = [
+        weight * bell * closeness(distance_km / spread.scale_km[parent]),
+        weight * spread.member[parent] * membership,
+        spread.outside[parent] * outside * np.where(spread.area[parent] >= 0, options.renown, 1),
+    ]
+    return np.column_stack(ways), np.where(np.isfinite(best.scale_km[parent]), distance_km, np.nan)
+
+
+def likeliest(state: State) -> Placements:
+    """Each node's likeliest placement, and last the file's. A leaf's has no mass and no scale."""
+    nothing = Placements.plain(np.array([-1]), -1)
+    return state.placements.plus(nothing).take(state.placements.best(len(state.tree)))

@@ -1,0 +1,67 @@
+"""Points that people gave for parishes: recorded in their table, or decided."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hiski_linker.gazetteer.areas import ENTRY
+from hiski_linker.gazetteer.density import AREA, closeness
+from hiski_linker.gazetteer.sites import apart_km
+from hiski_linker.linking.geography.positions import thickness
+from hiski_linker.linking.geography.prominence import NEAR, UNSEEN_ENTRIES, Weights
+from hiski_linker.linking.state import State
+from hiski_linker.linking.tree.arrays import PARISH, REGION
+from hiski_linker.solver.arrays import Bools, Floats, Ints
+from hiski_linker.solver.geometry import to_space
+
+WRONG_RECORD, WRONG_DECISION = 0.01, 1e-80
+RECORDED_SCALES = 0.7  # a recorded point is the church, which lies nearer the centre than villages
+LEAST_COVERED = 0.02  # a parish is not even tried at a point with less
+WIDEST_DECIDED, FARTHEST_DECIDED = 1.8, 1.2  # deviations of the scale, and scales from the point
+
+
+@dataclass(frozen=True)
+class Given:
+    """For each node."""
+
+    points: Floats  # or NaN
+    is_decided: Bools  # a person put its position there
+    covered: Floats  # how well the gazetteer covers the land at the point, from 0 to 1
+
+    @classmethod
+    def of(cls, state: State) -> "Given":
+        tree, settled, gazetteer = state.tree, state.task.decided.settled, state.task.gazetteer
+        settled = settled.drop_nulls("lat")
+        node, entry = settled["node"].to_numpy(), settled["entry"].to_numpy()
+        is_point = (entry < 0) | (gazetteer.within.rank[entry] == ENTRY)
+        is_point &= np.isin(tree.level[node], (PARISH, REGION)) & tree.may_have_position[node]
+        points, is_decided = tree.recorded.copy(), np.zeros(len(tree), bool)
+        points[node[is_point]] = settled.select("lat", "lon").to_numpy()[is_point]
+        is_decided[node[is_point]] = True
+        # A parish recorded beyond the gazetteer must not stretch to take names at its edge.
+        rows, covered = np.flatnonzero(~np.isnan(points[:, 0])), np.zeros(len(tree))
+        scales_km = np.full(len(rows), state.model.parish.scale_km)
+        density = gazetteer.density.at(
+            state.weights.by_class[NEAR], to_space(points[rows]), scales_km
+        )
+        covered[rows] = density / (density + UNSEEN_ENTRIES)
+        return cls(points, is_decided, np.maximum(covered, is_decided))
+
+    @property
+    def is_covered(self) -> Bools:
+        return self.covered > LEAST_COVERED
+
+    def odds(
+        self, node: Ints, space: Floats, scale_km: Floats, density: Floats, weights: Weights
+    ) -> Floats:
+        """Of the given point, were each node such a bell, against its being just anywhere."""
+        scales = apart_km(space, to_space(self.points[node])) / scale_km
+        # Where the gazetteer is thinner than usual, the point speaks for a parish that it omits.
+        against_chance = np.minimum(
+            weights.total[NEAR] / thickness(density),
+            max(weights.gazetteer.density.land_km2, 1e4) / (AREA * scale_km**2),
+        )
+        odds = closeness(scales / RECORDED_SCALES) * against_chance / RECORDED_SCALES**2
+        decided = odds * (scales < FARTHEST_DECIDED) / WRONG_DECISION
+        odds = (1 - WRONG_RECORD) * odds * self.covered[node] + WRONG_RECORD
+        return np.nan_to_num(np.where(self.is_decided[node], decided, odds), nan=1)

@@ -1,0 +1,221 @@
+"""What a node that holds others may be, and where its children then lie."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from hiski_linker.gazetteer.areas import ENTRY, STATE
+from hiski_linker.linking.candidates.options import Options
+from hiski_linker.linking.geography.positions import Modes
+from hiski_linker.linking.geography.prominence import (
+    FAR,
+    FARM,
+    NEAR,
+    RADIUS_SCALES,
+    UNLISTED_NAMES,
+    UNSEEN_ENTRIES,
+    Weights,
+    unseen,
+)
+from hiski_linker.linking.model import Model
+from hiski_linker.linking.tree.arrays import PARISH, REGION, Tree
+from hiski_linker.solver.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    Rows,
+    expand,
+    group_argmax,
+    group_rank,
+    group_sum,
+    offsets_of,
+)
+
+NAMED, POSITION, MISSING, BEYOND = range(4)
+"""An entry or an area; where its children gather; as its parent; or past the gazetteer's reach."""
+
+SPREADS = AROUND_ENTRY, OF_FARMS, IN_AREA, IN_FIELD = range(4)
+
+# What lies "in" a town is in its streets, its parish or its district: each scale, with its prior.
+TOWN_SCALES_KM, TOWN_SHARES = np.array([2.0, 5.0, 20.0]), np.array([0.4, 0.53, 0.07])
+FARM_SCALES, FARM_SHARES = np.array([1, 2.5, 5]), np.array([0.85, 0.1, 0.05])  # of the usual scale
+# Around some places the gazetteer has hardly any of their children. So however many are lost, they
+# say no more against their parent than this share does.
+THIN_SHARE, THIN_MISS = 0.2, 0.995
+WIDE_OUTSIDERS = 0.2  # a country is misnamed far less often than a county
+WIDE_AREA_KM = 100.0  # in an area of more than this radius, prominence counts as in the field
+BORDER_SCALES = 1.4  # the bell around an area's members is this much wider than they are
+MOST_INHERITED, LEAST_INHERITED = 4, 0.01  # a missing node takes over these of its parent's
+NO_PARENT, NOT_INHERITED = -1, -2
+
+
+@dataclass(frozen=True)
+class Placements(Rows):
+    node: Ints  # -1 for the file itself
+    kind: Ints
+    entry: Ints  # or -1
+    space: Floats
+    scale_km: Floats  # infinite for the file's field, and NaN where no child can be found
+    spread_km: Floats  # the doubt in the centre
+    miss: Floats  # its own miss rate, or NaN for the usual one
+    mass: Floats
+    source: Ints  # the option, the mode, or the parent's placement that it comes from
+    share: Floats  # of its option's prior
+
+    @classmethod
+    def plain(cls, node: Ints, kind: int, **given: Floats | Ints | float) -> "Placements":
+        usual = {"entry": -1, "scale_km": np.nan, "spread_km": 0.0, "miss": np.nan, "mass": 0.0}
+        usual |= {"source": NO_PARENT, "share": 1.0, "kind": kind} | given  # type: ignore[arg-type]
+        space = usual.pop("space", np.zeros((len(node), 3)))
+        columns = {name: np.broadcast_to(value, len(node)).copy() for name, value in usual.items()}
+        return cls(node, space=np.asarray(space), **columns)
+
+    def best(self, nodes: int) -> Ints:
+        """Each node's likeliest, or -1; and last the file's."""
+        return group_argmax(self.node % (nodes + 1), np.nan_to_num(self.mass), nodes + 1)
+
+
+THE_FILE = Placements.plain(np.array([-1]), NAMED, scale_km=np.inf, mass=1.0)
+
+
+def at_modes(modes: Modes) -> Placements:
+    return Placements.plain(
+        *(modes.node, POSITION),
+        space=modes.centre,
+        scale_km=modes.scale_km,
+        spread_km=modes.spread_km,
+        miss=1 / (1 + np.exp(-modes.mean[:, 1])),
+        mass=modes.mass,
+        source=np.arange(len(modes.node)),
+    )
+
+
+def at_options(tree: Tree, options: Options, guess: Floats, model: Model) -> Placements:
+    """A parish or region named after a town lies where its children do, and that is a position."""
+    is_area, node = options.rank > ENTRY, options.node
+    levelled = np.isin(tree.level, (PARISH, REGION)) & tree.may_have_position
+    usable = tree.holds[node] & (is_area | ~levelled[node])
+    of_farms = tree.holds_farms[node]
+    rungs = np.select([is_area, of_farms], [1, len(FARM_SHARES)], len(TOWN_SHARES))
+    option, rung = expand(np.zeros(len(node), int), (rungs + ~of_farms) * usable)
+    is_thin = rung == rungs[option]
+    rung[is_thin] = 1
+    kind = [is_area[option], of_farms[option]]
+    scales_km = [options.radius_km[option] / RADIUS_SCALES, model.farm_scale_km * FARM_SCALES[rung]]
+    share = np.select(kind, [1, FARM_SHARES[rung]], TOWN_SHARES[rung])
+    share = np.where(is_thin, THIN_SHARE, share * (1 - THIN_SHARE * ~of_farms[option]))
+    return Placements.plain(
+        *(node[option], NAMED),
+        entry=options.entry[option],
+        space=options.space[option],
+        scale_km=np.select(kind, scales_km, TOWN_SCALES_KM[rung]),
+        miss=np.where(is_thin, THIN_MISS, np.nan),
+        mass=guess[option] * share,
+        source=option,
+        share=share,
+    )
+
+
+def with_missing(tree: Tree, own: Placements) -> tuple[Placements, Bools]:
+    """Add the ways to be missing, and say which placements were passed on to children.
+
+    A missing node's children lie as if they hung from its parent. So it gets a copy of each of its
+    parent's likelier placements, which can only go with the original, and one that finds nothing
+    for all the rest.
+    """
+    holders = np.flatnonzero(tree.holds & ~tree.is_fixed)
+    lost = (1 - group_sum(own.node, np.nan_to_num(own.mass), len(tree))).clip(LEAST_INHERITED)
+    found = THE_FILE.plus(own)
+    passed = np.zeros(len(found.node), bool)
+    for depth in np.unique(tree.depth[holders]).tolist():
+        nodes = holders[tree.depth[holders] == depth]
+        mass = np.nan_to_num(found.mass) * np.isfinite(1 / found.scale_km)
+        mass *= np.isin(found.node, tree.parent[nodes])
+        chosen = (mass > LEAST_INHERITED) & (group_rank(found.node + 1, mass) < MOST_INHERITED)
+        rows = np.flatnonzero(chosen)[np.argsort(found.node[chosen], kind="stable")]
+        offsets = offsets_of(found.node[rows] + 1, len(tree) + 1)
+        above = tree.parent[nodes] + 1
+        which, position = expand(offsets[above], np.diff(offsets)[above])
+        copies, node = found.take(rows[position]), nodes[which]
+        copies = replace(
+            copies,
+            node=node,
+            kind=np.full(len(node), MISSING),
+            scale_km=np.hypot(copies.scale_km, copies.spread_km),
+            mass=copies.mass * lost[node],
+            source=rows[position],
+        )
+        found, passed = found.plus(copies), np.append(passed | chosen, np.zeros(len(node), bool))
+    rest = Placements.plain(holders, MISSING, source=NOT_INHERITED)
+    beyond = Placements.plain(holders[~tree.is_settlement[holders]], BEYOND)
+    found = found.plus(rest, beyond)
+    return found, np.pad(passed, (0, len(found.node) - len(passed)))
+
+
+@dataclass(frozen=True)
+class Spread(Rows):
+    """A placement's children that the gazetteer has are entry g with probability
+
+    weight(g) · (bell · f(distance / scale) + member · [g is a member]) + outside · field(g)
+
+    A named area binds: only a well-known place is meant far outside it, or at all outside a state.
+    So the last term, and where the area `binds` the first, is multiplied by renown(g).
+    """
+
+    spread: Ints  # one of SPREADS
+    channel: Ints  # of the weights
+    scale_km: Floats
+    bell: Floats
+    wider_bell: Floats  # the same, for children that are not settlements
+    member: Floats
+    binds: Bools
+    area: Ints  # whose members those are, or -1
+    outside: Floats
+    covered: Floats  # the sum of it all: what is left over is land that the gazetteer lacks
+    miss: Floats
+
+
+def spread_of(
+    placed: Placements, tree: Tree, weights: Weights, model: Model, density: Floats | None = None
+) -> Spread:
+    """`density` is Z where it is known already, and NaN elsewhere."""
+    gazetteer, count = weights.gazetteer, len(placed.node)
+    of_farms = np.append(tree.holds_farms, False)[placed.node]
+    is_area = (placed.entry >= 0) & (gazetteer.within.rank[placed.entry] > ENTRY)
+    is_field, is_bell = np.isinf(placed.scale_km), np.isfinite(placed.scale_km)
+    spread = np.select([is_field, of_farms, is_area], [IN_FIELD, OF_FARMS, IN_AREA], AROUND_ENTRY)
+    is_wide = is_field | is_area & (placed.scale_km * RADIUS_SCALES > WIDE_AREA_KM)
+    channel = np.select([of_farms, is_wide], [FARM, FAR], NEAR)
+    members = np.zeros(count)
+    density = np.full(count, np.nan) if density is None else density.copy()
+    scale_km = np.where(is_bell, placed.scale_km, 1)
+    for each in np.unique(channel[is_bell]).tolist():
+        rows = np.flatnonzero(is_area & (channel == each))
+        members[rows] = weights.of_members(placed.entry[rows], each)
+        scale_km[rows] *= np.where(members[rows] > 0, BORDER_SCALES, 1)
+        rows = np.flatnonzero(is_bell & np.isnan(density) & (channel == each))
+        by_class = weights.by_class[each]
+        density[rows] = gazetteer.density.at(by_class, placed.space[rows], scale_km[rows])
+    density = np.nan_to_num(density)
+    outsiders = np.append(model.outsiders, 1)[spread] * np.where(
+        is_wide & is_area, WIDE_OUTSIDERS, 1
+    )
+    # A short gazetteer lacks most of the places that an outsider may come from.
+    outsiders *= np.where(is_wide, 1, min(weights.total[NEAR] / UNLISTED_NAMES, 1))
+    inside = model.members * (members > 0)
+    around = (1 - outsiders) * (1 - inside) * is_bell
+    bell = around / (density + unseen(scale_km))
+    member = (1 - outsiders) * inside / (members + unseen(scale_km / BORDER_SCALES))
+    covered = np.where(
+        is_field, 1, (bell * density + member * members) / (1 - outsiders * ~is_field)
+    )
+    area = np.where(members > 0, gazetteer.within.own_area[placed.entry], -1)
+    usual = np.isnan(placed.miss) | of_farms & (placed.kind == MISSING)
+    return Spread(
+        *(spread, channel, scale_km, bell),
+        # With no miss rate to offset it, `unseen` would rule out the regions of a sparse gazetteer.
+        np.where(is_area, bell, around / (density + UNSEEN_ENTRIES)),
+        *(member, (members > 0) & (gazetteer.within.rank[placed.entry] >= STATE), area),
+        *(outsiders * covered, covered),
+        np.where(usual, np.array(model.missing)[spread], placed.miss),
+    )

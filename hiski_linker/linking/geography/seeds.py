@@ -1,0 +1,146 @@
+"""Where to try a position first: the cells of the map where most children have a candidate."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from hiski_linker.gazetteer.areas import DISTRICT
+from hiski_linker.gazetteer.sites import apart_km, cell_keys, on_surface
+from hiski_linker.linking.geography.positions import Modes, Shapes, seeds
+from hiski_linker.linking.geography.prominence import NEAR
+from hiski_linker.linking.state import State
+from hiski_linker.linking.tree.arrays import FREE
+from hiski_linker.linking.weighing import Weighed
+from hiski_linker.solver.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    Rows,
+    group_max,
+    group_rank,
+    group_sum,
+    group_sum_rows,
+)
+from hiski_linker.solver.geometry import to_space
+from hiski_linker.solver.numbering import number
+
+CELL_SCALES = 5.0  # a cell this wide holds most of a position's children
+USUAL_CELL_WEIGHT = 40.0  # of the entries in a cell; only the order of votes depends on it
+PLACED_VOTE = 20.0  # the odds that a child which is placed gives its cell
+NEIGHBOURHOOD_SCALES = 6.0  # wide enough that all of a parish's neighbours vote in one cell
+MOST_SEEDS = 24
+LEAST_VOTES = 0.1  # nats
+WITHIN_VOTES = 9.0  # a cell this many nats behind its node's best is not worth trying
+FEWEST_FOR_WIDE = 4.0  # children with a rare name
+WIDE_DEVIATION = 0.3  # they have already shown roughly how wide the position is
+
+
+@dataclass(frozen=True)
+class Votes(Rows):
+    """One row for each candidate of each voter."""
+
+    node: Ints  # that it votes on
+    voter: Ints
+    share: Floats
+    space: Floats
+    odds: Floats
+
+
+@dataclass(frozen=True)
+class Tally(Rows):
+    """For each node and cell."""
+
+    node: Ints
+    votes: Floats  # in nats
+    centre: Floats
+
+
+def new_seeds(state: State, weighed: Weighed, prior: Shapes, wanted: Bools) -> Modes:
+    """Try the `wanted` nodes where their children's candidates gather, and at any points given."""
+    tree, options, modes = state.tree, weighed.options, state.modes
+    odds = weighed.prior * options.weight[:, NEAR] * (options.rank <= DISTRICT)
+    odds = np.minimum(odds, 1e4 * state.weights.total[NEAR])
+    node = options.node
+    children = Votes(tree.parent[node], node, weighed.share[node], options.space, odds)
+    children = children.take(~tree.may_have_position[node])
+    own = Votes(node, node + len(tree), weighed.own_share[node], options.space, odds)
+    votes = children.plus(own)
+    votes = votes.take(np.append(wanted, False)[votes.node] & (votes.odds > 0))
+    total = group_sum(votes.voter, votes.odds, 0)[votes.voter] + state.weights.total[NEAR]
+    wide = _wide_seeds(votes.node, votes.space, (votes.odds / total * votes.share) ** 2, prior)
+    votes = replace(votes, odds=votes.odds / USUAL_CELL_WEIGHT)
+    modes = modes.take(~np.isnan(modes.mass) & np.append(wanted, False)[tree.parent[modes.node]])
+    placed = Votes(
+        tree.parent[modes.node],
+        modes.node,
+        np.ones(len(modes.node)),
+        modes.centre,
+        modes.mass * PLACED_VOTE,
+    )
+    given = np.flatnonzero(wanted & weighed.given.is_covered)
+    at_points = seeds(given, to_space(weighed.given.points[given]), prior)
+    voted = _best_cells(votes.plus(placed), prior, prior)
+    return voted.plus(wide, at_points, _beside_neighbours(state, prior, wanted))
+
+
+def tally(votes: Votes, cell_km: Floats) -> tuple[Tally, Ints, Floats]:
+    """Also each row's place in the tally, and its voter's vote there."""
+    cell = number(cell_keys(votes.space, cell_km[:, None]))[1].astype(np.int64)
+    ballots, ballot = number(votes.voter << 32 | cell)
+    for_cell = group_sum(ballot, votes.odds, len(ballots))[ballot]
+    vote = np.log1p(for_cell) * votes.share
+    pull = vote * votes.odds / np.maximum(for_cell, 1e-300)
+    keys, row = number(votes.node << 32 | cell)
+    centre = group_sum_rows(row, pull[:, None] * votes.space, len(keys))
+    return Tally(keys >> 32, group_sum(row, pull, len(keys)), centre), row, vote
+
+
+def _best_cells(votes: Votes, cells: Shapes, prior: Shapes) -> Modes:
+    found = tally(votes, CELL_SCALES * np.exp(cells.mean[votes.node, 0]))[0]
+    behind = group_max(found.node, found.votes, len(prior.mean))[found.node] - found.votes
+    best = (group_rank(found.node, found.votes) < MOST_SEEDS) & (behind < WITHIN_VOTES)
+    found = found.take(best & (found.votes > LEAST_VOTES))
+    return seeds(found.node, on_surface(found.centre), prior)
+
+
+def is_surely_an_area(state: State) -> Bools:
+    links, within = state.links, state.task.gazetteer.within
+    has_members = (links.entry >= 0) & (within.own_area[links.entry] >= 0)
+    belief = group_sum(links.node, links.belief * has_members, len(state.tree))
+    return (state.tree.level == FREE) & (belief > 0.5)
+
+
+def _beside_neighbours(state: State, prior: Shapes, wanted: Bools) -> Modes:
+    """A seed amid each parish's placed neighbours."""
+    pairs = state.task.neighbours
+    node, other = np.vstack([pairs, pairs[:, ::-1]]).T
+    heard = wanted[node] & state.is_placed[other]
+    node, other = node[heard], other[heard]
+    centres = state.placements.space[state.placements.best(len(state.tree))[other]]
+    ones = np.ones(len(node))
+    votes = Votes(node, np.arange(len(node)), ones, centres, PLACED_VOTE * ones)
+    wide = replace(prior, mean=prior.mean + np.log([NEIGHBOURHOOD_SCALES, 1]))
+    return _best_cells(votes, wide, prior)
+
+
+def _wide_seeds(node: Ints, space: Floats, weight: Floats, prior: Shapes) -> Modes:
+    """For a node whose children's rarest names lie far apart, one seed that holds them all.
+
+    The "parish" column of a file may name districts or provinces. All three arrays are for
+    candidates, and `weight` is how surely each is its voter's place.
+    """
+    nodes = len(prior.mean)
+    total = group_sum(node, weight, nodes)
+    centre = group_sum_rows(node, weight[:, None] * space, nodes)
+    wide = np.flatnonzero(total > FEWEST_FOR_WIDE)
+    centre[wide] = on_surface(centre[wide])
+    log_km = np.log1p(apart_km(space, centre[node]))
+    log_scale = group_sum(node, weight * log_km, nodes)[wide] / total[wide]
+    found = seeds(wide, centre[wide], prior)
+    found = replace(
+        found,
+        mean=np.column_stack([log_scale, found.mean[:, 1]]),
+        deviation=found.deviation.clip(max=WIDE_DEVIATION),
+        spread_km=np.exp(log_scale) / 3,
+    )
+    return found.take(log_scale > prior.mean[wide, 0] + 1)

@@ -1,0 +1,83 @@
+"""A node whose children fall into two far clusters is two places of one name."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from hiski_linker.gazetteer.areas import ENTRY
+from hiski_linker.gazetteer.sites import apart_km, on_surface
+from hiski_linker.linking.candidates.spelling import Scores
+from hiski_linker.linking.geography.chances import likeliest
+from hiski_linker.linking.geography.placements import POSITION
+from hiski_linker.linking.geography.positions import seeds, shape_priors, with_seeds
+from hiski_linker.linking.geography.prominence import NEAR, UNSEEN_ENTRIES
+from hiski_linker.linking.geography.seeds import CELL_SCALES, Votes, tally
+from hiski_linker.linking.state import State
+from hiski_linker.linking.tree.arrays import PARISH
+from hiski_linker.solver.arrays import group_argmax, group_sum
+from hiski_linker.solver.numbering import sum_alike
+
+TWO_PLACES = 0.01  # the prior that a name stands for two
+FAR_SCALES = 12.0  # a nearer cluster is a detached part, or a neighbour's villages
+FEWEST_CHILDREN = 3
+LEAST_VOTE = 1.0  # nats, for a child to go with the second place
+
+
+def with_splits(state: State, scores: Scores) -> State:
+    """Give a second place to the children that a parish leaves lost, if they gather elsewhere."""
+    tree, matcher, weights = state.tree, state.task.matcher, state.weights
+    gazetteer, best, prior = weights.gazetteer, likeliest(state), shape_priors(tree, state.model)
+    may_split = np.append(tree.level == PARISH, False) & state.is_placed & (best.kind == POSITION)
+    may_split[state.task.decided.settled["node"].to_numpy()] = False
+    off_km = apart_km(state.links.space, best.space[tree.parent[state.links.node]])
+    near = off_km < FAR_SCALES * best.scale_km[tree.parent[state.links.node]]
+    is_left = group_sum(state.links.node, state.links.belief * near, len(tree)) < 0.5
+    is_left &= may_split[tree.parent] & tree.is_settlement
+    matches = state.pool.anywhere
+    matches = matches.take(is_left[matcher.written.forms.owner[matches.written]])
+    child, entry = (
+        matcher.written.forms.owner[matches.written],
+        matcher.modern.owner[matches.modern],
+    )
+    node, space = tree.parent[child], gazetteer.space(entry)
+    scale_km = np.exp(prior.mean[node, 0])
+    far = apart_km(space, best.space[node]) > FAR_SCALES * np.maximum(scale_km, best.scale_km[node])
+    far &= gazetteer.within.rank[entry] == ENTRY
+    if not far.any():
+        return state
+    matches, child, entry, node, space, scale_km = (
+        matches.take(far),
+        child[far],
+        entry[far],
+        node[far],
+        space[far],
+        scale_km[far],
+    )
+    # Spellings of one village are one witness.
+    odds = scores.odds(matches)[0] * weights.of_entries(entry)[:, NEAR]
+    is_loud = odds > 0.01 * weights.total[NEAR]
+    share = 1 / np.maximum(sum_alike(1.0 * is_loud, node << 32 | entry), 1)
+    local = 3 * np.median(gazetteer.density.at(weights.by_class[NEAR], space[:200], scale_km[:200]))
+    local += UNSEEN_ENTRIES
+    found, row, vote = tally(Votes(node, child, share, space, odds / local), CELL_SCALES * scale_km)
+    # Each child has to choose between the two, and the second might have been anywhere.
+    cost = np.log(2) * group_sum(tree.parent + 1, 1.0 * ~is_left, len(tree) + 1)[1:].clip(max=20)
+    cost += np.log(weights.total[NEAR] / local / TWO_PLACES)
+    winner = group_argmax(found.node, found.votes, len(tree))
+    goes = (row == winner[node]) & (vote > LEAST_VOTE * share)
+    child, first = np.unique(child[goes], return_index=True)
+    heard = group_sum(tree.parent[child], share[goes][first], len(tree))
+    split = np.flatnonzero((heard >= FEWEST_CHILDREN) & (np.append(found.votes, 0)[winner] > cost))
+    if not len(split):
+        return state
+    child = child[np.isin(tree.parent[child], split)]
+    tree = tree.with_twins(split, child, np.searchsorted(split, tree.parent[child]))
+    twins = np.arange(len(state.tree), len(tree))
+    new = seeds(twins, on_surface(found.centre[winner[split]]), shape_priors(tree, state.model))
+    return replace(
+        state,
+        tree=tree,
+        written=state.written.for_nodes(len(tree)),
+        modes=with_seeds(state.modes, new),
+        lost=np.pad(state.lost, (0, len(split))),
+    )

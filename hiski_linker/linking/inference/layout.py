@@ -1,0 +1,306 @@
+"""The candidates of every item of the tree's problem, as one list. See `graph`."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from hiski_linker.gazetteer.areas import ENTRY, RANKS
+from hiski_linker.linking.candidates.pool import USUALLY_LOST
+from hiski_linker.linking.evidence import kinds
+from hiski_linker.linking.geography.chances import chance_outside
+from hiski_linker.linking.geography.field import COARSE_KM, Field, patch_of
+from hiski_linker.linking.geography.given import WIDEST_DECIDED
+from hiski_linker.linking.geography.placements import (
+    MISSING,
+    NAMED,
+    NO_PARENT,
+    NOT_INHERITED,
+    POSITION,
+    Placements,
+    Spread,
+    at_modes,
+    at_options,
+    spread_of,
+    with_missing,
+)
+from hiski_linker.linking.geography.positions import Modes, Samples, Shapes, sample, shape_priors
+from hiski_linker.linking.geography.prominence import FAR, NEAR, UNLISTED_NAMES
+from hiski_linker.linking.geography.within import field_factors
+from hiski_linker.linking.state import STEPS, State
+from hiski_linker.linking.tree.arrays import PARISH, REGION
+from hiski_linker.linking.weighing import Weighed
+from hiski_linker.solver.arrays import Bools, Floats, Ints, Rows, group_sum
+
+DECIDED_OUTSIDERS = 1e-6  # or a parish that a person moves would keep its links, all as outsiders
+MOST_WITNESSES = 10
+AREA_ANYWHERE = 0.5  # the field says less of a whole area than of a place
+SETTLED_STEP, SETTLING_KM = 3, 5.0
+OWN_AREA = 0.5  # a position is named after an area this often, against once after an entry
+
+
+@dataclass(frozen=True)
+class Candidates(Rows):
+    item: Ints
+    space: Floats  # NaN for one that is lost and has inherited no centre
+    prior: Floats
+    option: Ints  # or -1
+    # As a child.
+    near: Floats  # its weights, or 0 if it is lost
+    far: Floats
+    in_field: Floats  # its chance in the file's field, or as an outsider
+    renown: Floats
+    area: Ints  # the narrowest that holds it, or -1
+    entry: Ints  # or -1
+    rank: Ints
+    radius_km: Floats
+    is_lost: Bools
+    origin: Ints  # the only placement of its parent that it can go with, or NO_PARENT
+    # As a parent.
+    passes_on: Ints  # its placement, if its children inherit that, or NOT_INHERITED
+    state: Ints  # its row in `Layout.states`, or -1
+
+
+@dataclass(frozen=True)
+class Layout:
+    items: int  # the nodes, the names of `named_positions`, and last the file
+    candidates: Candidates
+    named_positions: Ints
+    placements: Placements
+    samples: Samples
+    states: Placements  # those that are no position, and then the samples
+    placement_of_state: Ints
+    spread: Spread  # of each state
+    field: Floats  # (options, parts)
+    outside: Floats  # of each option
+
+    @property
+    def spread_row(self) -> Ints:
+        return self.candidates.state
+
+
+def lay_out(state: State, weighed: Weighed, modes: Modes, field: Field) -> Layout:
+    tree, model, weights, options = state.tree, state.model, state.weights, weighed.options
+    shapes = shape_priors(tree, model)
+    samples = sample(modes, shapes, weights, tree, state.number == STEPS - 1)
+    own = at_modes(modes).plus(
+        at_options(tree, options, _guess(state, weighed), model), state.task.fixed
+    )
+    placements, passed = with_missing(tree, own)
+    # The file comes first, and then the modes.
+    rows = np.arange(len(placements.node))
+    plain = rows[(rows == 0) | (rows > len(modes.node))]
+    placement = np.append(plain, 1 + samples.mode)
+    states, count = placements.take(placement), len(plain)
+    states.space[count:], states.scale_km[count:] = samples.centre, np.exp(samples.shape[:, 0])
+    states.miss[count:] = 1 / (1 + np.exp(-samples.shape[:, 1]))
+    spread = spread_of(
+        states, tree, weights, model, np.append(np.full(count, np.nan), samples.density)
+    )
+    is_decided = np.append(weighed.given.is_decided, False)[states.node]
+    spread = replace(spread, outside=spread.outside * np.where(is_decided, DECIDED_OUTSIDERS, 1))
+    parts, at_centres = _field_parts(state, weighed, modes, field)
+    as_options = _of_options(state, weighed, parts)
+    named = np.flatnonzero((weighed.own_share > 0) & np.isin(np.arange(len(tree)), modes.node))
+    items = len(tree) + len(named) + 1
+    is_named = (states.kind == NAMED) & ~np.append(tree.is_fixed, True)[states.node]
+    held = _lost(states.node % items, _priors(state, weighed, states, shapes))
+    # Each kind of state fills its own rows of `held`.
+    _put(held, is_named, as_options.take(states.source[is_named]))
+    held.prior[is_named] *= states.share[is_named] * ~is_decided[is_named]
+    _put(
+        held,
+        np.arange(count, len(placement)),
+        _of_samples(state, weighed, modes, samples, held.prior[count:], at_centres),
+    )
+    is_fixed = np.append(tree.is_fixed, False)[states.node]
+    is_point = is_fixed & (states.source >= 0)
+    has_centre = is_point | np.isfinite(states.scale_km)
+    held.space[has_centre], held.is_lost[is_point] = states.space[has_centre], False
+    held.prior[is_fixed] = states.mass[is_fixed]
+    held.radius_km[is_point] = np.where(
+        states.entry >= 0, weights.gazetteer.within.radius_km[states.entry], 0
+    )[is_point]
+    held = replace(
+        held,
+        origin=np.where((states.kind == MISSING) & ~is_fixed, states.source, NO_PARENT),
+        passes_on=np.where(passed[placement], placement, NOT_INHERITED),
+        state=np.arange(len(placement)),
+    )
+    leaves = np.flatnonzero(~tree.holds & ~tree.is_fixed)
+    candidates = held.plus(
+        as_options.take(~tree.holds[options.node]),
+        _lost(leaves, np.ones(len(leaves))),
+        _own_names(weighed, as_options, named, len(tree)),
+    )
+    candidates = candidates.take(np.argsort(candidates.item, kind="stable"))
+    return Layout(
+        items,
+        candidates,
+        named,
+        placements,
+        samples,
+        states,
+        placement,
+        spread,
+        parts,
+        as_options.in_field,
+    )
+
+
+def _guess(state: State, weighed: Weighed) -> Floats:
+    """The last step's belief in each option, or else what its name alone suggests."""
+    options = weighed.options
+    odds = weighed.prior * options.weight[:, FAR] / state.weights.total[FAR]
+    by_name = odds / (group_sum(options.node, odds, 0)[options.node] + USUALLY_LOST)
+    earlier = state.links.belief_in(options)
+    return np.where(np.isnan(earlier), by_name, earlier)
+
+
+def _field_parts(
+    state: State, weighed: Weighed, modes: Modes, field: Field
+) -> tuple[Floats, Floats]:
+    tree, options = state.tree, weighed.options
+    is_fine = (tree.parent < 0) & tree.is_settlement
+    # Spellings of one name would agree on any namesake before the wider field has formed.
+    finest_km = SETTLING_KM * (state.number < SETTLED_STEP)
+    least_km = np.maximum(np.where(is_fine[options.node], finest_km, COARSE_KM), options.radius_km)
+    node = np.append(options.node, modes.node)
+    least_km = np.append(least_km, np.maximum(modes.scale_km, COARSE_KM))
+    space = np.vstack([options.space, modes.centre])
+    parts = np.empty((len(node), len(state.model.field_shares)))
+    # A settlement does not hear its siblings, and a wider place nothing under its root.
+    is_child = (tree.is_settlement & (tree.parent >= 0))[node]
+    root = tree.root[node]
+    place = np.where(is_fine[node], patch_of(space), root)
+    narrowing, share = field_factors(state, options, modes.node, modes.centre)
+    given = space, root, least_km, narrowing, place
+    parts[~is_child] = field.parts(*(each[~is_child] for each in given))
+    by_family = replace(field, root=field.family)
+    parts[is_child] = by_family.parts(
+        space[is_child], tree.parent[node[is_child]], least_km[is_child], narrowing[is_child]
+    )
+    parts *= share[:, None]
+    return parts[: len(options.node)], parts[len(options.node) :] @ state.model.field_shares
+
+
+def _lost(item: Ints, prior: Floats) -> Candidates:
+    def full(value: float) -> np.ndarray:
+        return np.full(len(item), value)
+
+    return Candidates(
+        *(item, np.full((len(item), 3), np.nan), prior, full(-1)),
+        *(full(0.0), full(0.0), full(0.0), full(1.0)),
+        *(full(-1), full(-1), full(ENTRY), full(0.0), full(True)),
+        *(full(NO_PARENT), full(NOT_INHERITED), full(-1)),
+    )
+
+
+def _put(table: Candidates, rows: Ints | Bools, values: Candidates) -> None:
+    for name, column in vars(table).items():
+        column[rows] = getattr(values, name)
+
+
+def _of_options(state: State, weighed: Weighed, parts: Floats) -> Candidates:
+    options, is_area = weighed.options, weighed.options.rank > ENTRY
+    in_field = parts @ state.model.field_shares
+    in_field = np.where(is_area, in_field + AREA_ANYWHERE * (parts[:, -1] - in_field), in_field)
+    may_be_parent = state.tree.bracketed[options.node] | state.tree.repeats[options.node] & ~is_area
+    return replace(
+        _lost(options.node, weighed.prior),
+        space=options.space,
+        option=np.arange(len(options.node)),
+        near=options.weight[:, NEAR],
+        far=options.weight[:, FAR],
+        renown=options.renown,
+        in_field=chance_outside(state, options, in_field),
+        area=np.where(options.entry >= 0, state.task.gazetteer.within.lies_in[options.entry], -1),
+        # A name in brackets, or a town's written twice, may well be the same entry's.
+        entry=np.where(may_be_parent, -1, options.entry),
+        rank=options.rank,
+        radius_km=options.radius_km * is_area,
+        is_lost=np.zeros(len(is_area), bool),
+    )
+
+
+def _of_samples(
+    state: State, weighed: Weighed, modes: Modes, samples: Samples, prior: Floats, in_field: Floats
+) -> Candidates:
+    weights, node, scale_km = state.weights, modes.node[samples.mode], np.exp(samples.shape[:, 0])
+    given = weighed.given
+    prior = prior * given.odds(node, samples.centre, scale_km, samples.density, weights)
+    far = samples.weight * weights.total[FAR] / weights.total[NEAR]
+    return replace(
+        _lost(node, prior),
+        space=samples.centre,
+        near=samples.weight,
+        far=far,
+        in_field=far * in_field[samples.mode],
+        area=_areas_at(state, modes)[samples.mode],
+        radius_km=scale_km,
+        is_lost=np.zeros(len(node), bool),
+    )
+
+
+def _areas_at(state: State, modes: Modes) -> Ints:
+    """A position is a member of whatever holds the entry nearest to it."""
+    gazetteer, area = state.task.gazetteer, np.full(len(modes.node), -1)
+    placed = state.placements
+    in_areas = placed.node[(placed.entry >= 0) & (gazetteer.within.own_area[placed.entry] >= 0)]
+    rows = np.flatnonzero(np.isin(state.tree.parent[modes.node], in_areas))
+    area[rows] = gazetteer.areas_at(modes.centre[rows])
+    return area
+
+
+def _own_names(weighed: Weighed, as_options: Candidates, named: Ints, nodes: int) -> Candidates:
+    """How a position is named does not depend on what else the node might have been."""
+    options = weighed.options
+    rows = np.flatnonzero(np.isin(options.node, named))
+    odds = weighed.odds / weighed.weights["kinds"].odds
+    if recorded := weighed.weights.get("recorded"):
+        odds = odds / recorded.odds
+    own = replace(
+        as_options.take(rows),
+        item=nodes + np.searchsorted(named, options.node[rows]),
+        prior=odds[rows] * np.where(options.rank[rows] > ENTRY, OWN_AREA, 1),
+        in_field=np.zeros(len(rows)),
+    )
+    return own.plus(_lost(nodes + np.arange(len(named)), np.ones(len(named))))
+
+
+def _priors(state: State, weighed: Weighed, states: Placements, shapes: Shapes) -> Floats:
+    """Of each state's kind. Those that are named get theirs with their options."""
+    tree, nodes = state.tree, len(state.tree)
+    chances = kinds.chances(state.model)[kinds.roles(state), len(RANKS) :]
+    position, missing, beyond = chances.T.copy()
+    witnesses = group_sum(tree.parent + 1, weighed.share * tree.is_settlement, nodes + 1)[1:]
+    # Anywhere but at its modes, all of a position's children would have to be lost.
+    beyond += position * _all_lost(shapes, witnesses) * (witnesses > 0) * tree.may_have_position
+    # In a short gazetteer, children that agree on a place would hardly be told from chance.
+    total = state.weights.total[NEAR]
+    by_chance = (total / (total + UNLISTED_NAMES)) ** witnesses.clip(2, MOST_WITNESSES)
+    missing *= np.where(tree.may_have_position, by_chance, 1)
+    missing += position * ~(tree.may_have_position | tree.is_settlement)
+    settled = state.task.decided.settled
+    absent = np.isin(np.arange(nodes), settled["node"].filter(settled["lat"].is_null()).to_numpy())
+    position[absent] = 0
+    missing[absent & np.isin(tree.level, (PARISH, REGION))] = 0
+    # No count of children outweighs a person's word.
+    placed = settled["node"].filter(settled["lat"].is_not_null()).to_numpy()
+    missing[placed] = beyond[placed] = 0
+    position[placed] *= weighed.given.is_decided[placed]
+    table = np.column_stack([np.ones(nodes), position, missing, beyond])
+    prior = np.vstack([table, np.ones(4)])[states.node, states.kind]
+    # A parish that a person has placed cannot grow to keep its old links.
+    widest_km = np.exp(shapes.mean[:, 0] + WIDEST_DECIDED * shapes.deviation[:, 0])
+    is_decided = np.append(weighed.given.is_decided, False)[states.node] & (states.kind == POSITION)
+    prior[is_decided & (states.scale_km > widest_km[states.node])] = 0
+    return prior
+
+
+def _all_lost(shapes: Shapes, children: Floats) -> Floats:
+    """The mean of m ** children over the prior of the miss rate m."""
+    points, weights = np.polynomial.hermite_e.hermegauss(9)
+    rows, found = np.flatnonzero(children), np.ones(len(children))
+    miss = 1 / (1 + np.exp(-points * shapes.deviation[rows, 1:] - shapes.mean[rows, 1:]))
+    found[rows] = miss ** children[rows, None] @ weights / weights.sum()
+    return found

@@ -1,0 +1,181 @@
+"""The tree as one problem for the general solver.
+
+Each node is an item. A leaf's candidates are its options and "missing". Those of a node that holds
+others are its placements, with samples in place of each position. A node that may be a position has
+a second item for its own name, which witnesses to that position as a child would. With the edges
+listed from the leaves up, one round of belief propagation is exact; ties and neighbours add loops.
+"""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from hiski_linker.gazetteer.areas import ENTRY, Areas
+from hiski_linker.gazetteer.density import closeness
+from hiski_linker.linking.geography.field import Field
+from hiski_linker.linking.geography.placements import NO_PARENT, POSITION, Placements, Spread
+from hiski_linker.linking.geography.positions import Modes, Samples, shape_class
+from hiski_linker.linking.geography.prominence import FAR
+from hiski_linker.linking.inference import loops
+from hiski_linker.linking.inference.layout import Candidates as States
+from hiski_linker.linking.inference.layout import lay_out
+from hiski_linker.linking.state import State
+from hiski_linker.linking.weighing import Weighed
+from hiski_linker.solver import Candidates, Edges, Problem, solve
+from hiski_linker.solver.arrays import Bools, Floats, Ints, group_sum
+from hiski_linker.solver.geometry import straight
+from hiski_linker.solver.problem import Ends
+
+STRAY_AREA = 0.05  # borders move under towns far more often than under whole counties
+ITSELF = 1e-4  # in "Albany, Albany" the two names are not one place
+RULED_OUT = -1e6  # a log prior that no count of children outweighs
+LOOPY_ROUNDS = 3  # evidence from further off than this is faint
+
+
+@dataclass(frozen=True)
+class Solved:
+    option: Floats  # the belief in each, as people decided
+    untied: Floats  # the same with no ties, from which they are learnt: else they prove themselves
+    lost: Floats  # for each node: that it is missing, or beyond the gazetteer
+    placements: Placements  # with their beliefs as `mass`
+    samples: Samples
+    sample_belief: Floats
+    field: Floats  # (options, parts): see `Field.parts`
+    outside: Floats  # see `chance_outside`
+
+
+def solve_tree(state: State, weighed: Weighed, modes: Modes, field: Field) -> Solved:
+    laid = lay_out(state, weighed, modes, field)
+    states, tree, nodes = laid.candidates, state.tree, len(state.tree)
+    columns = _Columns(states, laid.spread, laid.spread_row, state.task.gazetteer.areas)
+    own_names = np.append(np.array(state.model.own_names)[shape_class(tree)], 0)
+    is_position = columns.of_rows(laid.states.kind == POSITION)
+    found = {
+        "own": is_position * own_names[np.minimum(states.item, nodes)].astype("f"),
+        "settlement": 1 - columns.of_rows(laid.spread.miss),
+        "wider": None,
+    }
+
+    def edges(kind: str, source: Ints, target: Ints, share: Floats) -> Edges:
+        potential = partial(columns.potential, found[kind], _has(states, source, target))
+        return Edges(source, target, closeness, share=share, potential=potential)
+
+    own = laid.named_positions
+    all_edges = [edges("own", nodes + np.arange(len(own)), own, weighed.own_share[own])]
+    parent = np.where(tree.parent < 0, laid.items - 1, tree.parent)
+    for depth in range(int(tree.depth.max(initial=0)), -1, -1):
+        for kind, which in (("settlement", tree.is_settlement), ("wider", ~tree.is_settlement)):
+            source = np.flatnonzero((tree.depth == depth) & which & ~tree.is_fixed)
+            all_edges.append(edges(kind, source, parent[source], weighed.share[source]))
+    log_prior = np.where(states.prior > 0, np.log(states.prior + 1e-300), RULED_OUT)
+
+    def solved(loopy: list[Edges], log_prior: Floats) -> Floats:
+        problem = Problem(
+            Candidates(laid.items, states.item, states.space, log_prior),
+            tuple(each for each in (*all_edges, *loopy) if len(each.source)),
+            straight,
+        )
+        return solve(problem, max_rounds=LOOPY_ROUNDS if loopy else 1).belief
+
+    tied, by_ties = loops.tie_edges(state, states)
+    belief = solved([*tied, *loops.neighbour_edges(state, laid)], log_prior + by_ties)
+    untied = solved([], log_prior) if by_ties.any() and state.task.learns else belief
+    of_option, of_state = states.option >= 0, laid.spread_row >= 0
+
+    def by_option(each: Floats) -> Floats:
+        return group_sum(states.option[of_option], each[of_option], len(weighed.odds))
+
+    by_state = group_sum(laid.spread_row[of_state], belief[of_state], len(laid.states.node))
+    mass = group_sum(laid.placement_of_state, by_state, len(laid.placements.node))
+    return Solved(
+        by_option(belief),
+        by_option(untied),
+        group_sum(states.item, belief * states.is_lost, laid.items)[:nodes],
+        replace(laid.placements, mass=mass),
+        laid.samples,
+        by_state[len(by_state) - len(laid.samples.mode) :],
+        laid.field,
+        laid.outside,
+    )
+
+
+class _Has(NamedTuple):
+    """What some edges' candidates include, so that the others are spared its cost."""
+
+    areas: bool
+    named_parents: bool
+    inherited: bool
+
+
+def _has(states: States, source: Ints, target: Ints) -> _Has:
+    among, above = np.isin(states.item, source), np.isin(states.item, target)
+    return _Has(
+        areas=bool((states.rank[among] > ENTRY).any()),
+        named_parents=bool((states.entry[above] >= 0).any()),
+        inherited=bool((states.origin[among] != NO_PARENT).any()),
+    )
+
+
+class _Columns:
+    """Each candidate's values as a child and as a parent, in single precision."""
+
+    def __init__(self, states: States, spread: Spread, row: Ints, areas: Areas) -> None:
+        self.states, self._row, self._areas = states, row, areas
+        self.near, self.far, self.in_field, self.lost = (
+            values.astype("f")
+            for values in (states.near, states.far, states.in_field, states.is_lost)
+        )
+        self.per_km = self.of_rows(1 / spread.scale_km)
+        self.bell, self.wider_bell, self.member, self.outside, self.covered = map(
+            self.of_rows,
+            (spread.bell, spread.wider_bell, spread.member, spread.outside, spread.covered),
+        )
+        self.binds, self.renown = self.of_rows(spread.binds) > 0, states.renown.astype("f")
+        self.is_far = self.of_rows(spread.channel == FAR) > 0
+        self.own_area = np.append(spread.area, -1)[row].astype("i")
+        self.area, self.entry = states.area.astype("i"), states.entry.astype("i")
+        self.rank, self.is_bell = states.rank.astype(np.int8), self.bell > 0
+        self.any_wide = bool(
+            ((spread.channel == FAR) & np.isfinite(spread.bell) & (spread.bell > 0)).any()
+        )
+        self.any_members = bool(spread.member.any())
+
+    def of_rows(self, values: Floats | Bools) -> Floats:
+        return np.append(values, 0).astype("f")[self._row]
+
+    def potential(self, found: Floats | None, has: _Has, ends: Ends) -> Floats:
+        """P(the child's candidate | the parent's). See `placements.Spread`."""
+        child, parent = ends.source, ends.target
+        chance = closeness(ends.distance * parent(self.per_km))
+        chance *= parent(self.wider_bell if found is None else self.bell)
+        outside = parent(self.outside) * child(self.in_field)
+        is_area = child(self.rank) > ENTRY
+        if has.areas:
+            outside *= np.where(is_area & parent(self.is_bell), np.float32(STRAY_AREA), 1)
+        if self.any_members and has.named_parents:
+            area, member = child(self.area), parent(self.member)
+            chance *= np.where(parent(self.binds), child(self.renown), 1)
+            outside *= np.where(member > 0, child(self.renown), 1)
+            if has.areas:
+                chance *= np.where(is_area & (member > 0), np.float32(STRAY_AREA), 1)
+            chance += member * self._areas.membership(parent(self.own_area), area)
+        if self.any_wide:
+            chance *= np.where(parent(self.is_far), child(self.far), child(self.near))
+        else:
+            chance *= child(self.near)
+        chance += outside
+        if has.areas:  # one that outweighs its parent is as unlikely as one that is a speck in it
+            chance = np.where(is_area & (chance > 1), 1 / (chance + 1e-30), chance)
+        if has.named_parents:
+            is_itself = (child(self.entry) == parent(self.entry)) & (child(self.entry) >= 0)
+            chance *= np.where(is_itself, np.float32(ITSELF), 1)
+        lost = child(self.lost)
+        if has.inherited:
+            origin = child(self.states.origin)
+            lost = lost * ((origin == NO_PARENT) | (origin == parent(self.states.passes_on)))
+        if found is None:
+            return chance + lost
+        share = parent(found)
+        return share * chance + lost * (1 - share * parent(self.covered))

@@ -1,0 +1,1 @@
+"""What each round's links teach the model."""

@@ -1,0 +1,130 @@
+"""What the links teach of names: spelling, and which words come and go."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from hiski_linker.gazetteer.areas import ENTRY
+from hiski_linker.linking.candidates.affixes import MODERN_FORMS, WRITTEN_FORMS, Affixes
+from hiski_linker.linking.candidates.spelling import Matcher, Matches
+from hiski_linker.linking.learning.exposure import DRAWS
+from hiski_linker.linking.model import Model
+from hiski_linker.linking.state import State
+from hiski_linker.names.forms import KINDS
+from hiski_linker.names.index import ALL
+from hiski_linker.solver.arrays import Floats, Ints, group_sum
+from hiski_linker.solver.numbering import number
+
+# As how many observations each prior counts.
+PRIOR_LINKS = 2.0  # for each weight
+PRIOR_PAIRS = 1.0  # for words that stand for each other
+MOST_PAIR_WEIGHT = 20.0  # a pair of words never counts for more than a whole name
+
+
+@dataclass(frozen=True)
+class Lessons:
+    matches: Matches
+    belief: Floats  # of each match
+    certain: Floats  # the part of it that a person decided
+
+
+def learn_names(model: Model, state: State, lessons: Lessons) -> Model:
+    matcher, pair = state.task.matcher, lessons.matches.pair
+    counts = [
+        group_sum(pair, x, len(matcher.pairs.same)) for x in (lessons.belief, lessons.certain)
+    ]
+    for count in counts:  # an abbreviation is no habit of spelling
+        count[list(matcher.abbreviations)] = 0
+    return replace(
+        model,
+        spelling=matcher.pairs.fit(*counts),
+        written_forms=_written_forms(state, lessons),
+        modern_forms=_modern_forms(model, state, lessons),
+        affix_pairs=_affix_pairs(matcher, lessons),
+    )
+
+
+def _written_forms(state: State, lessons: Lessons) -> dict[str, float]:
+    """Weigh each way of shortening a written name by its links, against its names that are lost."""
+    forms = state.written.forms
+    belief = lessons.belief * state.tree.is_settlement[forms.owner[lessons.matches.written]]
+    seen = group_sum(lessons.matches.written, belief, len(forms.owner))
+    lost, whole = state.lost[forms.owner] * state.written.share, forms.is_kind(ALL, "whole")
+    odds = (seen[whole].sum() + PRIOR_LINKS) / (lost[whole].sum() + PRIOR_LINKS)
+    affixes, rows = state.task.matcher.written_affixes, np.arange(len(seen))
+    return _by_affix(affixes, rows, WRITTEN_FORMS, seen, lost * odds) | {
+        "whole": 1.0,
+        "phrase": 1.0,
+    }
+
+
+def _modern_forms(model: Model, state: State, lessons: Lessons) -> dict[str, float]:
+    """Weigh each form by its links, against how often the land around their parents offers it."""
+    gazetteer, tree, usage = state.task.gazetteer, state.tree, MODERN_FORMS | model.modern_forms
+    matcher, names, (drawn_for, entry) = state.task.matcher, gazetteer.names, state.draws
+    node = state.written.forms.owner[lessons.matches.written]
+    belief = lessons.belief * (np.isin(tree.parent[node], drawn_for) & tree.is_settlement[node])
+    # No area is drawn, so the words of their names would seem never to be offered.
+    belief *= gazetteer.within.rank[names.forms.owner[lessons.matches.modern]] == ENTRY
+    links = group_sum(tree.parent[node] + 1, belief, len(tree) + 1)[1:]
+    which, offered = names.forms.of_owners(entry)
+    rows, row = number(np.append(offered, lessons.matches.modern))
+    seen = group_sum(row[len(offered) :], belief, len(rows))
+    expected = group_sum(row[: len(offered)], links[drawn_for[which]] / DRAWS, len(rows))
+    expected *= matcher.modern_weights(rows, model)
+    expected *= names.latin[names.forms.name[rows]] | ~state.written.latin.all()
+    expected *= (seen.sum() + 1e-9) / (expected.sum() + 1e-9)
+    is_alternate = names.alternate[names.forms.name[rows]].astype(int)
+    now, prior = (np.array([1, u["alternate"]]) for u in (usage, MODERN_FORMS))
+    chances = group_sum(is_alternate, expected, 2) / now
+    new = (group_sum(is_alternate, seen, 2) + PRIOR_LINKS) / (chances + PRIOR_LINKS / prior)
+    expected *= (new / now)[is_alternate] / matcher.modern_affixes.weights(rows, usage)
+    learnt = _by_affix(matcher.modern_affixes, rows, MODERN_FORMS, seen, expected)
+    # Only the ratios are learnt, and a plain name is the measure of the others.
+    plain = learnt.get("whole", 1.0)
+    return {name: weight / plain for name, weight in learnt.items()} | {
+        "alternate": float(new[1] / new[0])
+    }
+
+
+def _affix_pairs(matcher: Matcher, lessons: Lessons) -> dict[str, float]:
+    """Find the written words that stand for a gazetteer's, as Magna does for Great."""
+    rows, swap, words = matcher.swapped_words(lessons.matches)
+    counts: Counter[tuple[str, str]] = Counter()
+    for pair, seen in zip(
+        words, group_sum(swap, lessons.belief[rows], len(words)).tolist(), strict=True
+    ):
+        counts[pair] += seen
+    written, modern, total = Counter[str](), Counter[str](), counts.total() + 1
+    for (one, other), count in counts.items():
+        written[one] += count
+        modern[other] += count
+    weights = {
+        f"{one}={other}": (count - 1 + PRIOR_PAIRS)
+        / (written[one] * modern[other] / total + PRIOR_PAIRS)
+        for (one, other), count in sorted(counts.items())
+    }
+    return {pair: min(weight, MOST_PAIR_WEIGHT) for pair, weight in weights.items() if weight > 1}
+
+
+def _by_affix(
+    affixes: Affixes, rows: Ints, prior: dict[str, float], seen: Floats, chances: Floats
+) -> dict[str, float]:
+    """A weight for each kind of form, and for each affix that has had its chance to differ."""
+    kind, usual = affixes.forms.kind[rows], np.array([prior.get(name, 1.0) for name in KINDS])
+    ordinary = affixes.priors(rows, prior) == usual[kind]
+    by_kind = group_sum(kind, seen * ordinary, len(KINDS)) + PRIOR_LINKS
+    by_kind /= group_sum(kind, chances * ordinary, len(KINDS)) + PRIOR_LINKS / usual
+    learnt = {
+        name: weight for name, weight in zip(KINDS, by_kind.tolist(), strict=True) if name in prior
+    }
+    distinct, position = number(affixes.forms.affix[rows])
+    expected = np.empty(len(distinct))
+    expected[position] = affixes.priors(rows, learnt)
+    seen, chances = (group_sum(position, x, len(distinct)) for x in (seen, chances))
+    own = (seen + PRIOR_LINKS) / (chances + PRIOR_LINKS / expected)
+    # One link, or less than one expected, says nothing and would only swell the saved model.
+    tried = (chances * expected > 1) | (seen > 1.5)
+    labels = (affixes.labels[affix] for affix in distinct[tried].tolist())
+    return dict(zip(labels, own[tried].tolist(), strict=True)) | learnt

@@ -1,0 +1,118 @@
+"""What is given to the solving of a tree, and what each step of it hands to the next."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from hiski_linker.gazetteer.prepared import Prepared
+from hiski_linker.linking.candidates.options import Links
+from hiski_linker.linking.candidates.spelling import Commonness, Matcher, Matches
+from hiski_linker.linking.candidates.written import Written
+from hiski_linker.linking.geography.placements import Placements
+from hiski_linker.linking.geography.positions import Modes
+from hiski_linker.linking.geography.prominence import Weights
+from hiski_linker.linking.model import Model
+from hiski_linker.linking.tree.arrays import Tree
+from hiski_linker.linking.tree.decisions import Decided
+from hiski_linker.names.background import Background
+from hiski_linker.solver.arrays import Bools, Floats, Ints, Rows, group_max, group_sum
+
+SURE_MASS = 0.9
+
+STEPS = 8  # more gained under a point, even on the oldest spellings
+
+
+@dataclass(frozen=True)
+class Ties(Rows):
+    """Pairs of nodes, each pair once for each label."""
+
+    label: np.ndarray  # the kind, and the gap between the rows: "date:2"
+    one: Ints
+    other: Ints
+
+
+@dataclass(frozen=True)
+class Others(Rows):
+    """The links of the part of the file that is not being solved."""
+
+    space: Floats
+    entry: Ints
+    belief: Floats
+    root: Ints  # its node in this tree, or else a number past them all
+    family: Ints  # likewise: its parent, or a root itself
+    has_parent: Bools
+    is_village: Bools  # of a parish
+
+
+_NONE, _NEITHER = np.empty(0, int), np.empty(0, bool)
+NO_OTHERS = Others(np.empty((0, 3)), _NONE, np.empty(0), _NONE, _NONE, _NEITHER, _NEITHER)
+
+
+@dataclass(frozen=True)
+class Task:
+    gazetteer: Prepared
+    matcher: Matcher
+    decided: Decided
+    ties: Ties
+    neighbours: Ints  # (pairs, 2) parishes that border each other
+    max_edits: int | None
+    learns: bool
+    fixed: Placements  # of the tree's fixed nodes
+    others: Others = NO_OTHERS
+    log_lost: Floats | None = None  # log P0 of each written form, if a run has settled it
+    alone: bool = False  # each root is a file of its own
+    within: Ints = field(default_factory=_NONE.copy)  # see `within.Within`
+
+
+@dataclass(frozen=True)
+class Circles(Rows):
+    """Where the children of some nodes have been searched for."""
+
+    node: Ints
+    centre: Floats
+    scale_km: Floats
+
+
+@dataclass(frozen=True)
+class Pool:
+    """Each step solves with the few matches that are `live`. A search brings the others back."""
+
+    live: Matches
+    anywhere: Matches
+    nearby: Matches
+    searched: Circles
+    commonness: Commonness
+    background: Background | None
+
+
+@dataclass(frozen=True)
+class State:
+    task: Task
+    number: int  # of steps taken
+    tree: Tree
+    written: Written
+    model: Model
+    weights: Weights
+    pool: Pool
+    modes: Modes
+    placements: Placements
+    links: Links
+    lost: Floats  # for each node: that the gazetteer lacks it, though it covers its parent
+    draws: tuple[Ints, Ints]  # see `exposure`
+
+    @cached_property
+    def placed_mass(self) -> Floats:
+        """The most that is believed of any one point for each node's children; and a last 0."""
+        placed = self.placements.take(np.isfinite(self.placements.scale_km))
+        # An entry's scales are one answer.
+        same = placed.node << 32 | np.where(
+            placed.entry >= 0, placed.entry, ~np.arange(len(placed.node)) & 0xFFFFFFFF
+        )
+        keys, which = np.unique(same, return_inverse=True)
+        mass = group_sum(which, placed.mass, len(keys)).astype(float)
+        return group_max(keys >> 32, mass, len(self.tree) + 1).clip(0)
+
+    @property
+    def is_placed(self) -> Bools:
+        return self.placed_mass >= SURE_MASS

@@ -1,0 +1,143 @@
+"""People's decisions and known points, matched to this run's nodes and entries."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from hiski_linker.gazetteer.prepared import Prepared
+from hiski_linker.linking.candidates.options import Options
+from hiski_linker.linking.tables import DECISIONS, NAMED_POINT, PLACE
+from hiski_linker.linking.tree.paths import node_of
+from hiski_linker.names.normalise import identity
+from hiski_linker.solver.arrays import Bools, Ints
+from hiski_linker.solver.geometry import great_circle_km, to_space
+
+SAME_PLACE_KM = 2.0  # entries this near that match one name are one place
+UNMOVED_KM, MOVED_KM = 0.05, 10.0  # by rounding, and by a correction of its point
+_COLUMNS = ("node", "entry", "entry_id", "entry_name", "lat", "lon")
+
+
+@dataclass(frozen=True)
+class Decided:
+    """The first two have _COLUMNS, where `entry` is the gazetteer's row or -1."""
+
+    settled: pl.DataFrame  # at most one row a node, in order; no point means "not in the gazetteer"
+    rejected: pl.DataFrame
+    same: pl.DataFrame  # `node`, and the `other` whose answer it takes
+
+    @property
+    def nodes(self) -> Ints:
+        """Those that are settled or have a rejection."""
+        return np.append(self.settled["node"].to_numpy(), self.rejected["node"].to_numpy())
+
+    def among(self, nodes: pl.Series) -> "Decided":
+        """Those on these nodes, which are numbered anew from 0."""
+        new = pl.col("node").replace_strict(
+            nodes, pl.int_range(len(nodes), eager=True), default=None
+        )
+        parts = (
+            part.with_columns(new).drop_nulls("node") for part in (self.settled, self.rejected)
+        )
+        return Decided(*(part.sort("node") for part in parts), self.same.clear())  # type: ignore[call-arg]
+
+    def rejects(self, options: Options, gazetteer: Prepared) -> Bools:
+        """Which options a person has ruled out. An entry's near twins go with it."""
+        concerned = np.isin(options.node, self.rejected["node"].to_numpy()) & (options.entry >= 0)
+        if not concerned.any():
+            return concerned
+        row = np.flatnonzero(concerned)
+        refused = self.rejected.select("node", "entry_name", new_lat="lat", new_lon="lon")
+        pairs = gazetteer.rows(options.entry[row]).with_columns(node=options.node[row], row=row)
+        pairs = pairs.join(refused, on="node")
+        pairs = pairs.filter(identity(pl.col("name")) == identity(pl.col("entry_name")))
+        return np.isin(np.arange(len(concerned)), pairs["row"].filter(_km(pairs) <= SAME_PLACE_KM))
+
+
+_NOBODY = pl.DataFrame(schema={"node": pl.Int64, "entry": pl.Int64, "other": pl.Int64, **DECISIONS})
+NOTHING_DECIDED = Decided(_NOBODY, _NOBODY, _NOBODY)
+
+
+def match_decisions(
+    decisions: pl.DataFrame | None, nodes: pl.DataFrame, gazetteer: Prepared
+) -> Decided:
+    given = pl.DataFrame(schema=DECISIONS) if decisions is None else decisions
+    given = given.with_columns(
+        node=pl.lit(None, pl.Int64), other=pl.lit(None, pl.Int64), entry=pl.lit(-1, pl.Int64)
+    )
+    if len(given):
+        main = nodes["same_as"].fill_null(nodes["node_id"])
+        others = given.select(**{name: f"same_{name}" for name in PLACE})
+        given = given.with_columns(
+            node=main.gather(node_of(given, nodes)), other=main.gather(node_of(others, nodes))
+        )
+        given = _in_gazetteer(given.drop_nulls("node"), gazetteer)
+    known = nodes.drop_nulls("known_lat").select(
+        node="node_id", lat="known_lat", lon="known_lon", entry=pl.lit(-1, pl.Int64)
+    )
+    verdict = pl.col("verdict")
+    is_same = verdict.eq_missing("same")
+    standing = given.filter(verdict != "reject", ~is_same | (pl.col("other") != pl.col("node")))
+    standing = pl.concat([known, standing], how="diagonal").unique("node", keep="last").sort("node")
+    return Decided(
+        standing.filter(~is_same).select(_COLUMNS),
+        given.filter(verdict == "reject", _of_gazetteer()).select(_COLUMNS),
+        standing.filter(is_same).select("node", "other"),
+    )
+
+
+def _of_gazetteer() -> pl.Expr:
+    """Whether a decision names an entry. A person's own point is none, whatever it is called."""
+    is_own = pl.col("entry_id").str.starts_with(NAMED_POINT).fill_null(False)
+    return pl.col("entry_name").is_not_null() & ~is_own
+
+
+def _in_gazetteer(decisions: pl.DataFrame, gazetteer: Prepared) -> pl.DataFrame:
+    """Follow each entry into today's gazetteer by two of its id, name and point.
+
+    One alone will not do: ids are reused, and names have namesakes.
+    """
+    named = decisions.with_row_index("row").filter(_of_gazetteer())
+    if named.is_empty():
+        return decisions
+    entry = _concerned(named, gazetteer)
+    entries = gazetteer.rows(entry).select(
+        "id",
+        "name",
+        pl.col("alt_names").str.split("|"),
+        new_lat="lat",
+        new_lon="lon",
+        new_entry=pl.Series(entry),
+    )
+    pairs = pl.concat(
+        named.join(entries, left_on=f"entry_{key}", right_on=key, coalesce=False)
+        for key in ("name", "id")
+    )
+    same_id, same_name = (pl.col(key).eq_missing(pl.col(f"entry_{key}")) for key in ("id", "name"))
+    still_called = same_name | pl.col("alt_names").list.contains(pl.col("entry_name"))
+    km = pl.col("km")
+    by_name = same_name & (km <= SAME_PLACE_KM)
+    by_id = same_id & (still_called & (km <= MOVED_KM) | (km <= UNMOVED_KM))
+    found = (
+        pairs.with_columns(km=_km(pairs))
+        .filter(by_name | by_id)
+        .sort(~by_name, ~same_id, "km", "id")
+        .unique("row", keep="first")
+        .select(
+            "row", entry="new_entry", entry_id="id", entry_name="name", lat="new_lat", lon="new_lon"
+        )
+    )
+    return decisions.with_row_index("row").update(found, on="row").sort("row").drop("row")
+
+
+def _concerned(decisions: pl.DataFrame, gazetteer: Prepared) -> Ints:
+    """The entries that have a decision's id, or lie near its point."""
+    points = decisions.select("lat", "lon").drop_nulls().to_numpy()
+    _, near = gazetteer.tiers[0].around(to_space(points), np.full(len(points), SAME_PLACE_KM))
+    by_id = gazetteer.rows_of_ids(decisions["entry_id"])
+    return np.union1d(near, by_id[by_id >= 0])
+
+
+def _km(pairs: pl.DataFrame) -> pl.Series:
+    points = (pairs.select(f"{new}lat", f"{new}lon").to_numpy() for new in ("", "new_"))
+    return pl.Series(great_circle_km(*points))

@@ -1,0 +1,1 @@
+"""Solving a part of the tree again after a decision."""

@@ -1,0 +1,266 @@
+"""Solve the part of a run's tree that some decisions touch, with the learnt parameters fixed.
+
+The part is solved from the start, by the run's own steps. Its ancestors and the nodes tied to it
+keep their placements, and the other links of the file stay in view as rivals and as its field.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from hiski_linker.gazetteer.prepared import Prepared
+from hiski_linker.linking import baselines
+from hiski_linker.linking.answers import rank
+from hiski_linker.linking.answers.calibrate import read_findings
+from hiski_linker.linking.answers.radii import Around
+from hiski_linker.linking.answers.rows import with_borrowed_answers, with_same_places
+from hiski_linker.linking.answers.status import answer
+from hiski_linker.linking.geography.placements import BEYOND, NAMED, NO_PARENT, Placements
+from hiski_linker.linking.geography.prominence import RADIUS_SCALES
+from hiski_linker.linking.geography.ties import labelled
+from hiski_linker.linking.geography.within import Within
+from hiski_linker.linking.model import Model, from_json
+from hiski_linker.linking.solving import Job
+from hiski_linker.linking.state import Others
+from hiski_linker.linking.tables import LEVELS, NODES, Linkage
+from hiski_linker.linking.tree.arrays import tree_rows
+from hiski_linker.linking.tree.decisions import match_decisions
+from hiski_linker.linking.tree.views import has_own_point
+from hiski_linker.linking.update.snapshots import read_snapshots, snapshots
+from hiski_linker.solver.arrays import Bools, Floats, Ints
+from hiski_linker.solver.geometry import to_space
+
+SMALL_TREE = 60  # nodes: a wider place this small is solved again whole
+LARGEST_FAMILY = 600  # one decision hardly moves a parent that has more nodes under it
+
+
+def solve_again(
+    linkage: Linkage, gazetteer: Prepared, decisions: pl.DataFrame, changed: Sequence[int]
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The nodes whose answers depend on the `changed` ones, and their candidates."""
+    stored, settings = linkage.nodes, linkage.settings
+    decided = match_decisions(decisions, stored, gazetteer)
+    nodes = with_same_places(stored, decided)
+    rows = tree_rows(nodes)
+    parent = rows["parent"].fill_null(-1).to_numpy()
+    inside, around = _scope(parent, nodes, changed, linkage.ties)
+    kept = pl.Series(np.append(inside, around))
+
+    def renumbered(*columns: str) -> pl.Expr:
+        return pl.col(*columns).replace_strict(
+            kept, pl.int_range(len(kept), eager=True), default=None
+        )
+
+    is_fixed = pl.int_range(pl.len()) >= len(inside)
+    rows = rows[kept].with_columns(
+        renumbered("parent"),
+        pl.when(~is_fixed).then(pl.col("listed_as", "recorded_lat", "recorded_lon")),
+        is_fixed=is_fixed,
+        is_open=is_fixed,
+    )
+    own = decided.among(pl.Series(inside))
+    job = Job.of(rows, gazetteer, from_json(linkage.model) if linkage.model else Model())
+    state = pl.Series("state", [None] * len(inside))
+    if settings.method == "joint":
+        ties = linkage.ties.with_columns(renumbered("one", "other"))
+        ties = ties.drop_nulls(["one", "other"]).filter(
+            pl.min_horizontal("one", "other") < len(inside)
+        )
+        task = job.task(gazetteer, own, settings.max_edits, ties=labelled(ties))
+        task = replace(
+            task,
+            within=Within.of(gazetteer, settings.within).entry,
+            fixed=_placements(nodes[around], len(inside), gazetteer),
+            others=_others(nodes, parent, inside, kept, len(job.tree), gazetteer),
+            log_lost=_log_lost(nodes[inside], task.matcher.written.forms.offsets),
+        )
+        outcome = job.fit(task)
+        found, state = read_findings(outcome), snapshots(outcome, len(inside))
+    else:
+        found = baselines.link_by_clique(job.tree, job.names, gazetteer, own, settings)
+    elsewhere = nodes.filter(
+        ~pl.col("node_id").is_in(kept.implode()), pl.col("extent_km").is_null(), geo_status="linked"
+    )
+    points = elsewhere.select("geo_lat", "geo_lon").to_numpy().astype(float)
+    answers = answer(
+        found, gazetteer, own, settings.threshold, _around(nodes[around], len(inside), points)
+    )
+    candidates = rank.candidates(found, answers, gazetteer, len(inside))
+    candidates = candidates.with_columns(node_id=pl.lit(kept).gather("node_id"))
+    part = nodes[inside].with_columns(renumbered("same_as"))
+    by_hand = replace(own, same=decided.same.with_columns(renumbered("node", "other")).drop_nulls())
+    answers = with_borrowed_answers(answers, found.tree, part, by_hand)
+    solved = stored[inside].with_columns(*answers, state)
+    return solved.select(*NODES).cast(pl.Schema(NODES)), candidates
+
+
+def _scope(
+    parent: Ints, nodes: pl.DataFrame, changed: Sequence[int], ties: pl.DataFrame
+) -> tuple[Ints, Ints]:
+    """The nodes to solve, and those that hold them or are tied to them."""
+    count, main = len(parent), nodes["same_as"].fill_null(nodes["node_id"]).to_numpy()
+    above = np.append(parent, -1)
+    ancestors = [np.arange(count)]
+    while (wider := above[ancestors[-1]]).max(initial=-1) >= 0:
+        ancestors.append(wider)
+    size = np.bincount(np.concatenate(ancestors) + 1, minlength=count + 1)[1:]
+    is_parish = nodes["level"].is_in(["village", "parish"]).fill_null(False).to_numpy()
+    is_unnamed = nodes["geo_id"].is_null().to_numpy()  # its place rests on its children
+    first = np.array(changed, np.int64)
+    written_parent = nodes["parent_id"].fill_null(-1).to_numpy()
+    tops = np.unique(
+        np.concatenate(
+            [
+                main[first],
+                main[written_parent[first][(main[first] != first) & (written_parent[first] >= 0)]],
+            ]
+        )
+    )
+    is_top = np.zeros(count + 1, bool)
+    is_top[tops] = True
+    for _ in ancestors:
+        up = above[tops]
+        limit = np.where(is_parish[up] | is_unnamed[up], LARGEST_FAMILY, SMALL_TREE)
+        tops = up[(up >= 0) & (size[up] <= limit)]
+        is_top[tops] = True
+
+    def with_descendants(chosen: Bools) -> Bools:
+        return np.asarray(np.any([chosen[wider] for wider in ancestors], axis=0)[main])
+
+    one, other = ties["one"].to_numpy(), ties["other"].to_numpy()
+
+    def tied_to(chosen: Bools) -> Ints:
+        return np.append(other[chosen[one]], one[chosen[other]])
+
+    # A decision is heard by the places that it is tied to, where they are few.
+    heard = tied_to(np.isin(np.arange(count), first))
+    is_top[heard[size[heard] == 1][:SMALL_TREE]] = True
+    inside = with_descendants(is_top)
+    near = np.zeros(count + 1, bool)
+    near[tied_to(inside)] = True
+    for wider in ancestors:
+        near[wider[inside]] = True
+    return np.flatnonzero(inside), np.flatnonzero(near[:-1] & ~inside)
+
+
+def _entries(ids: pl.Series, gazetteer: Prepared) -> Ints:
+    return gazetteer.rows_of_ids(ids)
+
+
+def _placements(nodes: pl.DataFrame, first: int, gazetteer: Prepared) -> Placements:
+    """As the run left them; or where it kept none, from each node's point."""
+    nodes = nodes.hstack(read_snapshots(nodes["state"])).with_columns(
+        node=pl.int_range(pl.len()) + first
+    )
+    kept = (
+        nodes.select("node", "placements").explode("placements").drop_nulls().unnest("placements")
+    )
+    plain = nodes.filter(pl.col("placements").is_null(), has_own_point()).select(
+        "node",
+        kind=pl.lit(NAMED, pl.Int64),
+        id="geo_id",
+        lat="geo_lat",
+        lon="geo_lon",
+        scale_km=pl.coalesce("extent_km", "geo_radius_km") / RADIUS_SCALES,
+        mass=pl.col("geo_probability").fill_null(0.9),
+    )
+    table = pl.concat([kept, plain], how="diagonal")
+    rest = nodes.select("node").join(table.group_by("node").agg(pl.sum("mass")), "node", "left")
+    # A wider place that was never placed leaves its children free.
+    is_unknown = pl.col("mass").is_null()
+    rest = rest.with_columns(
+        kind=pl.lit(BEYOND, pl.Int64),
+        scale_km=pl.when(is_unknown).then(-1.0),
+        mass=(1 - pl.col("mass").fill_null(0)).clip(1e-9),
+    )
+    table = pl.concat([table, rest], how="diagonal").sort("node", maintain_order=True)
+    scale_km = table["scale_km"].to_numpy()
+    is_own = (table["kind"] <= 1).to_numpy()
+    return Placements(
+        table["node"].to_numpy(),
+        np.where(is_own, NAMED, BEYOND),
+        _entries(table["id"], gazetteer),
+        to_space(table.select("lat", "lon").fill_null(0).to_numpy()),
+        np.where(
+            scale_km < 0, np.inf, np.hypot(scale_km, table["spread_km"].fill_null(0).to_numpy())
+        ),
+        np.zeros(len(table)),
+        table["miss"].to_numpy(),
+        table["mass"].to_numpy(),
+        np.where(is_own, 0, NO_PARENT),
+        np.ones(len(table)),
+    )
+
+
+def _others(
+    nodes: pl.DataFrame, parent: Ints, inside: Ints, kept: pl.Series, past: int, gazetteer: Prepared
+) -> Others:
+    root = np.arange(len(nodes))
+    while (parent[root] >= 0).any():
+        root = np.where(parent[root] >= 0, parent[root], root)
+    number = past + np.arange(len(nodes))
+    number[kept.to_numpy()] = np.arange(len(kept))
+    is_village = pl.col("level").eq_missing("village") & pl.col("parent_id").is_not_null()
+    outside = nodes.with_columns(
+        root=number[root],
+        family=number[np.where(parent < 0, root, parent)],
+        has_parent=parent >= 0,
+        is_village=is_village,
+    )
+    outside = outside.filter(
+        ~pl.col("node_id").is_in(pl.Series(inside).implode()),
+        pl.col("extent_km").is_null() | is_village,
+        pl.col("same_as").is_null(),
+    )
+    links = outside.select(
+        "root",
+        "family",
+        "has_parent",
+        "is_village",
+        links=read_snapshots(outside["state"], "links")["links"],
+    )
+    links = links.explode("links").drop_nulls().unnest("links")
+    stateless = outside.filter(pl.col("state").is_null()).drop_nulls("geo_id")
+    links = pl.concat(
+        [
+            links,
+            stateless.select(
+                "root", "family", "has_parent", "is_village", id="geo_id", belief="geo_probability"
+            ),
+        ]
+    )
+    links = links.with_columns(entry=_entries(links["id"], gazetteer)).filter(pl.col("entry") >= 0)
+    entry = links["entry"].to_numpy()
+    return Others(
+        gazetteer.space(entry),
+        entry,
+        *(links[c].to_numpy() for c in ("belief", "root", "family", "has_parent", "is_village")),
+    )
+
+
+def _log_lost(nodes: pl.DataFrame, offsets: Ints) -> np.ndarray:
+    """The run's own figure for each written form, or NaN where it kept none."""
+    lists = read_snapshots(nodes["state"], "log_lost")["log_lost"]
+    fits = (lists.list.len().fill_null(-1) == np.diff(offsets)[: len(nodes)]).to_numpy()
+    found = np.full(offsets[-1], np.nan)
+    rows = np.flatnonzero(np.repeat(fits, np.diff(offsets)[: len(nodes)]))
+    found[rows] = lists.filter(fits).explode().drop_nulls().to_numpy()
+    return found
+
+
+def _around(nodes: pl.DataFrame, first: int, links: Floats) -> Around:
+    levels = {level: number for number, level in enumerate(LEVELS)}
+    is_area = has_own_point() & pl.col("geo_id").is_not_null() & (pl.col("geo_level") != "village")
+    inside = pl.concat_str(
+        pl.when(is_area).then("geo_name"), "geo_within", separator=", ", ignore_nulls=True
+    )
+    return Around(
+        first + np.arange(len(nodes)),
+        nodes.select("geo_lat", "geo_lon").to_numpy().astype(float),
+        nodes["extent_km"].fill_null(nodes["geo_radius_km"]).to_numpy(),
+        nodes["geo_level"].replace_strict(levels, default=-1, return_dtype=pl.Int64).to_numpy(),
+        nodes.select(inside.replace("", None)).to_series(),
+        links,
+    )
