@@ -96,7 +96,7 @@ def as_built_in(monkeypatch: pytest.MonkeyPatch) -> Callable[..., None]:
         if "alt_names" not in entries:
             entries = entries.with_columns(alt_names=pl.lit([], pl.List(pl.String)))
         stand_in = NamedGazetteer.of(BUILT_IN, None, entries.sort("id"), origin=BUILT_IN)
-        monkeypatch.setattr("hiski_linker.files.gazetteers.world.built_in", lambda: stand_in)
+        monkeypatch.setattr("hiski_linker.gazetteer.world.built_in", lambda: stand_in)
 
     return call
 

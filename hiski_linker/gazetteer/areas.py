@@ -21,6 +21,7 @@ from hiski_linker.solver.arrays import (
     Ints,
     expand,
     group_argmax,
+    group_max,
     group_sum_rows,
     offsets_of,
 )
@@ -117,16 +118,17 @@ def with_unlisted_areas(entries: pl.DataFrame) -> pl.DataFrame:
 
 
 def on_own_land(middle: Floats, owner: Ints, space: Floats) -> Floats:
-    """Each `middle` of some points of `space`; or the nearest of them, where the middle lies in a
-    gap that is wide for so many points, as a bay or another area is."""
-    km = apart_km(space, middle[owner])
-    nearest = group_argmax(owner, -km, len(middle))
-    count = np.bincount(owner, minlength=len(middle)).clip(1)
-    spacing_km = np.bincount(owner, km, len(middle)) / count**1.5
-    moved = np.flatnonzero(np.append(km, 0)[nearest] > GAP_SPACINGS * spacing_km)
-    middle = middle.copy()
-    middle[moved] = space[nearest[moved]]
+    """Each `middle` of some points of `space`; or the nearest of them, where it lies in a gap."""
+    moved, middle = np.flatnonzero(is_in_gap(middle, owner, space)), middle.copy()
+    middle[moved] = space[group_argmax(owner, -apart_km(space, middle[owner]), len(middle))[moved]]
     return middle
+
+
+def is_in_gap(middle: Floats, owner: Ints, space: Floats) -> Bools:
+    """Whether it is far from them all, for so many points: in a bay, say, or in another area."""
+    km, count = apart_km(space, middle[owner]), np.bincount(owner, minlength=len(middle))
+    spacing_km = np.bincount(owner, km, len(middle)) / count.clip(1) ** 1.5
+    return (count > 0) & (-group_max(owner, -km, len(middle)) > GAP_SPACINGS * spacing_km)
 
 
 def find_areas(

@@ -73,11 +73,16 @@ class Prepared:
 
     def areas_at(self, space: Floats) -> Ints:
         """The narrowest area of the entry nearest each point, or -1 if none is near."""
+        entry = self.entries_at(space)
+        return np.where(entry >= 0, self.within.area[entry], -1)
+
+    def entries_at(self, space: Floats) -> Ints:
+        """The nearest settlement that lies in an area, or -1 if none is near."""
         point, entry = self.tiers[0].around(space, np.full(len(space), NEAREST_KM))
         held = (self.within.area[entry] >= 0) & (self.within.rank[entry] == ENTRY)
         point, entry = point[held], entry[held]
         nearest = group_argmax(point, -apart_km(space[point], self.space(entry)), len(space))
-        return np.append(self.within.area[entry], -1)[nearest]
+        return np.append(entry, -1)[nearest]
 
     def holds(self, entry: Ints, narrowest: Ints) -> Bools:
         """Whether the area that each entry stands for holds what lies in its `narrowest` area."""

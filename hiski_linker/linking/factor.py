@@ -46,14 +46,17 @@ class Evidence:
         return self._any(self._whole_matches & ~is_alternate)
 
     @cached_property
+    def is_old_land(self) -> Bools:
+        gazetteer = self.state.task.gazetteer
+        return np.asarray(gazetteer.within.own_area[self.options.entry] >= gazetteer.areas.nested)
+
+    @cached_property
     def _whole_matches(self) -> Bools:
         matcher, matches = self.scores.matcher, self.matches
         written_lost, modern_lost = matcher.lost_words(matches)
-        gazetteer = matcher.gazetteer
-        is_old = gazetteer.within.own_area[self.options.entry] >= gazetteer.areas.nested
-        is_cut = ((self.options.rank == ENTRY) | is_old)[self.option] & matcher.modern.is_kind(
-            matches.modern, *SHORTENED
-        )
+        is_cut = ((self.options.rank == ENTRY) | self.is_old_land)[
+            self.option
+        ] & matcher.modern.is_kind(matches.modern, *SHORTENED)
         return matcher.same_letters(matches.pair) & ~(written_lost | modern_lost | is_cut)
 
     def _any(self, of_matches: Bools) -> Bools:

@@ -68,7 +68,9 @@ def _link(
     decided = match_decisions(decisions, nodes, gazetteer)
     joined = with_same_places(nodes, decided)
     tied = ties_between_nodes(ties, places, ends)
-    rows, pairs, unknown = add_neighbours(tree_rows(joined), joined, neighbours, listed, gazetteer)
+    rows, pairs, unknown = add_neighbours(
+        tree_rows(joined, gazetteer), joined, neighbours, listed, gazetteer
+    )
     if settings.method == "joint":
         _check_sizes(nodes, MOST_VILLAGES, "Check the parish column.")
         job = Job.of(rows, gazetteer, from_json(model) if model else Model())

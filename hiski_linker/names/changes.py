@@ -1,6 +1,6 @@
 """Spelling changes as people would name them: ck for kk, w for v."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from typing import Any
 
 import polars as pl
@@ -10,8 +10,8 @@ SHOWN = 30
 
 
 def commonest_changes(modern: pl.Series, written: pl.Series) -> list[dict[str, Any]]:
-    """The changes seen in at least two of these pairs of names, each with an example."""
-    counts: Counter[tuple[str, str]] = Counter()
+    """The changes seen in at least two of these modern names, each with an example."""
+    names: dict[tuple[str, str], set[str]] = defaultdict(set)
     examples: dict[tuple[str, str], tuple[int, str]] = {}
     for new, old in sorted(zip(modern, written, strict=True)):
         edits = _differences(new, old)
@@ -25,9 +25,10 @@ def commonest_changes(modern: pl.Series, written: pl.Series) -> list[dict[str, A
                 new[start - before : end + after],
                 old[max(old_start - before, 0) : old_end + after],
             )
-            counts[change] += 1
+            names[change].add(new)
             if change not in examples or len(edits) < examples[change][0]:
                 examples[change] = len(edits), f"{old.capitalize()} for {new.capitalize()}"
+    counts = Counter({change: len(own) for change, own in names.items()})
     return [
         {"modern": new, "written": old, "count": count, "example": examples[new, old][1]}
         for (new, old), count in counts.most_common(SHOWN)

@@ -7,13 +7,17 @@ from pathlib import Path
 
 import polars as pl
 
+from hiski_linker.gazetteer.sites import cell_keys
 from hiski_linker.gazetteer.tables import as_entries
 from hiski_linker.gazetteer.world import DATA
+from hiski_linker.solver.geometry import to_space
 from scripts.built_in import areas, towns
 from scripts.built_in.points import Land
 from scripts.built_in.shapes import read_shapes
 from scripts.built_in.sources import Sources
 from scripts.built_in.villages import read_villages
+
+PATCH_KM = 10.0
 
 
 def build(sources: Sources) -> dict[str, pl.DataFrame]:
@@ -26,6 +30,9 @@ def build(sources: Sources) -> dict[str, pl.DataFrame]:
     places = places.with_columns(
         is_large=pl.col("id").is_in(large), type=pl.lit("P"), is_area=False
     )
+    # One place stands for each patch of an area, so that a city's suburbs do not draw its point.
+    patch = pl.lit(cell_keys(to_space(places.select("lat", "lon").to_numpy()), PATCH_KM))
+    places = places.with_columns(is_first=pl.struct("code", patch).is_first_distinct())
     facts, land = areas.Facts.read(sources, known, larger), Land(shapes, places)
     wider = areas.with_former_borders(
         areas.todays_areas(known, facts, shapes, places, land), areas.old_lands(facts, places, land)

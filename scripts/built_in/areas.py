@@ -20,6 +20,7 @@ LANGUAGES = (
 CUSTOMARY_CODES = {1: "AU BR CA CH DE MX NL SE US", 2: "ES FR IT"}
 BRITISH = ("GB.ENG", "GB.SCT", "GB.WLS", "GB.NIR")  # people name these as they name countries
 LEAST_RADIUS_KM = 10.0  # of a country
+UNNAMED = r"^FI\..*\."  # Finland's sub-regions are statistical, and would be taken for their towns
 MOST_PEOPLE = 0.75
 _OLD_TYPES = {"county": "A.ADM2H", "state": "A.ADM1H", "country": "A.PCLH"}
 
@@ -170,11 +171,10 @@ def todays_areas(
     """Those that have a place or an outline, which gives them a point."""
     members = members_of(places)
     is_country = (depth_of(pl.col("area")) == 0) | pl.col("area").is_in(BRITISH)
-    is_town = pl.lit(places["id"].str.starts_with("gn:")).gather("place")
     # A country's point is amid its large towns, since lists of smaller ones are uneven.
-    is_large = pl.lit(places["is_large"]).gather("place")
+    is_large, is_first = (pl.lit(places[name]).gather("place") for name in ("is_large", "is_first"))
     middles = land.middles(
-        members.with_columns(counted=pl.when(is_country).then(is_large).otherwise(is_town))
+        members.with_columns(counted=pl.when(is_country).then(is_large).otherwise(is_first))
     )
     empty = [
         (code, *reversed(outline.point_on_surface().coords[0]))
@@ -202,6 +202,7 @@ def todays_areas(
         areas.join(pl.concat([middles, empty], how="diagonal"), left_on="code", right_on="area")
         .join(shapes.drop_nulls("names").select("code", drawn="names"), "code", "left")
         .join(facts.names, "code", "left")
+        .filter(~code.str.contains(UNNAMED))
         .select(
             *("id", "code", "lat", "lon"),
             names=names,
@@ -219,7 +220,7 @@ def old_lands(facts: Facts, places: pl.DataFrame, land: Land) -> pl.DataFrame:
     parts = facts.old.select(area="id", part="codes").explode("part")
     members = parts.join(members_of(places).rename({"area": "part"}), "part")
     members = members.unique(["area", "place"]).with_columns(
-        counted=pl.lit(places["id"].str.starts_with("gn:")).gather("place")
+        counted=pl.lit(places["is_first"]).gather("place")
     )
     middles = land.middles(members).drop("radius_km")
     towns = places.select("lat", "lon", "code", town="id")

@@ -24,6 +24,9 @@ def read_areas(sources: Sources) -> pl.DataFrame:
     # Less the standard's remarks, as in Wales [Cymru GB-CYM] and Madrid, Comunidad de.
     plain = pl.element().str.replace(r" ?(\[|\(|, |; ).*|[*†]", "").str.strip_chars()
     names = pl.concat_list("name", pl.col("aliases").str.split("|").fill_null([]))
+    # A Swedish area is called by the genitive of its name: Ljusnarsbergs kommun.
+    stems = names.list.eval(pl.element().str.extract(r"(?i)^(.*[^äåö])s (?:kommun|län|stad)$"))
+    names = pl.concat_list(names, stems.list.drop_nulls())
     return areas.drop_nulls(["code", "number"]).select(
         "code", "iso", "row", id="gn:" + pl.col("number"), names=names.list.eval(plain)
     )

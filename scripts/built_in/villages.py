@@ -21,7 +21,7 @@ COUNTRIES = (
 )
 EXACT = 4  # GeoNames' accuracy of a point that is a gazetteer entry's
 NAMESAKE_KM = 25.0  # as far as a rural postal district reaches from the town that names it
-FEWEST_MEASURED, ROUGHEST_KM = 20, 5.0  # towns that show a kind of row's error, and its median
+FEWEST_MEASURED, ROUGHEST_KM = 20, 12.0  # towns that show a kind of row's error, and its radius
 SAME_VILLAGE_KM = 4.0
 VOTERS = 12
 LEAST_VOTES = 0.7  # of them all, for a second-level area
@@ -47,7 +47,7 @@ def read_villages(sources: Sources, towns: pl.DataFrame) -> pl.DataFrame:
     rows = rows.join(errors, ["country", "accuracy"], "left").join(
         pairs.select("row", "km"), "row", "left"
     )
-    is_measured = (pl.col("len") >= FEWEST_MEASURED) & (pl.col("median_km") <= ROUGHEST_KM)
+    is_measured = (pl.col("len") >= FEWEST_MEASURED) & (pl.col("radius_km") <= ROUGHEST_KM)
     is_exact = (pl.col("accuracy") == EXACT) & (pl.col("median_km").fill_null(0) < 1)
     # An exact point a few kilometres from a town of its name is a namesake village.
     is_town = pl.col("km") < pl.when(is_exact).then(2 * SAME_VILLAGE_KM).otherwise(NAMESAKE_KM)

@@ -43,6 +43,7 @@ class Points:
     level: Ints
     within: pl.Series
     inside: pl.Series  # what a place that borrows its point is within
+    area: Ints  # the narrowest of those, or -1
     radius_km: Floats
     centre_km: Floats  # the doubt in its point alone
     extent_km: Floats  # what holds its children
@@ -57,6 +58,7 @@ class Around:
     extent_km: Floats
     level: Ints
     inside: pl.Series
+    area: Ints
     links: Floats  # the points of the other linked places
 
 
@@ -73,7 +75,7 @@ def with_radii(
     field = _field(np.vstack([links, around.links]) if around else links, gazetteer)
     for depth in range(int(tree.depth.max(initial=0)) + 1):
         here = tree.depth == depth
-        own, wider_km, beyond_km = _borrowing(own, found, here, field[1])
+        own, wider_km, beyond_km = _borrowing(own, found, gazetteer, here, field[1])
         anywhere_km = np.hypot(great_circle_km(own.points, field[0]), field[1])
         beyond_km = np.where(here, beyond_km, np.nan)
         of_entry, of_any = _of_entries(own, found, chosen, gazetteer, here, beyond_km, anywhere_km)
@@ -101,12 +103,21 @@ def with_radii(
 
 
 def _borrowing(
-    own: Points, found: Findings, here: Bools, field_km: float
+    own: Points, found: Findings, gazetteer: Prepared, here: Bools, field_km: float
 ) -> tuple[Points, Floats, Floats]:
     """Also the radius of each node's wider place, and what that reaches from the node's point."""
     parent, (tied, tied_km) = found.tree.parent, found.tied
     point, wider_km, lent_level, name = _lenders(own, found.within, parent)
     by_ties = tied_km < np.nan_to_num(wider_km, nan=field_km)
+    # A named area binds: ties move a place only within it, and onto its land.
+    area, tied = np.append(own.area, -1)[parent], tied.copy()
+    by_ties &= ~(apart_km(tied, to_space(point)) > wider_km)
+    rows = np.flatnonzero(by_ties & here & (area >= 0))
+    nearest = gazetteer.entries_at(tied[rows])
+    by_ties[rows] = (nearest >= 0) & gazetteer.areas.holds(
+        area[rows], gazetteer.within.area[nearest]
+    )
+    tied[rows] = gazetteer.space(nearest)
     if found.within:  # ties move no place out of the areas
         rows = np.flatnonzero(by_ties & here)
         is_inside = (parent[rows] < 0) | found.within.holds(to_space(point[rows]))
@@ -123,6 +134,7 @@ def _borrowing(
         level=np.where(borrows, level, own.level),
         within=name.zip_with(lent, own.within),
         inside=name.zip_with(lent, own.inside),
+        area=np.where(borrows, area, own.area),
     )
     return own, wider_km, np.hypot(great_circle_km(own.points, point), wider_km)
 
@@ -190,7 +202,9 @@ def _as_the_run_left_them(own: Points, around: Around) -> Points:
         around.level,
         own.inside.clone().scatter(around.node, around.inside),
     )
-    return replace(own, points=points, extent_km=extent_km, level=level, inside=inside)
+    area = own.area.copy()
+    area[around.node] = around.area
+    return replace(own, points=points, extent_km=extent_km, level=level, inside=inside, area=area)
 
 
 def _field(points: Floats, gazetteer: Prepared) -> tuple[Floats, float]:

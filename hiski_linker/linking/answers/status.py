@@ -1,14 +1,14 @@
 """From findings to answers: what each node's point comes from, and its status."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 
 from hiski_linker.gazetteer import areas
 from hiski_linker.gazetteer.prepared import Prepared
-from hiski_linker.gazetteer.sites import apart_km
+from hiski_linker.gazetteer.sites import apart_km, on_surface
 from hiski_linker.linking.answers.calibrate import Findings
 from hiski_linker.linking.answers.choose import Choices, choose
 from hiski_linker.linking.answers.radii import (
@@ -28,12 +28,13 @@ from hiski_linker.linking.geography.placements import POSITION
 from hiski_linker.linking.tables import LEVELS
 from hiski_linker.linking.tree.arrays import FARM, FREE, PARISH, REGION
 from hiski_linker.linking.tree.decisions import Decided
-from hiski_linker.solver.arrays import Bools, Floats, Ints, group_argmax, group_sum
+from hiski_linker.solver.arrays import Bools, Floats, Ints, group_argmax, group_sum, group_sum_rows
 from hiski_linker.solver.geometry import from_space, great_circle_km, to_space
 
 PLACED_MASS = 0.5  # a position is one where it has this much probability
 FAINTEST_POSITION = 0.05
 CONTRADICTION_KM, CONTRADICTION_EXTENTS = 25.0, 1.5  # a recorded point beyond both is reported
+LAND_KM = 15.0  # the entries this near a point show whether it is on settled land
 WIDEST_KM = 20_000.0
 
 
@@ -57,7 +58,7 @@ def answer(
     """The result columns of NODES for each node of the tree, but for `state`."""
     tree, settled = found.tree, decided.settled
     chosen = choose(found.options, found.belief, gazetteer, found.prefers, _wider_km(found))
-    positions = _positions(found)
+    positions = _on_land(_positions(found), found, gazetteer)
     manual = np.isin(np.arange(len(tree)), settled["node"].to_numpy())
     own = _own_points(found, chosen, positions, gazetteer, settled, manual, threshold)
     points = with_radii(own, found, chosen, gazetteer, manual, around)
@@ -137,7 +138,8 @@ def _own_points(
     usual[tree.is_house & is_house] = FARM
     is_free = (tree.level == FREE) | tree.is_house
     level, named = np.where(is_free, usual, stated), inside.to_series().replace("", None)
-    return Points(source, entry, points, level, labels, named, unknown, unknown, unknown)
+    bounds = np.where(rank > areas.ENTRY, within.own_area[entry], area)
+    return Points(source, entry, points, level, labels, named, bounds, unknown, unknown, unknown)
 
 
 def _of_entries(gather: Callable[[Ints], pl.Series], entry: Ints) -> pl.Series:
@@ -153,6 +155,23 @@ def _wider_km(found: Findings) -> Floats:
     extent_km = np.append(found.reach * placed.scale_km, 0)[placed.best(nodes)]
     extent_km[-1] = np.inf
     return np.nan_to_num(extent_km[found.tree.parent], posinf=WIDEST_KM)
+
+
+def _on_land(positions: _Positions, found: Findings, gazetteer: Prepared) -> _Positions:
+    """The bell of a coastal parish fits best from the sea. Its point is then amid its places."""
+    nodes, centre = np.flatnonzero(positions.mass >= PLACED_MASS), positions.centre.copy()
+    around_km = np.minimum(positions.extent_km[nodes], LAND_KM)
+    which, entry = gazetteer.tiers[0].around(centre[nodes], around_km)
+    is_wet = areas.is_in_gap(centre[nodes], which, gazetteer.space(entry))
+    nodes = nodes[is_wet | ~np.isin(np.arange(len(nodes)), which)]
+    links = found.options.take((found.belief > 0.5) & found.tree.is_settlement[found.options.node])
+    wider = np.concatenate([above[links.node] for above in found.tree.ancestors])
+    space = np.tile(links.space, (len(found.tree.ancestors), 1))
+    inside = np.isin(wider, nodes) & (apart_km(space, centre[wider]) < positions.extent_km[wider])
+    nodes, owner = np.unique(wider[inside], return_inverse=True)
+    middle = on_surface(group_sum_rows(owner, space[inside], len(nodes)))
+    centre[nodes] = areas.on_own_land(middle, owner, space[inside])
+    return replace(positions, centre=centre)
 
 
 def _positions(found: Findings) -> _Positions:

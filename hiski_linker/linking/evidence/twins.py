@@ -5,10 +5,11 @@ That holds unless the name's words or its children say the area.
 
 import numpy as np
 
-from hiski_linker.gazetteer.areas import ENTRY
+from hiski_linker.gazetteer.areas import ENTRY, STATE
 from hiski_linker.linking.answers.choose import are_one_place
 from hiski_linker.linking.factor import Evidence, Weight
-from hiski_linker.solver.arrays import expand, group_sum, offsets_of
+from hiski_linker.linking.tree.arrays import FREE
+from hiski_linker.solver.arrays import expand, group_max, offsets_of
 
 TWIN = 0.05
 LIKE_SPELLING = 0.03  # the town's name must fit about as well as the area's
@@ -16,7 +17,11 @@ LIKE_SPELLING = 0.03  # the town's name must fit about as well as the area's
 
 def weigh(evidence: Evidence) -> Weight | None:
     options, tree = evidence.options, evidence.state.tree
-    is_plain = ((tree.is_settlement | tree.holds_farms) & (tree.says_area <= 0))[options.node]
+    is_leaf = (tree.is_settlement | tree.holds_farms)[options.node]
+    is_plain = (is_leaf | (tree.ends_rows & (tree.level == FREE))[options.node]) & (
+        tree.says_area <= 0
+    )[options.node]
+    is_known = options.renown == 1
     areas, towns = (
         np.flatnonzero(is_plain & is_it) for is_it in (options.rank > ENTRY, options.rank == ENTRY)
     )
@@ -25,16 +30,29 @@ def weigh(evidence: Evidence) -> Weight | None:
     offsets, node = offsets_of(options.node[towns], len(tree)), options.node[areas]
     area, town = expand(offsets[node], np.diff(offsets)[node])
     area, town = areas[area], towns[town]
-    alike = evidence.odds[town] > LIKE_SPELLING * evidence.odds[area]
-    alike &= evidence.is_whole[town] | ~evidence.is_whole[area]
+    is_whole = evidence.is_whole
+    is_spelt_alike = evidence.odds[town] > LIKE_SPELLING * evidence.odds[area]
+    alike = np.where(
+        is_whole[area],
+        is_whole[town] & (is_spelt_alike | is_known[town]),
+        is_spelt_alike,
+    )
+    # With other places in it, only a city is still likelier than its district.
+    alike &= is_leaf[town] | is_known[town]
     for axis in options.space.T:  # spares most pairs the full test
         area, town = area[alike], town[alike]
         alike = np.abs(axis[area] - axis[town]) <= options.radius_km[area]
     area, town = area[alike], town[alike]
-    has_twin = group_sum(
-        area, are_one_place(options, area, town, evidence.state.task.gazetteer), len(is_plain)
+    are_twins = are_one_place(options, area, town, evidence.state.task.gazetteer)
+    area, town, odds = area[are_twins], town[are_twins], np.ones(len(is_plain))
+    # An area is often listed in English and its city not, which says nothing of what is meant.
+    is_state = (options.rank >= STATE) & evidence.is_main_name & ~evidence.is_old_land
+    spelling = np.where(
+        is_whole[town] & ~is_state[area], evidence.odds[town] / evidence.odds[area], 1
     )
-    return Weight(np.where(has_twin > 0, TWIN, 1))
+    best = group_max(area, np.minimum(spelling, 1), len(odds))
+    odds[area] = TWIN * best[area]
+    return Weight(odds)
 
 
 def in_words(log10: float) -> str:

@@ -20,7 +20,7 @@ PART_BESIDE_AREA, PART_BESIDE_TOWN, OTHER_NAME_BESIDE_AREA = 0.002, 0.1, 0.05
 
 def weigh(evidence: Evidence) -> Weight | None:
     options, tree = evidence.options, evidence.state.tree
-    is_asked = (tree.level >= REGION)[options.node]
+    is_asked = ((tree.level >= REGION) | tree.is_house)[options.node]
     if not is_asked.any():
         return None
     is_area = options.rank > ENTRY
@@ -30,10 +30,11 @@ def weigh(evidence: Evidence) -> Weight | None:
         for which in (
             is_area,
             ~is_area & (tree.level == FREE)[options.node],
-            is_area & evidence.is_main_name,
+            is_area & evidence.is_main_name & ~evidence.is_old_land,
         )
     )
     part = np.minimum(PART_BESIDE_AREA**area, PART_BESIDE_TOWN**town)
+    part[tree.is_house[options.node]] = PART_BESIDE_AREA  # Notre-Dame is no Notre-Dame-de-Grâce
     other_name = np.where(is_area | evidence.is_main_name, 1, OTHER_NAME_BESIDE_AREA**main)
     return Weight(np.where(evidence.is_whole, other_name, part))
 

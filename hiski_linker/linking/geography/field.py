@@ -72,10 +72,10 @@ class Field:
         heard = np.maximum(self.mass.sum() - own, 0) + NEW_GROUND
         for column, scale_km in reversed(list(enumerate(SCALES_KM))):
             found[:, column], rows = found[:, column + 1], np.flatnonzero(least_km <= scale_km)
-            groups, mass = (self.root, root[rows]), self.mass
+            groups, mass = [(self.root, root[rows])], self.mass
             if column and place is not None:
-                groups, mass = (self.place, place[rows]), self.once
-            near = smoothed(self.space, mass, space[rows], scale_km, self._density, groups)
+                groups, mass = [*groups, (self.place, place[rows])], self.once
+            near = smoothed(self.space, mass, space[rows], scale_km, self._density, *groups)
             found[rows, column] = (near + NEW_GROUND * anywhere[rows]) / (
                 heard[rows] * mass.sum() / self.mass.sum()
             )

@@ -18,11 +18,12 @@ def smoothed(
     targets: Floats,
     scale_km: float,
     normaliser: Callable[[Floats, Floats], Floats] | None = None,
-    groups: tuple[Ints, Ints] | None = None,
+    *groupings: tuple[Ints, Ints],
 ) -> Floats:
     """Σ mass · f at each target, each bell divided by `normaliser` of its centre and scale.
 
-    With the `groups` of the sources and of the targets, a target does not hear its own group.
+    Each of up to two `groupings` has the groups of the sources and of the targets. A target does
+    not hear its own group in either.
     """
     if not len(sources) or not len(targets):
         return np.zeros(len(targets))
@@ -40,15 +41,18 @@ def smoothed(
     target, source = Sites.of(centres, scale_km).around(points, reach_km)
     heard = bell(target, source) * group_sum(cell, mass, len(keys))[source]
     total = group_sum(target, heard, len(asked))[at]
-    if groups is None:
-        return total
-    (own, of_source), (wanted, of_target) = (
-        number(groups[0] << 32 | cell),
-        number(groups[1] << 32 | at),
-    )
-    first, end = (np.searchsorted(own >> 32, wanted >> 32, side) for side in ("left", "right"))
-    target, source = expand(first, end - first)
-    of_own = bell(wanted[target] & 0xFFFFFFFF, own[source] & 0xFFFFFFFF)
-    of_own *= group_sum(of_source, mass, len(own))[source]
-    rest = total - group_sum(target, of_own, len(wanted))[of_target]
+
+    def of_own(sources_group: Ints, targets_group: Ints) -> Floats:
+        own, of_source = number(sources_group << 32 | cell)
+        wanted, of_target = number(targets_group << 32 | at)
+        first, end = (np.searchsorted(own >> 32, wanted >> 32, side) for side in ("left", "right"))
+        target, source = expand(first, end - first)
+        heard = bell(wanted[target] & 0xFFFFFFFF, own[source] & 0xFFFFFFFF)
+        heard *= group_sum(of_source, mass, len(own))[source]
+        return group_sum(target, heard, len(wanted))[of_target]
+
+    rest = total - sum(of_own(*groups) for groups in groupings)
+    if len(groupings) == 2:  # what is in both was taken away twice
+        one, other = (np.concatenate(groups) for groups in groupings)
+        rest += of_own(*np.split(number(one << 32 | other)[1].astype(np.int64), [len(sources)]))
     return rest * (rest > 1e-9 * total)

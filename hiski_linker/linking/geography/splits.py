@@ -20,6 +20,7 @@ from hiski_linker.solver.numbering import sum_alike
 TWO_PLACES = 0.01  # the prior that a name stands for two
 FAR_SCALES = 12.0  # a nearer cluster is a detached part, or a neighbour's villages
 FEWEST_CHILDREN = 3
+LEAST_SHARE = 1 / 3  # of those that are left: of many lost names, a few gather by chance
 LEAST_VOTE = 1.0  # nats, for a child to go with the second place
 
 
@@ -67,7 +68,9 @@ def with_splits(state: State, scores: Scores) -> State:
     goes = (row == winner[node]) & (vote > LEAST_VOTE * share)
     child, first = np.unique(child[goes], return_index=True)
     heard = group_sum(tree.parent[child], share[goes][first], len(tree))
-    split = np.flatnonzero((heard >= FEWEST_CHILDREN) & (np.append(found.votes, 0)[winner] > cost))
+    left = group_sum(tree.parent + 1, 1.0 * is_left, len(tree) + 1)[1:]
+    is_enough = heard >= np.maximum(FEWEST_CHILDREN, LEAST_SHARE * left)
+    split = np.flatnonzero(is_enough & (np.append(found.votes, 0)[winner] > cost))
     if not len(split):
         return state
     child = child[np.isin(tree.parent[child], split)]

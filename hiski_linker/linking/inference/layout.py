@@ -24,7 +24,7 @@ from hiski_linker.linking.geography.placements import (
     with_missing,
 )
 from hiski_linker.linking.geography.positions import Modes, Samples, Shapes, sample, shape_priors
-from hiski_linker.linking.geography.prominence import FAR, NEAR, UNLISTED_NAMES
+from hiski_linker.linking.geography.prominence import FAR, LEAST_RENOWN, NEAR, UNLISTED_NAMES
 from hiski_linker.linking.geography.within import field_factors
 from hiski_linker.linking.state import STEPS, State
 from hiski_linker.linking.tree.arrays import PARISH, REGION
@@ -228,6 +228,7 @@ def _of_samples(
     weights, node, scale_km = state.weights, modes.node[samples.mode], np.exp(samples.shape[:, 0])
     given = weighed.given
     prior = prior * given.odds(node, samples.centre, scale_km, samples.density, weights)
+    area = _areas_at(state, modes)[samples.mode]
     far = samples.weight * weights.total[FAR] / weights.total[NEAR]
     return replace(
         _lost(node, prior),
@@ -235,7 +236,8 @@ def _of_samples(
         near=samples.weight,
         far=far,
         in_field=far * in_field[samples.mode],
-        area=_areas_at(state, modes)[samples.mode],
+        renown=np.where(area >= 0, LEAST_RENOWN, 1),
+        area=area,
         radius_km=scale_km,
         is_lost=np.zeros(len(node), bool),
     )

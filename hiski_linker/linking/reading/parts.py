@@ -6,11 +6,12 @@ a building's. What is left over is a place that the gazetteer lacks, inside the 
 
 from collections.abc import Iterator
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import polars as pl
 
-from hiski_linker.gazetteer.areas import COUNTY
+from hiski_linker.gazetteer.areas import COUNTY, STATE
 from hiski_linker.linking.reading import words
 from hiski_linker.linking.reading.whole_names import WholeNames
 from hiski_linker.names.normalise import identity
@@ -50,7 +51,7 @@ def read_parts(rows: pl.DataFrame, known: WholeNames) -> pl.DataFrame:
         repeats=(text == pl.col("above")) & (text != "") & "is_free",
     )
     is_read = text.str.contains(words.MARKED) | pl.col("is_free") & text.str.contains(
-        r"[\s\d-]|.{8}"
+        words.MAY_SAY_MORE
     )
     is_read &= ~pl.col("is_fixed") & ~pl.col("repeats")
     asked = rows.filter(is_read)
@@ -113,7 +114,7 @@ class _Reader:
         if not is_free:
             return reading
         parent, grandparent, *_ = *wider, *self._places_of(above), *self._places_of(beyond), "", ""
-        return self._as_building(reading, parent, grandparent)
+        return self._as_building(reading, parent, grandparent, words.is_numbered(text))
 
     def _places_of(self, text: str) -> list[str]:
         if self._known.is_listed(text) or not text:
@@ -123,7 +124,7 @@ class _Reader:
 
     def _by_names(self, marked: Reading, above: str) -> Reading:
         """Divide each run of words further, from the widest down."""
-        known, wider = self._known, list[str]()
+        known, wider, marked = self._known, list[str](), self._as_path(marked)
         for text in reversed(marked.wider):
             plain = words.without_remarks(text)
             # A number is a department's code only if it holds the place.
@@ -136,6 +137,21 @@ class _Reader:
         whole = [*marked.whole, *([first] if more else [])]
         return Reading([own, *others], whole, [*more, *wider], marked.bracketed and not more)
 
+    def _as_path(self, marked: Reading) -> Reading:
+        """Slashes and semicolons part a place's names, unless those hold one another."""
+        known = self._known
+        names = [words.without_remarks(name.strip()) for name in marked.names]
+        names = list(filter(None, names))
+        if len(names) < 2 or known.are_one(names[0], names[-1]):
+            return marked
+        first, last = known.rank(names[0]), known.rank(names[-1])
+        if first >= STATE and first > last:
+            names.reverse()
+        elif last < COUNTY and not any(known.holds(b, a) for a, b in pairwise(names)):
+            return marked
+        wider = [*names[1:], *marked.wider]
+        return Reading(names[:1], marked.whole, wider, bracketed=known.rank(wider[0]) < COUNTY)
+
     def _places_in(self, text: str, holder: str) -> list[str]:
         known = self._known
         if not text or known.is_listed(text) or text.count(" ") >= MOST_WORDS:
@@ -146,7 +162,7 @@ class _Reader:
             first, rest = " ".join(run[:cut]), " ".join(run[cut:])
             is_street = words.ends_as_building(rest) and not words.village_of(rest) and " " in rest
             is_street |= (
-                words.is_building(rest) and rest == run[-1] and not words.is_building_word(rest)
+                words.is_building(rest) and rest == run[-1] and not words.is_kind_word(rest)
             )
             if known.is_listed(first) and words.may_stand_alone(first):
                 if is_street and not words.is_building(first) and not holder:
@@ -195,17 +211,24 @@ class _Reader:
         is_area = known.rank(name) >= COUNTY and known.is_listed(name)
         return is_area and (words.may_stand_alone(inner) or words.is_direction(inner))
 
-    def _as_building(self, reading: Reading, parent: str, grandparent: str) -> Reading:
+    def _as_building(
+        self, reading: Reading, parent: str, grandparent: str, is_numbered: bool
+    ) -> Reading:
         """A building lies in the town written after it, and its saint or its gardens are no town.
         With only an area after it, it may be named after its village."""
         known, own = self._known, reading.names[0]
+        if words.is_kind_word(own) and not known.holds(parent, own):
+            return reading._replace(names=[], is_building=bool(parent) and words.is_building(own))
         if not parent:
             return reading
         if not own or (words.is_direction(own) and reading.wider):
             return reading._replace(names=[], is_building=not own)
         village = words.village_of(own)
-        is_place = any(known.holds(parent, name) for name in (own, village))
-        if not words.is_building(own) or is_place:
+        is_place = known.holds(parent, own) or (village != parent and known.holds(parent, village))
+        if (
+            not (words.is_building(own) or (is_numbered and known.is_town(parent, grandparent)))
+            or is_place
+        ):
             return reading
         if (
             known.is_town(parent, grandparent)

@@ -8,8 +8,10 @@ import polars as pl
 
 from hiski_linker.gazetteer.areas import ENTRY, STATE
 from hiski_linker.gazetteer.prepared import Prepared
+from hiski_linker.gazetteer.prominence import HAMLET
 from hiski_linker.gazetteer.sites import apart_km
 from hiski_linker.linking.candidates.affixes import Affixes
+from hiski_linker.linking.geography.prominence import WELL_KNOWN
 from hiski_linker.names.forms import shortened_words
 from hiski_linker.names.normalise import sound_key, unspaced, words
 from hiski_linker.names.vocabulary import AREA_WORDS, ARTICLES, TOWN_WORDS, any_of
@@ -75,6 +77,14 @@ class WholeNames:
         """That of its best-known bearer, or -1."""
         entry = self._bearers[text]
         return int(self._gazetteer.within.rank[entry[0]]) if len(entry) else -1
+
+    def is_well_known(self, text: str) -> bool:
+        entry = self._bearers[text][:1]
+        return bool((self._gazetteer.size[entry] * HAMLET >= WELL_KNOWN).any())
+
+    def are_one(self, text: str, other: str) -> bool:
+        """Whether some place bears both names."""
+        return len(np.intersect1d(self._bearers[text], self._bearers[other])) > 0
 
     def is_town(self, text: str, wider: str) -> bool:
         """Whether a settlement may well be meant, within what is called `wider`."""

@@ -14,6 +14,10 @@ _LEADING = rf"^{any_of(vocabulary.LEADING_WORDS)}\.? +"
 MARKED = rf"[()\[\]]|{_OTHER_NAME}|{_JOINS}|{_LEADING}"
 """A part without this is one run of words."""
 
+_KIND_WORD = any_of((*vocabulary.BUILDING_WORDS, *vocabulary.AREA_WORDS, *vocabulary.TOWN_WORDS))
+MAY_SAY_MORE = rf"[\s\d-]|^{_KIND_WORD}$|{any_of(vocabulary.BUILDING_ENDINGS)}$"
+"""A run of words without this is a name, and nothing else."""
+
 _BRACKET = re.compile(r"[(\[]([^()\[\]]*)(?:[)\]]|$)")
 _LETTER = re.compile(r"[^\W\d_]")
 _NUMBER = r"[^\w\s]*\d[\d\W]*[a-z]?\W*"
@@ -29,6 +33,7 @@ _BUILDING = re.compile(
 _SEAT = re.compile(
     rf"\W*\b{any_of(vocabulary.SEAT_WORDS)}\b\W*(?:{any_of(vocabulary.ARTICLES)}\W+)*"
 )
+_CHURCH_VILLAGE = re.compile("|".join(vocabulary.CHURCH_VILLAGE_PATTERNS))
 _SAINT = re.compile(rf"^{any_of(('st', *vocabulary.SHORT_WORDS['st']))}\b")
 _GENERIC = any_of(
     (
@@ -61,6 +66,7 @@ def by_marks(part: str) -> Marked:
     own, *after = pieces or [""]
     others = [text for text in after if re.match(_OTHER_NAME, text)]
     after = [text for text in after if text not in others and re.search(r"\w", text)]
+    after = [text for text in after if not _CHURCH_VILLAGE.fullmatch(text)]  # only a remark here
     names, whole, wider = [], [], list[str]()
     for name in re.split(_OTHER_NAME, ";".join([own, *others])):
         first, *above = _joined(name)
@@ -112,8 +118,13 @@ def is_generic(text: str) -> bool:
     return len(text) > 3 and bool(_ONLY_GENERIC.fullmatch(text))
 
 
-def is_building_word(word: str) -> bool:
-    return word.strip(".") in vocabulary.BUILDING_WORDS
+def is_kind_word(text: str) -> bool:
+    return bool(re.fullmatch(_KIND_WORD, text.strip(".")))
+
+
+def is_numbered(text: str) -> bool:
+    """As a house is. A postcode is longer."""
+    return bool(re.match(r"\d{1,3}[a-z]? ", text))
 
 
 def is_river_word(word: str) -> bool:

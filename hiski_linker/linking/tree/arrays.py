@@ -8,6 +8,7 @@ import polars as pl
 
 from hiski_linker.gazetteer.prepared import Prepared
 from hiski_linker.linking.reading.parts import read_parts
+from hiski_linker.linking.reading.short_paths import with_wider_places_lent
 from hiski_linker.linking.reading.whole_names import WholeNames
 from hiski_linker.linking.tables import LEVELS
 from hiski_linker.names.forms import MOST_DROPPED_WORDS
@@ -25,6 +26,7 @@ ROW = {
     "level": pl.Int64,
     **dict.fromkeys(("first_year", "last_year", "recorded_lat", "recorded_lon"), pl.Float64),
     "listed_as": pl.String,
+    "ends_rows": pl.Boolean,
     "is_fixed": pl.Boolean,
     "is_open": pl.Boolean,
 }
@@ -38,6 +40,7 @@ class Tree(Rows):
     level: Ints
     bracketed: Bools  # its parent's name was in brackets, and may as well be its own
     is_house: Bools  # its words make it a building or a street in its parent
+    ends_rows: Bools  # some rows name nothing finer
     repeats: Bools  # it has its parent's name
     says_area: Ints  # 1 if its words call it an area, and -1 if a town
     years: Floats  # (nodes, 2) of its first and last record, or NaN
@@ -101,10 +104,11 @@ class Tree(Rows):
         return replace(self, parent=parent).plus(replace(twins, recorded=twins.recorded * np.nan))
 
 
-def tree_rows(nodes: pl.DataFrame) -> pl.DataFrame:
+def tree_rows(nodes: pl.DataFrame, gazetteer: Prepared) -> pl.DataFrame:
     """ROW for each node. Another spelling of a node has no name and no children here."""
     is_main = pl.col("same_as").is_null()
     levels = {level: number for number, level in enumerate(LEVELS)}
+    nodes = nodes.with_columns(with_wider_places_lent(nodes, WholeNames(gazetteer)))
     return nodes.select(
         *("first_year", "last_year"),
         pl.when(is_main).then(pl.col("name", "listed_as", "recorded_lat", "recorded_lon")),
@@ -112,6 +116,7 @@ def tree_rows(nodes: pl.DataFrame) -> pl.DataFrame:
             pl.coalesce(pl.col("same_as").gather("parent_id"), "parent_id")
         ),
         level=pl.col("level").replace_strict(levels, default=FREE, return_dtype=pl.Int64),
+        ends_rows=pl.col("own_records") > 0,
         is_fixed=False,
         is_open=False,
     ).select(pl.col(name).cast(kind) for name, kind in ROW.items())
@@ -140,12 +145,14 @@ def grow_tree(rows: pl.DataFrame, gazetteer: Prepared) -> tuple[Tree, pl.DataFra
         level=pl.when(is_house).then(FARM).otherwise("level"),
         says_area=((says[0].cast(int) - says[1].cast(int)) * several).fill_null(0),
         is_house=is_house,
+        ends_rows=pl.col("ends_rows").fill_null(False),
     )
     plain = (
         "parent",
         "level",
         "bracketed",
         "is_house",
+        "ends_rows",
         "repeats",
         "says_area",
         "is_fixed",

@@ -10,6 +10,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from hiski_linker.gazetteer.areas import ENTRY
 from hiski_linker.gazetteer.prepared import Prepared
 from hiski_linker.linking import baselines
 from hiski_linker.linking.answers import rank
@@ -43,7 +44,7 @@ def solve_again(
     stored, settings = linkage.nodes, linkage.settings
     decided = match_decisions(decisions, stored, gazetteer)
     nodes = with_same_places(stored, decided)
-    rows = tree_rows(nodes)
+    rows = tree_rows(nodes, gazetteer)
     parent = rows["parent"].fill_null(-1).to_numpy()
     inside, around = _scope(parent, nodes, changed, linkage.ties)
     kept = pl.Series(np.append(inside, around))
@@ -85,7 +86,11 @@ def solve_again(
     )
     points = elsewhere.select("geo_lat", "geo_lon").to_numpy().astype(float)
     answers = answer(
-        found, gazetteer, own, settings.threshold, _around(nodes[around], len(inside), points)
+        found,
+        gazetteer,
+        own,
+        settings.threshold,
+        _around(nodes[around], len(inside), points, gazetteer),
     )
     candidates = rank.candidates(found, answers, gazetteer, len(inside))
     candidates = candidates.with_columns(node_id=pl.lit(kept).gather("node_id"))
@@ -250,17 +255,21 @@ def _log_lost(nodes: pl.DataFrame, offsets: Ints) -> np.ndarray:
     return found
 
 
-def _around(nodes: pl.DataFrame, first: int, links: Floats) -> Around:
+def _around(nodes: pl.DataFrame, first: int, links: Floats, gazetteer: Prepared) -> Around:
     levels = {level: number for number, level in enumerate(LEVELS)}
     is_area = has_own_point() & pl.col("geo_id").is_not_null() & (pl.col("geo_level") != "village")
     inside = pl.concat_str(
         pl.when(is_area).then("geo_name"), "geo_within", separator=", ", ignore_nulls=True
     )
+    points = nodes.select("geo_lat", "geo_lon").to_numpy().astype(float)
+    entry, within = _entries(nodes["geo_id"], gazetteer), gazetteer.within
+    area = np.where(within.rank[entry] > ENTRY, within.own_area[entry], within.area[entry])
     return Around(
         first + np.arange(len(nodes)),
-        nodes.select("geo_lat", "geo_lon").to_numpy().astype(float),
+        points,
         nodes["extent_km"].fill_null(nodes["geo_radius_km"]).to_numpy(),
         nodes["geo_level"].replace_strict(levels, default=-1, return_dtype=pl.Int64).to_numpy(),
         nodes.select(inside.replace("", None)).to_series(),
+        np.where(entry >= 0, area, -1),
         links,
     )
