@@ -59,7 +59,10 @@ def read_villages(sources: Sources, towns: pl.DataFrame) -> pl.DataFrame:
     voters = pairs.unique("id", keep="first", maintain_order=True)
     voters = voters.select("country", "state", "postcode", "code", lat="lat_right", lon="lon_right")
     print(f"Areas by vote, tried on the towns themselves: {_trial(voters)}")
-    code = pl.coalesce(_american_counties(villages, sources), _voted_areas(villages, voters, 0))
+    county = _american_counties(villages, sources)
+    # The post keeps Connecticut's old counties, which no town lies in now.
+    county = pl.when(county.is_in(towns["code"].implode())).then(county)
+    code = pl.coalesce(county, _voted_areas(villages, voters, 0))
     return villages.select(
         *("name", "alt_names", "lat", "lon", "country", "radius_km"),
         id=pl.format(

@@ -4,12 +4,13 @@ That holds unless the name's words or its children say the area.
 """
 
 import numpy as np
+import polars as pl
 
 from hiski_linker.gazetteer.areas import ENTRY, STATE
 from hiski_linker.linking.answers.choose import are_one_place
 from hiski_linker.linking.factor import Evidence, Weight
 from hiski_linker.linking.tree.arrays import FREE
-from hiski_linker.solver.arrays import expand, group_max, offsets_of
+from hiski_linker.solver.arrays import Bools, expand, group_max, offsets_of
 
 TWIN = 0.05
 LIKE_SPELLING = 0.03  # the town's name must fit about as well as the area's
@@ -18,13 +19,12 @@ LIKE_SPELLING = 0.03  # the town's name must fit about as well as the area's
 def weigh(evidence: Evidence) -> Weight | None:
     options, tree = evidence.options, evidence.state.tree
     is_leaf = (tree.is_settlement | tree.holds_farms)[options.node]
-    is_plain = (is_leaf | (tree.ends_rows & (tree.level == FREE))[options.node]) & (
-        tree.says_area <= 0
-    )[options.node]
+    is_plain = (tree.says_area <= 0)[options.node]
     is_known = options.renown == 1
-    areas, towns = (
-        np.flatnonzero(is_plain & is_it) for is_it in (options.rank > ENTRY, options.rank == ENTRY)
-    )
+    # An old land is named after its capital, which rows that end there more often mean.
+    ends_rows = (tree.ends_rows & (tree.level == FREE))[options.node] & evidence.is_old_land
+    areas = np.flatnonzero(is_plain & (options.rank > ENTRY) & (is_leaf | ends_rows))
+    towns = np.flatnonzero(is_plain & (options.rank == ENTRY))
     if not len(areas):
         return None
     offsets, node = offsets_of(options.node[towns], len(tree)), options.node[areas]
@@ -37,13 +37,17 @@ def weigh(evidence: Evidence) -> Weight | None:
         is_whole[town] & (is_spelt_alike | is_known[town]),
         is_spelt_alike,
     )
-    # With other places in it, only a city is still likelier than its district.
     alike &= is_leaf[town] | is_known[town]
     for axis in options.space.T:  # spares most pairs the full test
         area, town = area[alike], town[alike]
         alike = np.abs(axis[area] - axis[town]) <= options.radius_km[area]
     area, town = area[alike], town[alike]
-    are_twins = are_one_place(options, area, town, evidence.state.task.gazetteer)
+    gazetteer = evidence.state.task.gazetteer
+    are_twins = are_one_place(options, area, town, gazetteer)
+    asked = np.flatnonzero(are_twins & evidence.is_main_name[area] & ~evidence.is_main_name[town])
+    are_twins[asked] = _is_named_after(
+        *(gazetteer.rows(options.entry[side[asked]]) for side in (area, town))
+    )
     area, town, odds = area[are_twins], town[are_twins], np.ones(len(is_plain))
     # An area is often listed in English and its city not, which says nothing of what is meant.
     is_state = (options.rank >= STATE) & evidence.is_main_name & ~evidence.is_old_land
@@ -53,6 +57,12 @@ def weigh(evidence: Evidence) -> Weight | None:
     best = group_max(area, np.minimum(spelling, 1), len(odds))
     odds[area] = TWIN * best[area]
     return Weight(odds)
+
+
+def _is_named_after(areas: pl.DataFrame, towns: pl.DataFrame) -> Bools:
+    """Florence is also the province of Firenze, but Hudson County is not called Jersey City."""
+    names = areas["name"] + "|" + areas["alt_names"].fill_null("")
+    return names.str.contains(towns["name"], literal=True).to_numpy()
 
 
 def in_words(log10: float) -> str:
