@@ -38,6 +38,7 @@ _RANK_OF_KIND = {
 USUAL_RADIUS_KM = np.array([0, 10, 35, 100, 200])
 GAP_SPACINGS = 2.0  # in an evenly settled area, one spot in six is this far from every place
 FORMER = np.float32(0.1)  # most who write a name mean today's borders
+NEIGHBOUR_KM = 8.0  # further off, the nearest place is as often over a border
 FEW_MEMBERS = 3.0  # as how many members that counts
 _INSIDE, _PAST = "\x01", "\x02"  # sort before any letter
 
@@ -170,7 +171,7 @@ def find_areas(
     measured_km[reach["area"].to_numpy()] = reach["km"].to_numpy()
     of_old = np.flatnonzero(holder >= len(tree))
     nearest = group_argmax(holder[of_old] - len(tree), -km[of_old], len(old))
-    lies_in = np.where(is_area, own_area, area)
+    lies_in = np.where(is_area, own_area, _narrowed(area, rank == ENTRY, space, tree))
     lies_in[old[is_gone]] = np.append(area[member[of_old]], -1)[nearest[is_gone]]
     del reach, km, of_old
     count = np.bincount(holder, minlength=count_of_areas + 1)[own_area]
@@ -188,6 +189,22 @@ def find_areas(
     tops = np.flatnonzero(parent[:-1] < 0)
     widest = np.append(tops[np.cumsum(parent[:-1] < 0) - 1], -1)
     return Areas(end, members, labels, widest, former, stretch, old_lands), membership
+
+
+def _narrowed(area: Ints, is_plain: Bools, space: Floats, tree: pl.DataFrame) -> Ints:
+    """A village listed under its state alone lies in the county of its nearest neighbour."""
+    end, found = np.append(tree["end"].to_numpy(), -1), area.copy()
+    is_wide = end[area] > area + 1
+    asked, known = (np.flatnonzero(is_plain & (area >= 0) & each) for each in (is_wide, ~is_wide))
+    if len(asked) and len(known):
+        from scipy.spatial import KDTree  # slow to import, and only preparing needs it
+
+        index = KDTree(space[known], 64, compact_nodes=False, balanced_tree=False)
+        nearest = index.query(space[asked], distance_upper_bound=NEIGHBOUR_KM)[1]
+        theirs = np.append(area[known], -1)[nearest]
+        is_inside = (theirs > area[asked]) & (theirs < end[area[asked]])
+        found[asked[is_inside]] = theirs[is_inside]
+    return found
 
 
 def _stretches(made_of: pl.Series, tree: pl.DataFrame) -> tuple[Ints, Bools]:
