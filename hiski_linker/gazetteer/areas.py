@@ -36,6 +36,7 @@ _RANK_OF_KIND = {
 }
 # The radius of an area of each rank whose members are too few to show it.
 USUAL_RADIUS_KM = np.array([0, 10, 35, 100, 200])
+REACH_RADII = 1.5  # an area's radius holds nine in ten of its members, and this nearly all
 GAP_SPACINGS = 2.0  # in an evenly settled area, one spot in six is this far from every place
 FORMER = np.float32(0.1)  # most who write a name mean today's borders
 NEIGHBOUR_KM = 8.0  # further off, the nearest place is as often over a border

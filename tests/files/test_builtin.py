@@ -1,10 +1,13 @@
 """The countries and the gazetteer that come with the program."""
 
+import hashlib
+
 import polars as pl
 import pytest
 
+from hiski_linker import link
 from hiski_linker.gazetteer.countries import countries
-from hiski_linker.gazetteer.world import built_in
+from hiski_linker.gazetteer.world import built_in, share_on_land
 
 
 def called(entries, name):
@@ -41,6 +44,7 @@ def entries():
         ("gn:2867714", "Bavaria"),  # Munich
         ("gn:4930956", "Suffolk County"),  # Boston
         ("gn:4930956", "Massachusetts"),
+        ("gn:5879400", "Anchorage Municipality"),
         ("gn:2653941", "England"),  # Cambridge
         ("gn:1496747", "Novosibirsk Oblast"),
     ],
@@ -55,3 +59,36 @@ def test_ids_and_areas_are_unique_and_airports_are_not_names(entries):
     assert entries.filter("is_area")["within"].is_unique().all()
     assert called(entries, "Helsingfors")["id"].to_list() == ["gn:658225"]
     assert called(entries, "HEL").is_empty()
+
+
+def test_the_version_is_that_of_the_entries():
+    gazetteer = built_in()
+    assert hashlib.sha256(gazetteer.parquet).hexdigest() == gazetteer.sha256
+    assert gazetteer.size == gazetteer.entries.height
+
+
+def test_the_old_lands_of_the_coast_have_their_points_on_land(entries):
+    old = entries.filter(pl.col("id").str.contains("^old:(GB|IE|NO|DK)-"))
+    assert old.height > 100
+    assert share_on_land(old["lat"], old["lon"]) == 1
+
+
+WRITTEN = {
+    "Auray, Morbihan, France": ("Auray", "Morbihan"),
+    "Voss, Hordaland, Norway": ("Voss", "Norway"),
+    "Tarnów, Galicia, Austria": ("Tarnów", "Poland"),
+    "Breslau, Schlesien, Preußen": ("Wrocław", "Poland"),
+    "Versailles, Seine-et-Oise": ("Versailles", "Yvelines"),
+    "Kendal, Westmorland": ("Kendal", "England"),
+    "Salem, Massachusetts Bay Colony": ("Salem", "Massachusetts"),
+    "Perth, WA, Australia": ("Perth", "Western Australia"),
+}
+
+
+def test_what_genealogists_write_is_known():
+    table = link(pl.DataFrame({"place": list(WRITTEN)})).table
+    for place, status, name, within in table[
+        "place", "geo_status", "geo_name", "geo_within"
+    ].rows():
+        meant, area = WRITTEN[place]
+        assert (status, name.startswith(meant), area in within) == ("linked", True, True), place

@@ -38,8 +38,8 @@ def test_a_place_just_over_the_border_beats_a_far_namesake():
 
 @pytest.fixture(scope="module")
 def in_counties():
-    places = [f"{NAMES[0]}, Nadrzecze", "Wymarłe, Nadrzecze, Polesie", "Nadrzecze", "Wymarłe"]
-    return written(places, land(*WEST, *EAST))
+    places = [f"{NAMES[0]}, Nadrzecze", "Wymarłe, Nadrzecze, Polesie", "Nadrzecze", "Zaginione"]
+    return written([*places, "Wymarłe"], land(*WEST, *EAST))
 
 
 def test_a_lost_place_takes_the_narrowest_area_that_is_found(in_counties):
@@ -49,8 +49,12 @@ def test_a_lost_place_takes_the_narrowest_area_that_is_found(in_counties):
 
 
 def test_within_names_the_areas_that_hold_the_point(in_counties):
-    within = [row["geo_within"] for row in in_counties]
+    within = [row["geo_within"] for row in in_counties[:4]]
     assert within == ["Nadrzecze, Polesie", "Nadrzecze, Polesie", "Polesie", None]
+
+
+def test_a_bare_name_lies_where_the_file_puts_it_elsewhere(in_counties):
+    assert in_counties[4] | {"place": None} == in_counties[1] | {"place": None}
 
 
 @pytest.mark.parametrize("bystanders", [0, 1000])

@@ -53,7 +53,7 @@ def test_a_lost_place_is_not_the_one_that_it_is_said_to_be_near(bystanders):
     assert all(holds(row, *point(0, 0), most_km=25) for row in rows)
 
 
-def test_a_joining_word_is_learnt_from_the_file():
+def test_an_unknown_word_may_join_a_place_to_one_that_holds_it():
     towns, villages = NAMES[:6], NAMES[6:12]
     entries = [*ring(towns, km=200), *ring([f"{name}/near" for name in villages], km=203)]
     gazetteer = land(*entries, *ring([f"{name}/far" for name in villages], km=60))

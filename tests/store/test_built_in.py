@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from hiski_linker import Project, link
 from hiski_linker.gazetteer import world
 from hiski_linker.store import open_store, schema
-from tests.linking.sketches import NAMES, entry, land
+from tests.linking.sketches import NAMES, entry, land, point, ring
 
 RECORDS = pl.DataFrame({"place": ["Zalesie", NAMES[0]]})
 OLD = land(entry("Zalesie/1", 0, 0), entry("Zalesie/2", 90, 0), entry(NAMES[0], 5, 0))
@@ -72,3 +72,23 @@ def test_todays_gazetteer_serves_for_a_version_that_is_gone(made, tmp_path):
     project.decide("Zalesie", accept="new:2")
     assert project.nodes().filter(name="Zalesie")["geo_id"].to_list() == ["new:2"]
     assert any(MOVED_ON in note for note in link(RECORDS, store=tmp_path / "project.db").notes)
+
+
+def test_decisions_on_the_areas_of_an_earlier_version_follow_them(as_built_in, tmp_path):
+    def version(county, state, east):
+        wider = {"state": "Polesie", "is_area": True}
+        return land(
+            *ring(NAMES[:40], km=40, county="Borowa", state="Polesie"),
+            entry(county, east, 0, name="Borowa", type="county", county="Borowa", **wider),
+            entry(state, east, 5, name="Polesie", type="state", **wider),
+        )
+
+    records, store = pl.DataFrame({"place": ["Borowa", "Polesie"]}), tmp_path / "project.db"
+    as_built_in(version("fips:1", "gn:2", -15))
+    link(records, store=store)
+    for place, accepted in zip(records["place"], ("fips:1", "gn:2"), strict=True):
+        Project(store).decide(place, accept=accepted)
+    as_built_in(version("gn:1", "gn:2", 15))
+    table = link(records, store=store).table
+    assert table["geo_status", "geo_id"].rows() == [("manual", "gn:1"), ("manual", "gn:2")]
+    assert table["geo_lon"].to_list() == pytest.approx([point(15, 0)[1]] * 2, abs=1e-3)

@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from hiski_linker.gazetteer.areas import ENTRY, STATE
+from hiski_linker.gazetteer.areas import ENTRY, REACH_RADII, STATE
 from hiski_linker.gazetteer.prepared import Prepared
 from hiski_linker.gazetteer.sites import apart_km
 from hiski_linker.linking.candidates.options import Options
@@ -21,7 +21,6 @@ from hiski_linker.linking.state import State
 from hiski_linker.solver.arrays import Bools, Floats, Ints, group_sum
 from hiski_linker.solver.geometry import great_circle_km
 
-REACH_RADII = 1.5  # an area's radius holds nine in ten of its members, and this nearly all
 # How likely a place outside is, against one inside: borders move, and some people come from afar.
 NEARBY, ELSEWHERE = 0.02, 0.005
 NAMED_MASS = 0.5  # a node names an area where that has this much probability

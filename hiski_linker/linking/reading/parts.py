@@ -208,7 +208,7 @@ class _Reader:
             return False
         if words.ends_as_building(inner) and " " in inner:
             return True
-        is_area = known.rank(name) >= COUNTY and known.is_listed(name)
+        is_area = known.is_area(name, holder) and known.is_listed(name)
         return is_area and (words.may_stand_alone(inner) or words.is_direction(inner))
 
     def _as_building(

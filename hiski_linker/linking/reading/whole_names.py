@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 import polars as pl
 
-from hiski_linker.gazetteer.areas import ENTRY, STATE
+from hiski_linker.gazetteer.areas import COUNTY, ENTRY, STATE
 from hiski_linker.gazetteer.prepared import Prepared
 from hiski_linker.gazetteer.prominence import HAMLET
 from hiski_linker.gazetteer.sites import apart_km
@@ -85,6 +85,13 @@ class WholeNames:
     def are_one(self, text: str, other: str) -> bool:
         """Whether some place bears both names."""
         return len(np.intersect1d(self._bearers[text], self._bearers[other])) > 0
+
+    def is_area(self, text: str, wider: str) -> bool:
+        """Whether its best-known bearer is a county or more, or `wider` holds one that is."""
+        entry = self._bearers[text]
+        entry = entry[self._gazetteer.within.rank[entry] >= COUNTY]
+        is_held = len(entry) and self.is_name(wider) and self._held(wider, entry).any()
+        return bool(is_held) or self.rank(text) >= COUNTY
 
     def is_town(self, text: str, wider: str) -> bool:
         """Whether a settlement may well be meant, within what is called `wider`."""

@@ -5,16 +5,18 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from hiski_linker.gazetteer.areas import ENTRY, REACH_RADII
 from hiski_linker.gazetteer.prepared import Prepared
 from hiski_linker.linking.candidates.options import Options
 from hiski_linker.linking.tables import DECISIONS, NAMED_POINT, PLACE
 from hiski_linker.linking.tree.paths import node_of
 from hiski_linker.names.normalise import identity
-from hiski_linker.solver.arrays import Bools, Ints
+from hiski_linker.solver.arrays import Bools, Floats, Ints
 from hiski_linker.solver.geometry import great_circle_km, to_space
 
 SAME_PLACE_KM = 2.0  # entries this near that match one name are one place
 UNMOVED_KM, MOVED_KM = 0.05, 10.0  # by rounding, and by a correction of its point
+_RENUMBERED_AREAS = r"^(iso|fips|region):"  # ids in stores of 0.2.0, whose built-in areas had them
 _COLUMNS = ("node", "entry", "entry_id", "entry_name", "lat", "lon")
 
 
@@ -101,27 +103,37 @@ def _in_gazetteer(decisions: pl.DataFrame, gazetteer: Prepared) -> pl.DataFrame:
     if named.is_empty():
         return decisions
     entry = _concerned(named, gazetteer)
-    entries = gazetteer.rows(entry).select(
-        "id",
-        "name",
-        pl.col("alt_names").str.split("|"),
-        new_lat="lat",
-        new_lon="lon",
-        new_entry=pl.Series(entry),
+    entries = (
+        gazetteer.rows(entry)
+        .select(
+            "id",
+            "name",
+            pl.col("alt_names").str.split("|"),
+            new_lat="lat",
+            new_lon="lon",
+            new_entry=pl.Series(entry),
+            reach_km=pl.Series(_reach_km(entry, gazetteer)),
+        )
+        .with_columns(called=pl.concat_list("name", pl.col("alt_names").fill_null([])))
     )
     pairs = pl.concat(
-        named.join(entries, left_on=f"entry_{key}", right_on=key, coalesce=False)
-        for key in ("name", "id")
+        named.join(each, left_on=left, right_on=right, coalesce=False).drop("called")
+        for each, left, right in (
+            (entries.explode("called"), "entry_name", "called"),
+            (entries, "entry_id", "id"),
+        )
     )
     same_id, same_name = (pl.col(key).eq_missing(pl.col(f"entry_{key}")) for key in ("id", "name"))
     still_called = same_name | pl.col("alt_names").list.contains(pl.col("entry_name"))
     km = pl.col("km")
     by_name = same_name & (km <= SAME_PLACE_KM)
     by_id = same_id & (still_called & (km <= MOVED_KM) | (km <= UNMOVED_KM))
+    was_area = same_id | pl.col("entry_id").str.contains(_RENUMBERED_AREAS)
+    as_area = was_area & still_called & (km < pl.col("reach_km"))
     found = (
         pairs.with_columns(km=_km(pairs))
-        .filter(by_name | by_id)
-        .sort(~by_name, ~same_id, "km", "id")
+        .filter(by_name | by_id | as_area)
+        .sort(~as_area, ~by_name, ~same_id, ~same_name, "km", "id")
         .unique("row", keep="first")
         .select(
             "row", entry="new_entry", entry_id="id", entry_name="name", lat="new_lat", lon="new_lon"
@@ -131,11 +143,19 @@ def _in_gazetteer(decisions: pl.DataFrame, gazetteer: Prepared) -> pl.DataFrame:
 
 
 def _concerned(decisions: pl.DataFrame, gazetteer: Prepared) -> Ints:
-    """The entries that have a decision's id, or lie near its point."""
+    """The entries that have a decision's id, lie near its point, or may be its area."""
     points = decisions.select("lat", "lon").drop_nulls().to_numpy()
     _, near = gazetteer.tiers[0].around(to_space(points), np.full(len(points), SAME_PLACE_KM))
     by_id = gazetteer.rows_of_ids(decisions["entry_id"])
-    return np.union1d(near, by_id[by_id >= 0])
+    is_renumbered = decisions["entry_id"].str.contains(_RENUMBERED_AREAS).any()
+    areas = np.flatnonzero(gazetteer.within.rank > ENTRY) if is_renumbered else by_id[:0]
+    return np.unique(np.concatenate([near, by_id[by_id >= 0], areas]))
+
+
+def _reach_km(entry: Ints, gazetteer: Prepared) -> Floats:
+    """0 for what is no area."""
+    within = gazetteer.within
+    return np.where(within.rank[entry] > ENTRY, REACH_RADII * within.radius_km[entry], 0.0)
 
 
 def _km(pairs: pl.DataFrame) -> pl.Series:
