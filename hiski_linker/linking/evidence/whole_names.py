@@ -7,22 +7,22 @@ a place that is written short. Lists of villages leave out words as a habit, whi
 import numpy as np
 
 from hiski_linker.gazetteer.areas import ENTRY, STATE
+from hiski_linker.gazetteer.prominence import HAMLET
 from hiski_linker.gazetteer.sites import apart_km
 from hiski_linker.linking.factor import Evidence, Weight
 from hiski_linker.linking.geography.chances import likeliest
-from hiski_linker.linking.geography.prominence import RADIUS_SCALES
+from hiski_linker.linking.geography.prominence import RADIUS_SCALES, WELL_KNOWN
 from hiski_linker.linking.tree.arrays import FREE, REGION
 from hiski_linker.solver.arrays import Floats, group_max
 
 # What is left to a part or a look-alike, and to a town's other name.
 PART_BESIDE_AREA, PART_BESIDE_TOWN, OTHER_NAME_BESIDE_AREA = 0.002, 0.1, 0.05
+SECOND_NAME = 0.3  # and to a small place's, beside a place that has it as its own
 
 
-def weigh(evidence: Evidence) -> Weight | None:
+def weigh(evidence: Evidence) -> Weight:
     options, tree = evidence.options, evidence.state.tree
     is_asked = ((tree.level >= REGION) | tree.is_house)[options.node]
-    if not is_asked.any():
-        return None
     is_area = options.rank > ENTRY
     there = _chance_of_being_there(evidence) * evidence.is_whole * is_asked
     area, town, main = (
@@ -36,7 +36,17 @@ def weigh(evidence: Evidence) -> Weight | None:
     part = np.minimum(PART_BESIDE_AREA**area, PART_BESIDE_TOWN**town)
     part[tree.is_house[options.node]] = PART_BESIDE_AREA  # Notre-Dame is no Notre-Dame-de-Grâce
     other_name = np.where(is_area | evidence.is_main_name, 1, OTHER_NAME_BESIDE_AREA**main)
-    return Weight(np.where(evidence.is_whole, other_name, part))
+    return Weight(np.where(evidence.is_whole, other_name, part) * _second_names(evidence))
+
+
+def _second_names(evidence: Evidence) -> Floats:
+    """With no wider place to go by, only a well-known town takes another place's own name."""
+    options, tree = evidence.options, evidence.state.tree
+    is_taken = np.bincount(options.node[evidence.is_main_name], minlength=len(tree)) > 0
+    is_second = evidence.is_whole & ~evidence.is_main_name & (options.rank == ENTRY)
+    people = evidence.state.task.gazetteer.size[options.entry] * HAMLET
+    is_second &= (is_taken & (tree.parent < 0))[options.node]
+    return np.where(is_second, (people / WELL_KNOWN).clip(SECOND_NAME, 1), 1)
 
 
 def _chance_of_being_there(evidence: Evidence) -> Floats:
