@@ -6,8 +6,8 @@ from hiski_linker.names.normalise import identity
 from hiski_linker.names.vocabulary import (
     CHURCH_VILLAGE_PATTERNS,
     DITTO_PATTERNS,
-    LEADING_WORDS,
     MONTHS,
+    STRAY_WORDS,
     UNKNOWN_WORDS,
     any_of,
 )
@@ -16,7 +16,7 @@ _DITTO = rf"^({'|'.join(DITTO_PATTERNS)})\W*$|^id\.$"
 _UNKNOWN = rf"^[\W_]*{any_of(UNKNOWN_WORDS)}?[\W_]*$"
 # A code, a date, or a word that is left over from a sentence.
 _NO_NAME = (
-    rf"^\P{{L}}*$|^\W*{any_of(LEADING_WORDS)}\W*$"
+    rf"^\P{{L}}*$|^\W*{any_of(STRAY_WORDS)}\W*$"
     r"|^\W*(\p{L}{1,6}\W+)?(\d\d?\W+)?\p{L}{3,9}\W+(\d\d?\W+)?1\d{3}\W*$"
 )
 _MONTH = rf"\b{any_of(MONTHS)}"

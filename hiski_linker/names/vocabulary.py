@@ -29,6 +29,9 @@ JOINING_WORDS = _words("joining")
 LEADING_WORDS = (*JOINING_WORDS, *_words("leading"))
 """Before a name, these are no part of it."""
 
+STRAY_WORDS = _words("stray")
+"""Those that people leave alone between commas. The others may be towns, as Van is."""
+
 RIVER_WORDS = _words("river")
 """What follows one tells namesakes apart, and is seldom a place: Newcastle under Lyme."""
 

@@ -144,3 +144,25 @@ def test_a_village_of_no_listed_county_lies_in_its_neighbours():
     rival = entry("Zalesie/out", 17, 1, county="Podgaje", state="Polesie")
     gazetteer = land(*inside, *outside, unlisted, rival)
     assert ids(written(["Zalesie, Borowa"], gazetteer)) == ["Zalesie/in"]
+
+
+def test_rows_that_end_at_a_town_mean_it_though_its_children_show_its_district():
+    wider = {"county": "Borowa", "state": "Polesie"}
+    town = entry("Borowa/town", 5, 0, population=30_000, **wider)
+    elsewhere = ring(NAMES[20:90], 120, 0, 40, county="Podgaje", state="Polesie", population=600)
+    gazetteer = land(town, *ring(NAMES[:20], km=30, population=600, **wider), *elsewhere)
+    cells = [f"{name}, Borowa, Polesie" for name in (*NAMES[:20], "Wymarłe")]
+    *villages, lost, last = written([*cells, "Borowa, Polesie"], gazetteer)
+    assert ids([*villages, last]) == [*NAMES[:20], "Borowa/town"]
+    assert lost["geo_radius_km"] > 25
+
+
+def test_a_village_in_the_parish_of_its_name_is_itself():
+    near = [entry("Borowa", 0, 0), entry("Borowa-Kolonia", 3, 0), *ring(NAMES[:6])]
+    assert ids(written(["Borowa, par. Borowa"], land(*near))) == ["Borowa"]
+
+
+def test_a_town_may_be_called_as_a_small_word_of_another_language():
+    towns = ring(["Van", "Koło", "Bei"], km=50, country="PL")
+    cells = [f"{town['name']}, Poland" for town in towns]
+    assert ids(written(cells, land(*towns, bystanders=0))) == ["Van", "Koło", "Bei"]

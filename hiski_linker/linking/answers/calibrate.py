@@ -4,9 +4,12 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from hiski_linker.gazetteer.areas import ENTRY
+from hiski_linker.gazetteer.areas import ENTRY, STATE
 from hiski_linker.gazetteer.sites import apart_km
+from hiski_linker.linking.answers.choose import SURELY_TOWN
 from hiski_linker.linking.candidates.options import Options
+from hiski_linker.linking.evidence.kinds import area_habit
+from hiski_linker.linking.factor import Evidence
 from hiski_linker.linking.fit import Outcome
 from hiski_linker.linking.geography import ties
 from hiski_linker.linking.geography.chances import MEMBER, NEARBY, Chances
@@ -15,8 +18,16 @@ from hiski_linker.linking.geography.positions import shape_class
 from hiski_linker.linking.geography.prominence import FAR, NEAR, RADIUS_SCALES
 from hiski_linker.linking.geography.within import Within
 from hiski_linker.linking.state import State
-from hiski_linker.linking.tree.arrays import Tree
-from hiski_linker.solver.arrays import Floats, Ints, expand, group_sum, group_sum_rows, offsets_of
+from hiski_linker.linking.tree.arrays import FREE, Tree
+from hiski_linker.solver.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    expand,
+    group_sum,
+    group_sum_rows,
+    offsets_of,
+)
 
 TEMPERED = 0.84  # the factors repeat one another a little, so their product says too much
 USUAL_MISS_ODDS = 0.4  # only parts a candidate's odds between spelling and geography
@@ -32,7 +43,7 @@ class Findings:
     belief: Floats  # of each option: the model's own, whatever people decided
     absent: Floats  # for each node
     witness: Floats
-    prefers: Ints  # see `choices.choose`
+    prefers: Ints  # see `choose`
     placements: Placements
     reach: Floats  # for each placement: nine in ten of its children lie within this many scales
     usual_extent_km: float
@@ -68,6 +79,7 @@ def read_findings(outcome: Outcome) -> Findings:
     by_name = ("spelling", "spelling_exact", "prominence", "contrasts")
     placements = _toward_own_names(state, solved.option, options)
     prefers = np.where(tree.is_settlement | tree.holds_farms, -1, 0)
+    prefers[_rows_mean_town(state, evidence, belief)] = SURELY_TOWN
     reaches = np.append(np.array(model.reaches)[shape_class(tree)], RADIUS_SCALES)
     found = Findings(
         *(tree, options, belief, absent, witness * (tree.parent >= 0)),
@@ -81,6 +93,15 @@ def read_findings(outcome: Outcome) -> Findings:
         Within(state.task.gazetteer, state.task.within) if len(state.task.within) else None,
     )
     return _with_bracketed_names(found)
+
+
+def _rows_mean_town(state: State, evidence: Evidence, belief: Floats) -> Bools:
+    """The places in Falun may show its district, while the rows that end there mean the town."""
+    tree, options = state.tree, evidence.options
+    has_town = group_sum(options.node, evidence.is_whole & (options.rank == ENTRY), len(tree)) > 0
+    is_state = group_sum(options.node, belief * (options.rank >= STATE), len(tree)) > 0.5
+    is_both = tree.ends_rows & tree.holds & (tree.level == FREE)
+    return np.asarray(is_both & has_town & ~is_state & (area_habit(state) < 1))
 
 
 def _evidence(outcome: Outcome, log_odds: Floats) -> dict[str, Floats]:

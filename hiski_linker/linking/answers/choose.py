@@ -30,6 +30,7 @@ POOLED_KM = 4.0  # entries this near that match one name are one place
 NAMESAKES_KM, POOLED_EXTENTS, MOST_POOLED_KM = 4.0, 0.03, 13.0
 ALIKE_SIZES, LEAST_TOWN, SAME_TOWN_KM = 1.5, 4.0, 40.0
 PREFERRED_SHARE = 0.15  # of its twins' belief: a town with less only shares a word with its area
+SURELY_TOWN = -2  # a preference that needs no such share
 AMID_KM = 2.0
 # A town is the twin of the area that it names, unless the area is both wide and far larger.
 TWIN_KM, TWIN_SIZES = 50.0, 40.0
@@ -69,8 +70,8 @@ def choose(
     centre = group_argmax(node, pooled + 0.01 * mass, nodes)
     in_pool = np.zeros(len(live), bool)
     in_pool[other[same & (one == centre[node[one]])]] = True
-    is_preferred = np.where(kept.rank > ENTRY, 1, -1) == prefers[node]
-    is_preferred &= mass > PREFERRED_SHARE * pooled[centre[node]]
+    is_preferred = np.where(kept.rank > ENTRY, 1, -1) == np.sign(prefers)[node]
+    is_preferred &= (mass > PREFERRED_SHARE * pooled[centre[node]]) | (prefers[node] == SURELY_TOWN)
     merit = mass.astype(np.float32)
     # Of two far points for one place, the one amid other entries is the settlement.
     is_far = same & (apart_km(kept.space[one], kept.space[other]) > NAMESAKES_KM)

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from hiski_linker.gazetteer.areas import RANKS
+from hiski_linker.gazetteer.areas import COUNTY, DISTRICT, ENTRY, RANKS
 from hiski_linker.linking.factor import Beliefs, Evidence, Weight
 from hiski_linker.linking.model import Model
 from hiski_linker.linking.state import State
@@ -63,6 +63,12 @@ def roles(state: State) -> Ints:
 def chances(model: Model) -> Floats:
     """(roles, 8)."""
     return np.array([model.kinds.get(role, prior) for role, prior in ROLES.items()])
+
+
+def area_habit(state: State) -> Floats:
+    """For each node: the odds that a row which ends there means a county or district."""
+    habit = chances(state.model)[roles(state) % (len(ROLES) // 2)]
+    return np.asarray((habit[:, DISTRICT] + habit[:, COUNTY]) / habit[:, ENTRY])
 
 
 def weigh(evidence: Evidence) -> Weight:

@@ -15,7 +15,7 @@ from hiski_linker.linking.geography.prominence import RADIUS_SCALES, WELL_KNOWN
 from hiski_linker.linking.tree.arrays import FREE, REGION
 from hiski_linker.solver.arrays import Floats, group_max
 
-# What is left to a part or a look-alike, and to a town's other name.
+# What is left to a part or a look-alike, and to a town's or an old land's other name.
 PART_BESIDE_AREA, PART_BESIDE_TOWN, OTHER_NAME_BESIDE_AREA = 0.002, 0.1, 0.05
 SECOND_NAME = 0.3  # and to a small place's, beside a place that has it as its own
 
@@ -35,7 +35,8 @@ def weigh(evidence: Evidence) -> Weight:
     )
     part = np.minimum(PART_BESIDE_AREA**area, PART_BESIDE_TOWN**town)
     part[tree.is_house[options.node]] = PART_BESIDE_AREA  # Notre-Dame is no Notre-Dame-de-Grâce
-    other_name = np.where(is_area | evidence.is_main_name, 1, OTHER_NAME_BESIDE_AREA**main)
+    is_own = is_area & ~evidence.is_old_land | evidence.is_main_name
+    other_name = np.where(is_own, 1, OTHER_NAME_BESIDE_AREA**main)
     return Weight(np.where(evidence.is_whole, other_name, part) * _second_names(evidence))
 
 

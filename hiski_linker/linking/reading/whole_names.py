@@ -24,7 +24,7 @@ TOWN_SIZES = 100.0  # a town this many times smaller than the area of its name i
 
 _KIND = any_of((*AREA_WORDS, *TOWN_WORDS))
 _ARTICLE = any_of(ARTICLES)
-_KIND_WORDS = rf"^(?:{_ARTICLE} )?(?:{_KIND} (?:{_ARTICLE} )?)+|^{_ARTICLE} |( {_KIND})+$"
+KIND_WORDS = rf"^(?:{_ARTICLE} )?(?:{_KIND} (?:{_ARTICLE} )?)+|^{_ARTICLE} |( {_KIND})+$"
 _NOBODY = np.empty(0, np.int64)
 
 
@@ -43,7 +43,7 @@ class WholeNames:
         self._bearers |= dict.fromkeys(new, _NOBODY)
         names, plain = self._gazetteer.names, shortened_words(words(pl.lit(new)))
         asked = pl.select(
-            whole=unspaced(plain), bare=unspaced(plain.str.replace_all(_KIND_WORDS, ""))
+            whole=unspaced(plain), bare=unspaced(plain.str.replace_all(KIND_WORDS, ""))
         ).with_row_index("row")
         asked = asked.unpivot(index="row", value_name="text").filter(pl.col("text") != "")
         asked = asked.unique(["row", "text"], keep="first", maintain_order=True)

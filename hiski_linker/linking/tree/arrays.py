@@ -9,7 +9,7 @@ import polars as pl
 from hiski_linker.gazetteer.prepared import Prepared
 from hiski_linker.linking.reading.parts import read_parts
 from hiski_linker.linking.reading.short_paths import with_wider_places_lent
-from hiski_linker.linking.reading.whole_names import WholeNames
+from hiski_linker.linking.reading.whole_names import KIND_WORDS, WholeNames
 from hiski_linker.linking.tables import LEVELS
 from hiski_linker.names.forms import MOST_DROPPED_WORDS
 from hiski_linker.names.marks import is_church_village, names_nothing
@@ -140,7 +140,9 @@ def grow_tree(rows: pl.DataFrame, gazetteer: Prepared) -> tuple[Tree, pl.DataFra
     is_house = pl.col("is_building") & ~pl.col("node").is_in(
         pl.col("parent").drop_nulls().implode()
     )
+    above = name.str.replace_all(KIND_WORDS, "").gather("parent")  # Mirzec, parish of Mirzec
     rows = rows.with_columns(
+        repeats=pl.col("repeats") | (name == above).fill_null(False) & (level == FREE),
         parent=pl.col("parent").fill_null(-1),
         level=pl.when(is_house).then(FARM).otherwise("level"),
         says_area=((says[0].cast(int) - says[1].cast(int)) * several).fill_null(0),
