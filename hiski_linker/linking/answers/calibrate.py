@@ -29,7 +29,7 @@ from hiski_linker.solver.arrays import (
     offsets_of,
 )
 
-TEMPERED = 0.84  # the factors repeat one another a little, so their product says too much
+TEMPERED = 0.74  # the factors repeat one another a little, so their product says too much
 USUAL_MISS_ODDS = 0.4  # only parts a candidate's odds between spelling and geography
 UNIQUE_ODDS = 8.0  # times the gazetteer's weight: about those of a name that only one entry bears
 OWN_NAME_PULL = 0.6  # of the way
