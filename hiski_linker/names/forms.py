@@ -14,6 +14,8 @@ from hiski_linker.names.vocabulary import (
     CONTRAST_BITS,
     ENDINGS,
     IN_FINNISH,
+    JOINING_WORDS,
+    RIVER_WORDS,
     SHORT_WORDS,
     TOWN_WORDS,
     any_of,
@@ -26,6 +28,7 @@ SHORTEST_CORE = 3  # what is left of a name must still be able to name a place
 MOST_DROPPED_WORDS = 3  # "in the Marsh"
 
 _ENDING = f"n?({any_of(ENDINGS)})$"
+_JOINS = rf"\b{any_of((*JOINING_WORDS, *RIVER_WORDS))}\b"
 # Great Brington and Great Bedwyn share no name.
 _NO_NAME = any_of((*AREA_WORDS, *TOWN_WORDS, *BUILDING_WORDS, *ARTICLES, *CONTRAST_BITS))
 
@@ -58,7 +61,12 @@ def forms(names: pl.DataFrame, written: bool) -> pl.DataFrame:
             ("first", parts.list.tail(kept), parts.list.head(count)),
             ("last", parts.list.head(kept), parts.list.tail(count)),
         ):
-            form = _form(longer, kind, core.list.join(" "), affix.list.join(" "))
+            rows = longer
+            if kind == "first" and not written:  # Neustadt in Holstein is never called Holstein
+                rows = longer.filter(
+                    ~parts.list.slice(1, count).list.join(" ").str.contains(_JOINS)
+                )
+            form = _form(rows, kind, core.list.join(" "), affix.list.join(" "))
             shortened.append(form.drop("parts").filter(~name.str.contains(f"^{_NO_NAME}$")))
     found = [_form(single, "whole", name), _form(phrases, "phrase", name)]
     found.append(pl.concat(shortened).filter(name.str.len_chars() >= SHORTEST_CORE))

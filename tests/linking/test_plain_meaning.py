@@ -166,3 +166,25 @@ def test_a_town_may_be_called_as_a_small_word_of_another_language():
     towns = ring(["Van", "Koło", "Bei"], km=50, country="PL")
     cells = [f"{town['name']}, Poland" for town in towns]
     assert ids(written(cells, land(*towns, bystanders=0))) == ["Van", "Koło", "Bei"]
+
+
+def test_a_place_is_not_another_whose_name_ends_in_the_same_land():
+    gazetteer = land(
+        *ring(NAMES[:30], km=60, state="Holstein"),
+        entry("Neustadt in Holstein", 10, 0, state="Holstein", population=15_000),
+        entry("Percy-en-Normandie", -200, 0, population=3000),
+    )
+    assert ids(written(["Swaefstede in Holstain", "Normandie"], gazetteer)) == [None, None]
+
+
+def test_a_place_near_a_city_may_lie_further_off_than_one_near_a_village():
+    gazetteer = land(entry("Kolonia", 0, 0, population=900_000), entry("Eckernfeld", 150, 0))
+    city, village = written(["Wymarłe near Kolonia", "Zaginione near Eckernfeld"], gazetteer)
+    assert village["geo_radius_km"] < 30 < city["geo_radius_km"] < 70
+
+
+def test_an_area_may_be_named_in_common_words_and_a_village_as_a_countrys_code():
+    namesake = entry(f"{NAMES[0]}/large", 250, 0, state="Alpes", country="FR", population=50_000)
+    gazetteer = land(*ring(["Ven", *NAMES[:9]], km=40, state="Grand Est", country="FR"), namesake)
+    cells = [f"{NAMES[0]} Grand Est France", "France, Grand Est, Ven"]
+    assert ids(written(cells, gazetteer)) == [NAMES[0], "Ven"]

@@ -26,6 +26,7 @@ _SETTLEMENTS = {
 # A part of a cell, by what it is in.
 _PARTS = {
     "nothing": (0.75, 0.03, 0.04, 0.08, 0.1),
+    "unknown": (0.85, 0.04, 0.07, 0.035, 0.005),
     "entry": (0.94, 0.04, 0.01, 0.005, 0.005),
     "district": (0.94, 0.04, 0.01, 0.005, 0.005),
     "county": (0.9, 0.06, 0.03, 0.005, 0.005),
@@ -38,7 +39,7 @@ _WIDER = {
     "part": (0.15, 0.08, 0.17, 0.17, 0.17, 0.2, 0.04, 0.02),
 }
 PRIOR_NODES = 10.0  # as how many the prior counts
-_UNDER = ("nothing", *RANKS)
+_UNDER = ("nothing", "unknown", *RANKS)
 ROLES = {
     **{f"{level}": _SETTLEMENTS.get(level, _SETTLEMENTS["region"]) + (1,) * 3 for level in LEVELS},
     **{f"part in {above}": _PARTS[above] + (1,) * 3 for above in _UNDER},
@@ -55,7 +56,7 @@ def roles(state: State) -> Ints:
     named = fixed.take((fixed.entry >= 0) & (fixed.source >= 0))
     np.add.at(by_rank, named.node * len(RANKS) + rank[named.entry], named.mass)
     by_rank = by_rank.reshape(nodes, len(RANKS))
-    above = tree.of_parent(np.where(by_rank.max(axis=1) > 0.5, by_rank.argmax(axis=1) + 1, 0), 0)
+    above = tree.of_parent(np.where(by_rank.max(axis=1) > 0.5, by_rank.argmax(axis=1) + 2, 1), 0)
     role = np.where(tree.level == FREE, FREE + above, tree.level)
     return (role + len(ROLES) // 2 * ~tree.is_settlement).astype(np.int64)
 

@@ -42,6 +42,7 @@ FARM_SCALES, FARM_SHARES = np.array([1, 2.5, 5]), np.array([0.85, 0.1, 0.05])  #
 # Around some places the gazetteer has hardly any of their children. So however many are lost, they
 # say no more against their parent than this share does.
 THIN_SHARE, THIN_MISS = 0.2, 0.995
+CITY_WEIGHT = 20.0  # in villages: about that of 100,000 people
 WIDE_OUTSIDERS = 0.2  # a country is misnamed far less often than a county
 WIDE_AREA_KM = 100.0  # in an area of more than this radius, prominence counts as in the field
 BORDER_SCALES = 1.4  # the bell around an area's members is this much wider than they are
@@ -99,7 +100,9 @@ def at_options(tree: Tree, options: Options, guess: Floats, model: Model) -> Pla
     rungs = np.select([is_area, of_farms], [1, len(FARM_SHARES)], len(TOWN_SHARES))
     option, rung = expand(np.zeros(len(node), int), (rungs + ~of_farms) * usable)
     is_thin = rung == rungs[option]
-    rung[is_thin] = 1
+    # People place a village by a city from much further off than by a town.
+    is_city = tree.is_landmark[node] & (options.weight[:, FAR] > CITY_WEIGHT)
+    rung[is_thin] = 1 + is_city[option[is_thin]]
     kind = [is_area[option], of_farms[option]]
     scales_km = [options.radius_km[option] / RADIUS_SCALES, model.farm_scale_km * FARM_SCALES[rung]]
     share = np.select(kind, [1, FARM_SHARES[rung]], TOWN_SHARES[rung])

@@ -24,7 +24,7 @@ def is_widest_first(cells: pl.Series, known: WholeNames) -> pl.Series:
     def is_turned(cell: str) -> bool:
         first, last = (known.rank(asked[cell][end]) for end in (0, -1))
         if lead[cell]:
-            return lead[cell] > 0 and first > last
+            return lead[cell] > 0 and first >= last
         return habit and first >= STATE and last < COUNTY
 
     return cells.is_in(list(filter(is_turned, asked))).fill_null(False)

@@ -91,8 +91,8 @@ class _Reader:
 
     def _runs(self, text: str) -> Iterator[str]:
         """All that may be asked about a part."""
-        yield words.village_of(text)
         marked = self._by_marks(text)
+        yield from (words.village_of(text), *marked.whole)
         for piece in () if self._known.is_listed(text) else (*marked.names, *marked.wider):
             own = words.without_remarks(piece).split()
             yield from (piece, " ".join(own))
@@ -134,7 +134,8 @@ class _Reader:
         first, *others = marked.names
         plain = first if known.is_listed(first) else words.without_remarks(first)
         own, *more = self._places_in(plain, wider[0] if wider else above) or [""]
-        whole = [*marked.whole, *([first] if more else [])]
+        # Loosely matched, Jork in England would be any name that ends so.
+        whole = list(filter(known.is_name, [*marked.whole, *([first] if more else [])]))
         return Reading([own, *others], whole, [*more, *wider], marked.bracketed and not more)
 
     def _as_path(self, marked: Reading) -> Reading:
@@ -180,13 +181,15 @@ class _Reader:
         found = [_Division(0, len(run) * known.is_name(text), known.is_listed(text) - 2, (text,))]
         for cut in range(1, 0 if known.is_listed(text) else len(run)):
             last = " ".join(run[cut:])
-            if not known.is_name(last) or words.is_generic(last):
+            is_generic = words.is_generic(last) and not (holder and known.is_area(last, holder))
+            if not known.is_name(last) or is_generic:
                 continue
             skips = cut > 1 and len(run[cut - 1]) <= LONGEST_JOINING
             for end in (cut, cut - 1)[: 1 + skips]:
                 before = self._divided(" ".join(run[:end]), last)
                 inner = before.places[-1]
-                is_held = known.holds(last, inner) and words.may_stand_alone(inner)
+                is_place = len(before.places) > 1 or words.may_stand_alone(inner)
+                is_held = is_place and known.holds(last, inner)
                 if end < cut:
                     is_held = is_held and not words.is_river_word(run[end])
                 if is_held or (end == cut and self._may_hold(last, inner, holder)):

@@ -41,6 +41,7 @@ class Tree(Rows):
     bracketed: Bools  # its parent's name was in brackets, and may as well be its own
     is_house: Bools  # its words make it a building or a street in its parent
     ends_rows: Bools  # some rows name nothing finer
+    is_landmark: Bools  # it is named within its children's own parts, as in Wing near Uppingham
     repeats: Bools  # it has its parent's name
     says_area: Ints  # 1 if its words call it an area, and -1 if a town
     years: Floats  # (nodes, 2) of its first and last record, or NaN
@@ -130,6 +131,7 @@ def grow_tree(rows: pl.DataFrame, gazetteer: Prepared) -> tuple[Tree, pl.DataFra
     )
     rows = rows.hstack(read_parts(asked, WholeNames(gazetteer)))
     rows = _with_wider_places(rows.with_columns(node=pl.int_range(pl.len())))
+    rows = rows.with_columns(is_landmark=pl.col("node") >= len(asked))
     name = words(pl.col("names").list.first())
     says = [name.str.contains(rf"\b{any_of(w)}\b") for w in (AREA_WORDS, TOWN_WORDS)]
     several = name.str.contains(" ", literal=True)
@@ -155,6 +157,7 @@ def grow_tree(rows: pl.DataFrame, gazetteer: Prepared) -> tuple[Tree, pl.DataFra
         "bracketed",
         "is_house",
         "ends_rows",
+        "is_landmark",
         "repeats",
         "says_area",
         "is_fixed",
