@@ -188,3 +188,17 @@ def test_an_area_may_be_named_in_common_words_and_a_village_as_a_countrys_code()
     gazetteer = land(*ring(["Ven", *NAMES[:9]], km=40, state="Grand Est", country="FR"), namesake)
     cells = [f"{NAMES[0]} Grand Est France", "France, Grand Est, Ven"]
     assert ids(written(cells, gazetteer)) == [NAMES[0], "Ven"]
+
+
+def test_a_common_word_is_no_country_that_its_wider_place_does_not_hold():
+    gazetteer = land(*ring(NAMES[:9], km=40, state="Polesie", country="PL"))
+    (row,) = written(["Wymarłe Norra, Zaginione, Polesie"], gazetteer)  # Estonian for Norway
+    assert km_from(row, *point(0, 0)) < 40
+
+
+def test_far_namesakes_make_no_lost_parish_wider_than_its_county():
+    county = ring(NAMES[:40], km=25, county="Borowa")
+    gazetteer = land(*county, *ring(NAMES[40:48], 150, 0, km=160))
+    cells = [f"{name}, Borowa" for name in NAMES[:40]]
+    cells += [f"{name}, Zaginione, Borowa" for name in (*NAMES[40:48], "Wymarłe")]
+    assert km_from(written(cells, gazetteer)[-1], *point(0, 0)) < 25

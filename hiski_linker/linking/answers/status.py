@@ -184,4 +184,6 @@ def _positions(found: Findings) -> _Positions:
     extent_km = np.append(extent_km, 0)[best]
     near = apart_km(placed.space, centre[placed.node]) <= extent_km[placed.node]
     there = group_sum(placed.node, placed.mass * near * (placed.kind <= POSITION), nodes)
+    # Far namesakes of its lost children can make a part look wider than the area that it is in.
+    has &= (found.tree.level != FREE) | (extent_km <= _wider_km(found).clip(WIDEST_PARISH_KM))
     return _Positions(centre, there * has, extent_km, group_sum(placed.node, mass, nodes))

@@ -62,7 +62,7 @@ def weigh(evidence: Evidence) -> Weight | None:
 def _is_named_after(areas: pl.DataFrame, towns: pl.DataFrame) -> Bools:
     """Florence is also the province of Firenze, but Hudson County is not called Jersey City."""
     names = areas["name"] + "|" + areas["alt_names"].fill_null("")
-    return names.str.contains(towns["name"], literal=True).to_numpy()
+    return names.str.contains(pl.lit(towns["name"]), literal=True).to_numpy()
 
 
 def in_words(log10: float) -> str:

@@ -181,7 +181,9 @@ class _Reader:
         found = [_Division(0, len(run) * known.is_name(text), known.is_listed(text) - 2, (text,))]
         for cut in range(1, 0 if known.is_listed(text) else len(run)):
             last = " ".join(run[cut:])
-            is_generic = words.is_generic(last) and not (holder and known.is_area(last, holder))
+            is_generic = words.is_generic(last) and not (
+                known.is_area(last, holder) and known.holds(holder, last)
+            )
             if not known.is_name(last) or is_generic:
                 continue
             skips = cut > 1 and len(run[cut - 1]) <= LONGEST_JOINING
