@@ -86,6 +86,7 @@ def index_names(
     Those with one `patch` lie together: see `patches`.
     """
     names = entry_names(entries)
+    is_qualified = entries["name"].str.ends_with(")")  # as Kleve (Dithmarschen) is
     years = keep(_years(entries, names))
     release(entries)
     names = names.select(pl.col("owner").cast(pl.Int32), "words", "alternate", "share")
@@ -98,7 +99,10 @@ def index_names(
     mostly_latin = bool(latin[is_main].mean() > 0.5) if len(taught) else True
     del taught
     dropped = pl.when("alternate").then(pl.col("latin").cast(int)).otherwise(MOST_DROPPED_WORDS)
-    names = names.select("owner", "words", most_dropped=dropped.cast(pl.Int8))
+    keeps_start = pl.lit(is_qualified).gather(pl.col("owner"))
+    names = names.select(
+        "owner", "words", most_dropped=dropped.cast(pl.Int8), keeps_start=keeps_start
+    )
 
     forms = index_many_forms(names, len(fame), keep)
     whole = forms.is_kind(ALL, "whole", "phrase")

@@ -43,10 +43,12 @@ def shortened_words(name_words: pl.Expr) -> pl.Expr:
 def forms(names: pl.DataFrame, written: bool) -> pl.DataFrame:
     """The forms of each row's `words`, with its other columns. Records' names are `written`.
 
-    `most_dropped` limits the words that a row may lose at either end.
+    `most_dropped` limits the words that a row may lose at either end, and one that `keeps_start`
+    loses none there.
     """
     name = pl.col("words")
     names = names.with_columns(shortened_words(name))
+    keeps_start = pl.col("keeps_start") if "keeps_start" in names else pl.lit(False)
     is_phrase = name.str.contains(" ", literal=True)
     phrases, single = names.filter(is_phrase), names.filter(~is_phrase)
     stem = name.str.replace(_ENDING, "")
@@ -64,7 +66,7 @@ def forms(names: pl.DataFrame, written: bool) -> pl.DataFrame:
             rows = longer
             if kind == "first" and not written:  # Neustadt in Holstein is never called Holstein
                 rows = longer.filter(
-                    ~parts.list.slice(1, count).list.join(" ").str.contains(_JOINS)
+                    ~keeps_start, ~parts.list.slice(1, count).list.join(" ").str.contains(_JOINS)
                 )
             form = _form(rows, kind, core.list.join(" "), affix.list.join(" "))
             shortened.append(form.drop("parts").filter(~name.str.contains(f"^{_NO_NAME}$")))

@@ -65,7 +65,7 @@ def release(table: pl.DataFrame) -> None:
 def _sorted_forms(names: pl.DataFrame, written: bool) -> pl.DataFrame:
     numbered = names.select(
         pl.col("owner", "name").cast(pl.Int32),
-        *("words", "most_dropped"),
+        *("words", "most_dropped", "^keeps_start$"),
         contrast=contrasts(pl.col("words")),
     )
     return forms(numbered, written).sort("owner", maintain_order=True)

@@ -32,7 +32,7 @@ FINLAND = [
     (13, "Puutossalmi", 62.7, 27.75, "S.FRM", 0),
     (14, "Kallavesi", 62.8, 27.8, "H.LK", 0),
     (15, "Vehmersalmi", 62.77, 28.02, "P.PPL", 0),  # 8 km from the post's rough point
-    (16, "Riistavesi-kk", 62.91, 28.15, "P.PPL", 0),
+    (16, "Riistavesi-kk", 63.02, 28.15, "P.PPL", 0),  # 13 km from one that is said to be exact
 ]
 FINNISH = ["Hirvilahti", "Kurkimäki", "Puutossalmi", "Kuopio"]
 RECORDS = pl.DataFrame({"place": [f"{name}, Finland" for name in FINNISH]})

@@ -144,6 +144,10 @@ def _by_postal_name(first: pl.DataFrame, second: pl.DataFrame) -> pl.DataFrame:
         return unspaced(words(name)).str.normalize("NFD").str.replace_all(r"\p{M}", "")
 
     is_postal = pl.col("is_built_in") & pl.col("id").str.starts_with("post:")
+    # The post's exact points are GeoNames' own, so one that a download does not have is rough too.
+    is_rough = pl.col("is_download") & ~pl.col("is_area")
+    rough = pl.when(is_rough).then(ROUGHEST_KM).otherwise("radius_km").alias("radius_km")
+    first, second = first.with_columns(rough), second.with_columns(rough)
     sides = (first.filter(is_postal), second), (first, second.filter(is_postal))
     return pl.concat(_by_name(*pair, letters) for pair in sides)
 

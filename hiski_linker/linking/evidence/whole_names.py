@@ -17,6 +17,7 @@ from hiski_linker.solver.arrays import Floats, group_max
 
 # What is left to a part or a look-alike, and to a town's or an old land's other name.
 PART_BESIDE_AREA, PART_BESIDE_TOWN, OTHER_NAME_BESIDE_AREA = 0.002, 0.1, 0.05
+VILLAGE_SIZE = 3.0  # in hamlets
 SECOND_NAME = 0.3  # and to a small place's, beside a place that has it as its own
 
 
@@ -25,11 +26,13 @@ def weigh(evidence: Evidence) -> Weight:
     is_asked = ((tree.level >= REGION) | tree.is_house)[options.node]
     is_area = options.rank > ENTRY
     there = _chance_of_being_there(evidence) * evidence.is_whole * is_asked
+    # A hamlet called Stoke does not keep people from calling Stoke Charity so.
+    standing = (1 - VILLAGE_SIZE / evidence.state.task.gazetteer.size[options.entry]).clip(0)
     area, town, main = (
         group_max(options.node, there * which, len(tree)).clip(0)[options.node]
         for which in (
             is_area,
-            ~is_area & (tree.level == FREE)[options.node],
+            (~is_area & (tree.level == FREE)[options.node]) * standing,
             is_area & evidence.is_main_name & ~evidence.is_old_land,
         )
     )

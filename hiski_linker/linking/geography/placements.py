@@ -44,7 +44,7 @@ FARM_SCALES, FARM_SHARES = np.array([1, 2.5, 5]), np.array([0.85, 0.1, 0.05])  #
 THIN_SHARE, THIN_MISS = 0.2, 0.995
 CITY_WEIGHT = 20.0  # in villages: about that of 100,000 people
 WIDE_OUTSIDERS = 0.2  # a country is misnamed far less often than a county
-WIDE_AREA_KM = 100.0  # in an area of more than this radius, prominence counts as in the field
+WIDE_AREA_KM = 100.0  # in a state or an area of this radius, prominence counts as in the field
 BORDER_SCALES = 1.4  # the bell around an area's members is this much wider than they are
 MOST_INHERITED, LEAST_INHERITED = 4, 0.01  # a missing node takes over these of its parent's
 NO_PARENT, NOT_INHERITED = -1, -2
@@ -187,7 +187,8 @@ def spread_of(
     is_area = (placed.entry >= 0) & (gazetteer.within.rank[placed.entry] > ENTRY)
     is_field, is_bell = np.isinf(placed.scale_km), np.isfinite(placed.scale_km)
     spread = np.select([is_field, of_farms, is_area], [IN_FIELD, OF_FARMS, IN_AREA], AROUND_ENTRY)
-    is_wide = is_field | is_area & (placed.scale_km * RADIUS_SCALES > WIDE_AREA_KM)
+    is_state = is_area & (gazetteer.within.rank[placed.entry] >= STATE)
+    is_wide = is_field | is_state | is_area & (placed.scale_km * RADIUS_SCALES > WIDE_AREA_KM)
     channel = np.select([of_farms, is_wide], [FARM, FAR], NEAR)
     members = np.zeros(count)
     density = np.full(count, np.nan) if density is None else density.copy()
@@ -218,7 +219,7 @@ def spread_of(
         *(spread, channel, scale_km, bell),
         # With no miss rate to offset it, `unseen` would rule out the regions of a sparse gazetteer.
         np.where(is_area, bell, around / (density + UNSEEN_ENTRIES)),
-        *(member, (members > 0) & (gazetteer.within.rank[placed.entry] >= STATE), area),
+        *(member, (members > 0) & is_state, area),
         *(outsiders * covered, covered),
         np.where(usual, np.array(model.missing)[spread], placed.miss),
     )

@@ -191,6 +191,8 @@ class _Reader:
                 before = self._divided(" ".join(run[:end]), last)
                 inner = before.places[-1]
                 is_place = len(before.places) > 1 or words.may_stand_alone(inner)
+                if known.is_listed(inner) and known.rank(last) >= STATE:  # Alta Finnmark
+                    is_place |= not words.is_direction(inner)
                 is_held = is_place and known.holds(last, inner)
                 if end < cut:
                     is_held = is_held and not words.is_river_word(run[end])
