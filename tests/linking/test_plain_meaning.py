@@ -202,3 +202,13 @@ def test_far_namesakes_make_no_lost_parish_wider_than_its_county():
     cells = [f"{name}, Borowa" for name in NAMES[:40]]
     cells += [f"{name}, Zaginione, Borowa" for name in (*NAMES[40:48], "Wymarłe")]
     assert km_from(written(cells, gazetteer)[-1], *point(0, 0)) < 25
+
+
+def test_among_full_paths_a_bare_name_is_more_surely_a_well_known_places(world):
+    villages = world.some(40)
+    full, bare = (
+        written([*(form.format(**each) for each in villages), "Lubeka"], world.gazetteer)[-1]
+        for form in (FORMS[0], "{name}")
+    )
+    assert full["geo_id"] == "Lubeka/abroad"
+    assert 1 - full["geo_probability"] < (1 - bare["geo_probability"]) * 0.8

@@ -19,6 +19,7 @@ MOST_MEGABYTES = 200
 _BUILDINGS = (
     "FRM|FRMS|FRMQ|HMSD|RNCH|EST|HSE|HSEC|CSTL|PAL|FT|ML"  # where people lived
     "|CH|MSTY|CVNT|MSSN|MSSNQ|SYG|MSQE|TMPL|CMTY|HSP"  # and were born, christened, wed and buried
+    "|RUIN|ANS|HSTS"  # and what is left of such buildings
 )
 KEPT_TYPES = rf"^([AP](\..*)?|L\.(RGN|RGNH|AREA|LCTY)|T\.ISLS?|S\.({_BUILDINGS}))$"
 

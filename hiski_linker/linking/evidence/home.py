@@ -10,6 +10,7 @@ from hiski_linker.solver.numbering import sum_alike
 
 HOME_SHARE = 0.03  # of the links: a country with so many is a home, as is each of a mixed file's
 NEW_COUNTRY = 0.3  # as how many links of a country of their own the prior counts
+OBVIOUS = 4.0  # what a well-known place gains where all other places have a wider one
 LEAST = 0.003
 
 
@@ -34,9 +35,14 @@ def weigh(evidence: Evidence) -> Weight | None:
     new = (count @ is_single - own * is_single[own_country] + NEW_COUNTRY) / (total + NEW_COUNTRY)
     odds = new.clip(LEAST) + (count[own_country] - own).clip(0) / (HOME_SHARE * total + 1)
     odds = np.maximum(odds, options.renown * evidence.is_whole).clip(max=1)
+    # Who writes most places with their wider ones leaves those out where all would know them.
+    with_wider = np.append(tree.parent[links.node] >= 0, others.has_parent).mean()
+    odds *= 1 + OBVIOUS * (options.renown == 1) * evidence.is_whole * with_wider
     is_bare = (tree.parent[options.node] < 0) & (own_country > 0) & (options.rank < COUNTY)
     return Weight(np.where(is_bare, odds, 1))
 
 
 def in_words(log10: float) -> str:
+    if log10 > 0:
+        return "It is well known, and this file seldom writes a lesser place with no wider one."
     return "It lies in a country where the file has few other places, and is not well known."
