@@ -1,11 +1,13 @@
 """What a record plainly says, holds: five properties, each tried on seeded made-up countries."""
 
+import json
 import random
 from dataclasses import dataclass
 
+import polars as pl
 import pytest
 
-from hiski_linker import Gazetteer
+from hiski_linker import Gazetteer, link
 from tests.linking.sketches import NAMES, entry, ids, km_from, land, point, ring, written
 
 COUNTY_KM = 20
@@ -204,11 +206,10 @@ def test_far_namesakes_make_no_lost_parish_wider_than_its_county():
     assert km_from(written(cells, gazetteer)[-1], *point(0, 0)) < 25
 
 
-def test_among_full_paths_a_bare_name_is_more_surely_a_well_known_places(world):
-    villages = world.some(40)
-    full, bare = (
-        written([*(form.format(**each) for each in villages), "Lubeka"], world.gazetteer)[-1]
-        for form in (FORMS[0], "{name}")
-    )
-    assert full["geo_id"] == "Lubeka/abroad"
-    assert 1 - full["geo_probability"] < (1 - bare["geo_probability"]) * 0.8
+def test_a_well_known_bare_name_gains_only_among_full_paths(world):
+    def gain(form):
+        cells = [*(form.format(**village) for village in world.some(40)), "Lubeka"]
+        candidates = link(pl.DataFrame({"place": cells}), world.gazetteer).linkage.candidates
+        return json.loads(candidates.filter(id="Lubeka/abroad")["evidence"].item()).get("home", 0)
+
+    assert gain(FORMS[0]) > 0.5 > gain("{name}")
