@@ -56,7 +56,7 @@ class Model:
     outsiders: Shares = (0.01, 0.001, 0.01)
     members: float = 0.85  # of an area's children; the rest lie in a bell around it
     # The power of an entry's size in its weight: near a parent, and in a wide area or the field.
-    prominence: Shares = (0.3, 0.75)
+    prominence: Shares = (0.3, 0.85)
     field_shares: Shares = (0.05, 0.05, 0.1, 0.25, 0.25, 0.2, 0.1)  # see `field`
     # An entry's weight by territory (rows), when it is free, taken in this parish, or in another.
     standing: tuple[Shares, ...] = tuple(
