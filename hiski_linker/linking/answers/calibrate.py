@@ -29,7 +29,7 @@ from hiski_linker.solver.arrays import (
     offsets_of,
 )
 
-TEMPERED = 0.74  # the factors repeat one another a little, so their product says too much
+TEMPERED = 0.79  # the factors repeat one another a little, so their product says too much
 USUAL_MISS_ODDS = 0.4  # only parts a candidate's odds between spelling and geography
 UNIQUE_ODDS = 8.0  # times the gazetteer's weight: about those of a name that only one entry bears
 OWN_NAME_PULL = 0.6  # of the way
@@ -61,7 +61,7 @@ def read_findings(outcome: Outcome) -> Findings:
     is_settled = np.isin(np.arange(nodes), node[weighed.prior != weighed.odds])
     belief *= weighed.odds / (weighed.prior + 1e-300) * (options.entry >= 0)
     absent = np.where(is_settled | tree.is_settlement, solved.lost, absent.clip(1e-12))
-    power = np.where(tree.is_settlement, TEMPERED, 1)
+    power = np.where(tree.is_settlement & (tree.says_area <= 0), TEMPERED, 1)
     belief, absent = belief ** power[node], absent**power
     total = absent + group_sum(node, belief, nodes) + 1e-300
     belief, absent = belief / total[node], absent / total

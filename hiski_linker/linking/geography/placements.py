@@ -188,7 +188,9 @@ def spread_of(
     is_field, is_bell = np.isinf(placed.scale_km), np.isfinite(placed.scale_km)
     spread = np.select([is_field, of_farms, is_area], [IN_FIELD, OF_FARMS, IN_AREA], AROUND_ENTRY)
     is_state = is_area & (gazetteer.within.rank[placed.entry] >= STATE)
-    is_wide = is_field | is_state | is_area & (placed.scale_km * RADIUS_SCALES > WIDE_AREA_KM)
+    is_wide = is_field | is_area & (placed.scale_km * RADIUS_SCALES > WIDE_AREA_KM)
+    # A short gazetteer has too few places in a state for their sizes to matter.
+    is_wide |= is_state & (weights.total[NEAR] > UNLISTED_NAMES)
     channel = np.select([of_farms, is_wide], [FARM, FAR], NEAR)
     members = np.zeros(count)
     density = np.full(count, np.nan) if density is None else density.copy()
