@@ -8,24 +8,26 @@ import sys
 from functools import cache
 from unittest import mock
 
+import polars as pl
 import pytest
 
 from benchmarks.accuracy import conditions, finland, generated
-from benchmarks.accuracy.scoring import link, read, score
+from benchmarks.accuracy.scoring import link, read, score, with_error
 from tests.conftest import missing
 
 FIGURES = ("right", "precision", "sure", "gap", "near", "covered", "wild", "areas")
 MEASURED = {  # a failure prints the line as it now is
-    ("finland", "as it is"): (89.8, 96.0, 97.3, 1.6, 95.7, 54.7, 2.1),
-    ("england-1086", "as it is"): (73.6, 94.9, 97.9, 2.0, 98.3, 93.1, 0.3),
-    ("england-1086", "in order"): (68.7, 91.6, 95.6, 4.8, 94.9, 79.2, 1.3),
-    ("england-1680", "as it is"): (73.0, 93.9, 98.8, 2.0, 97.2, 92.1, 0.1),
-    ("finland-towns", "as it is"): (82.7, 92.5, 98.4, 1.2, 84.8, 84.8, 0.7),
-    ("king-john", "as it is"): (79.3, 93.9, 98.8, 2.2, 88.7, 87.8, 1.6),
-    ("king-john-bare", "as it is"): (75.6, 90.3, 98.1, 3.9, 85.1, 91.3, 2.8),
-    ("sailors", "as it is"): (52.6, 87.3, 96.8, 3.2, 54.4, 84.0, 2.1),
-    ("presidents", "as it is"): (87.2, 96.3, 98.5, 0.9, 92.8, 78.6, 2.9, 83.7),
-    ("presidents", "built-in"): (83.6, 95.9, 98.2, 1.4, 90.8, 77.2, 3.1, 84.8),
+    ("finland", "as it is"): (89.8, 96.1, 97.3, 1.6, 95.7, 56.2, 2.0),
+    ("england-1086", "as it is"): (73.5, 95.0, 98.1, 1.7, 98.4, 93.8, 0.3),
+    ("england-1086", "in order"): (68.6, 91.8, 95.8, 4.5, 94.8, 80.0, 1.2),
+    ("england-1680", "as it is"): (72.9, 94.0, 99.1, 1.4, 97.2, 92.7, 0.1),
+    ("finland-towns", "as it is"): (83.4, 94.0, 98.0, 2.3, 85.3, 85.7, 0.7),
+    ("king-john", "as it is"): (79.0, 94.2, 98.8, 2.2, 88.4, 90.2, 1.3),
+    ("king-john-bare", "as it is"): (75.1, 90.1, 98.0, 3.8, 85.3, 92.5, 2.5),
+    ("sailors", "as it is"): (54.5, 88.6, 96.1, 4.0, 56.3, 82.1, 1.9),
+    ("presidents", "as it is"): (87.0, 96.5, 98.9, 0.5, 92.4, 63.6, 3.8, 91.0),
+    ("presidents", "built-in"): (86.1, 96.2, 97.3, 1.9, 91.9, 59.6, 3.8, 91.0),
+    ("jesuits", "built-in"): (75.2, 91.9, 96.7, 3.9, 80.8, 85.2, 4.0),
 }
 
 
@@ -53,6 +55,17 @@ def test_every_figure_is_within_a_point_of_that_measured(shared_data, geocoded, 
     found = tuple(figures[figure] for figure in FIGURES if figure in figures)
     line = f'("{name}", "{how}"): {found},'
     assert found == pytest.approx(MEASURED[name, how], abs=1, nan_ok=True), line
+
+
+@pytest.mark.parametrize("how", ["as it is", "built-in"])
+def test_a_lost_townships_radius_holds_it_where_the_truth_is_near_its_county(
+    shared_data, geocoded, how
+):
+    truth = read(shared_data / "presidents/truth.csv")
+    lost = with_error(geocoded("presidents", how), truth).filter(geo_status="not_found")
+    near = lost.filter(pl.col("km") < 70)
+    assert len(near) > 20
+    assert (near["km"] <= near["geo_radius_km"]).mean() >= 0.8
 
 
 @pytest.mark.parametrize("cases", ["places.toml", "files.toml"])
