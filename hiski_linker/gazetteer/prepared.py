@@ -93,9 +93,13 @@ class Prepared:
         area = np.where(entry >= 0, self.within.own_area[entry], -1)
         return self.areas.held_once(area, narrowest)
 
+    def lies_in(self, entry: Ints) -> Ints:
+        """The narrowest area at each entry's point. Either may be -1 for none."""
+        return np.where(entry >= 0, self.within.lies_in[entry], -1)
+
     def widest_areas(self, entry: Ints) -> Ints:
         """The country of each entry, or whatever else is the widest area that holds it, or -1."""
-        return self.areas.widest[np.where(entry >= 0, self.within.lies_in[entry], -1)]
+        return self.areas.widest[self.lies_in(entry)]
 
     def labels(self, area: Ints) -> pl.Series:
         found = pl.repeat("", len(area), eager=True)

@@ -8,10 +8,9 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from hiski_linker.gazetteer.named import NamedGazetteer
+from hiski_linker.gazetteer.named import BUILT_IN, NamedGazetteer
 
 DATA = Path(__file__).with_name("data")
-NAME = "built-in"
 CREDIT = "GeoNames (geonames.org), CC BY 4.0; Natural Earth; Unicode CLDR"
 SHORE_DEGREES = 0.05  # a village on the coast may lie this far outside its rough outline
 
@@ -21,7 +20,7 @@ def built_in() -> NamedGazetteer:
     about = json.loads((DATA / "places.json").read_bytes())
     with (DATA / "places.parquet").open("rb") as file:
         parquet = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-    return NamedGazetteer(NAME, CREDIT, **about, parquet=parquet, origin=NAME)
+    return NamedGazetteer(BUILT_IN, CREDIT, **about, parquet=parquet, origin=BUILT_IN)
 
 
 def shapes() -> pl.DataFrame:

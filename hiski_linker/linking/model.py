@@ -62,7 +62,7 @@ class Model:
     standing: tuple[Shares, ...] = tuple(
         (territory, 0.3 * territory, 0.15 * territory) for territory in (0.4, 0.8, 1.0, 1.2, 1.4)
     )
-    kinds: dict[str, Shares] = field(default_factory=dict)  # see `factors.kinds`
+    kinds: dict[str, Shares] = field(default_factory=dict)  # see `evidence.kinds`
     ties: dict[str, Shares] = field(default_factory=dict)  # see `ties`
 
 

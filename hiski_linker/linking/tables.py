@@ -120,7 +120,7 @@ CANDIDATES: dict[str, Any] = {
     # Both in log10. Their sum is log10(probability / absent_probability). Null for baselines.
     "spelling": pl.Float64,
     "geography": pl.Float64,
-    "evidence": pl.String,  # JSON, or null: that same sum by factor. See `factors.in_words`.
+    "evidence": pl.String,  # JSON, or null: that same sum by factor. See `evidence.in_words`.
 }
 
 

@@ -16,8 +16,7 @@ from hiski_linker.files.gazetteers.read import (
     read_gazetteers,
 )
 from hiski_linker.files.sources import Source, as_list
-from hiski_linker.gazetteer import world
-from hiski_linker.gazetteer.named import NamedGazetteer
+from hiski_linker.gazetteer.named import BUILT_IN, NamedGazetteer
 from hiski_linker.gazetteer.prepared import Prepared
 from hiski_linker.progress import Progress
 from hiski_linker.runs.known_files import KnownFiles
@@ -43,7 +42,7 @@ class Gazetteer:
         columns: str | Mapping[str, str] | None = None,
     ) -> None:
         roles = headers_by_role(columns) if isinstance(columns, str) else columns
-        sources = _opened(as_list(sources)) or [world.NAME]
+        sources = _opened(as_list(sources)) or [BUILT_IN]
         self._parts = read_gazetteers(sources, crs=crs, encoding=encoding, columns=roles)
         self._merged = prepare_gazetteers(self._parts)
 
@@ -80,7 +79,7 @@ def gather_gazetteers(
     used = named_apart([*stored, *given])
     notes = _notes(used[len(stored) :], again, stored, store.replaced if store else {})
     if (request.auto or not used) and not any(each.is_built_in for each in used):
-        used = named_apart([*read_gazetteers(world.NAME, progress=request.progress), *used])
+        used = named_apart([*read_gazetteers(BUILT_IN, progress=request.progress), *used])
     if store and _has_other_built_in(store, used):
         notes.append(
             "The store's last run had another version of the built-in gazetteer. This run has "
@@ -128,7 +127,7 @@ def _brought_up_to_date(
     for old in stored:
         path, new = paths.get(old.origin), old
         if old.is_built_in:
-            new = read_gazetteer(world.NAME, ReadOptions(), progress)
+            new = read_gazetteer(BUILT_IN, ReadOptions(), progress)
         elif path and (change := files.change(path)):
             try:
                 new = replace(_read(path, files, progress), name=old.name)

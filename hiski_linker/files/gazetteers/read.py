@@ -17,7 +17,7 @@ from hiski_linker.files.gazetteers.place_files import open_frame, open_places
 from hiski_linker.files.sources import Source, as_list, is_path, reading, split_part
 from hiski_linker.gazetteer import world
 from hiski_linker.gazetteer.cache import cached, key_of
-from hiski_linker.gazetteer.named import NamedGazetteer
+from hiski_linker.gazetteer.named import BUILT_IN, NamedGazetteer
 from hiski_linker.progress import Progress, silent
 
 # A smaller file is read in a tenth of a second.
@@ -94,7 +94,7 @@ def read_gazetteer(source: Source, options: ReadOptions, progress: Progress) -> 
         return source
     if not is_path(source):
         return _gazetteer(open_frame(source, "The gazetteer"), options)
-    if str(source) == world.NAME:
+    if str(source) == BUILT_IN:
         progress("Reading the built-in gazetteer", 0, 0)
         return world.built_in()
     if str(source).lower().startswith(geonames.PREFIX):

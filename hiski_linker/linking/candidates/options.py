@@ -16,7 +16,7 @@ class Options(Rows):
     space: Floats
     rank: Ints  # see `areas.RANKS`
     radius_km: Floats  # of an area or a rough point, and else 0
-    weight: Floats  # (options, 3): see `weights`
+    weight: Floats  # (options, 3): see `prominence`
     renown: Floats  # 1 for a place that is known beyond its own area
 
     @property

@@ -17,8 +17,8 @@ from hiski_linker.solver.arrays import Floats, group_max
 
 # What is left to a part or a look-alike, and to a town's or an old land's other name.
 PART_BESIDE_AREA, PART_BESIDE_TOWN, OTHER_NAME_BESIDE_AREA = 0.002, 0.1, 0.05
-VILLAGE_SIZE = 3.0  # in hamlets
 SECOND_NAME = 0.3  # and to a small place's, beside a place that has it as its own
+VILLAGE_SIZE = 3.0  # in hamlets
 
 
 def weigh(evidence: Evidence) -> Weight:

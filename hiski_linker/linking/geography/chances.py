@@ -66,8 +66,7 @@ def chance_by_way(
     is_far = spread.channel[parent] == FAR
     weight = np.where(is_far, options.weight[:, FAR], options.weight[:, NEAR])
     gazetteer = state.task.gazetteer
-    lies_in = np.where(options.entry >= 0, gazetteer.within.lies_in[options.entry], -1)
-    membership = gazetteer.areas.membership(spread.area[parent], lies_in)
+    membership = gazetteer.areas.membership(spread.area[parent], gazetteer.lies_in(options.entry))
     bell = spread.bell[parent] * np.where(spread.binds[parent], options.renown, 1)
     ways = [
         weight * bell * closeness(distance_km / spread.scale_km[parent]),

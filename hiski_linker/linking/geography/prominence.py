@@ -80,7 +80,7 @@ class Weights:
 def renown(gazetteer: Prepared, entry: Ints) -> Floats:
     """Nothing is held against an entry that the gazetteer puts in no area, or a person's point."""
     by_size = (gazetteer.size[entry] * HAMLET / WELL_KNOWN).clip(LEAST_RENOWN, 1)
-    return np.where((entry >= 0) & (gazetteer.within.lies_in[entry] >= 0), by_size, 1.0)
+    return np.where(gazetteer.lies_in(entry) >= 0, by_size, 1.0)
 
 
 def unseen(scale_km: Floats) -> Floats:

@@ -90,8 +90,7 @@ def field_factors(
     if not len(within.entry):
         return np.ones(count + len(node)), np.ones(count + len(node))
     space = np.vstack([options.space, centres])
-    area = np.where(options.entry >= 0, gazetteer.within.lies_in[options.entry], -1)
-    area = np.append(area, np.full(len(node), -1))
+    area = np.append(gazetteer.lies_in(options.entry), np.full(len(node), -1))
     area[area < 0] = gazetteer.areas_at(space[area < 0])
     shares = within.shares(space, area)
     # A small area whose name stands alone may as well be a lost village's namesake.

@@ -1,4 +1,4 @@
-"""The candidates of every item of the tree's problem, as one list. See `graph`."""
+"""The candidates of every item of the tree's problem, as one list. See `potentials`."""
 
 from dataclasses import dataclass, replace
 
@@ -213,7 +213,7 @@ def _of_options(state: State, weighed: Weighed, parts: Floats) -> Candidates:
         far=options.weight[:, FAR],
         renown=options.renown,
         in_field=chance_outside(state, options, in_field),
-        area=np.where(options.entry >= 0, state.task.gazetteer.within.lies_in[options.entry], -1),
+        area=state.task.gazetteer.lies_in(options.entry),
         # A name in brackets, or a town's written twice, may well be the same entry's.
         entry=np.where(may_be_parent, -1, options.entry),
         rank=options.rank,
