@@ -204,6 +204,15 @@ def command(run, tmp_path, monkeypatch):
 OFFER = "and link again?"
 
 
+def test_no_download_is_advised_where_every_place_is_linked():
+    def advice(*places):
+        notes = link(pl.DataFrame({"place": places})).notes
+        return [note for note in notes if "--gazetteer auto" in note]
+
+    assert len(advice("Kuopio, Finland", "Hirvilahti, Finland")) == 1
+    assert advice("Kuopio, Finland") == []
+
+
 def test_a_script_is_only_told_of_the_download(server, command):
     found, said = command()
     assert (found, server.requests, OFFER in said) == (BEFORE, [], False)

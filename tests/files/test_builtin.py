@@ -1,6 +1,8 @@
 """The countries and the gazetteer that come with the program."""
 
 import hashlib
+import tomllib
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -59,6 +61,16 @@ def test_ids_and_areas_are_unique_and_airports_are_not_names(entries):
     assert entries.filter("is_area")["within"].is_unique().all()
     assert called(entries, "Helsingfors")["id"].to_list() == ["gn:658225"]
     assert called(entries, "HEL").is_empty()
+
+
+def test_every_old_land_of_our_facts_is_an_area(entries):
+    files = (Path(__file__).parents[2] / "scripts/built_in/facts").glob("*.toml")
+    lands = [
+        land for file in files for land in tomllib.loads(file.read_text("utf-8")).get("old", [])
+    ]
+    areas = entries.filter(pl.col("type") != "P")
+    assert len(lands) > 600
+    assert {land["names"][0] for land in lands} <= {*areas["name"], *areas["alt_names"].explode()}
 
 
 def test_the_version_is_that_of_the_entries():
