@@ -1,9 +1,9 @@
 """Independent jobs side by side. NumPy does their work, and lets go of the interpreter."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager
+from contextlib import contextmanager
 from functools import cache
 from typing import TypeVar
 
@@ -20,9 +20,11 @@ Done = TypeVar("Done")
 _libraries = cache(ThreadpoolController)  # finding them takes longer than a small job
 
 
-def one_blas_thread() -> AbstractContextManager[object]:
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
     """Our matrices are small: more threads only spin, and would make sums depend on their count."""
-    return _libraries().limit(limits=1, user_api="blas")
+    with _libraries().limit(limits=1, user_api="blas"):
+        yield
 
 
 def run_all(
@@ -34,6 +36,8 @@ def run_all(
 ) -> list[Done]:
     """Small jobs are quicker in turn than `side_by_side`."""
     done: list[Done] = []
+    if len(jobs) < 2 and progress is silent:
+        return [work(job) for job in jobs]
     pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS))
     with one_blas_thread():
         try:

@@ -25,10 +25,6 @@ def _without(*names: str) -> tuple:
     return tuple(stage for stage in SCHEDULE if stage.name not in names)
 
 
-def _no_node(state, *_):
-    return np.zeros(len(state.tree), bool)
-
-
 # Each replaces one name in a module of `hiski_linker.linking`.
 MECHANISMS: dict[str, tuple[str, object]] = {
     **{
@@ -38,14 +34,9 @@ MECHANISMS: dict[str, tuple[str, object]] = {
     },
     "territory": ("evidence.rivals.NEAREST_LINKS", 10**9),
     "known without a wider place": ("evidence.home.OBVIOUS", 0),
-    "areas named after towns": ("evidence.twins._is_named_after", lambda _, area, __: area >= 0),
-    "rows that end at a town": ("answers.calibrate._rows_mean_town", _no_node),
-    "names in brackets": ("answers.calibrate._with_bracketed_names", _first),
     "tempering": ("answers.calibrate.TEMPERED", 1.0),
     "same place": ("answers.choose.are_one_place", lambda _, one, other, __: one == other),
-    "near a city": ("geography.placements.CITY_WEIGHT", np.inf),
     "two places of one name": ("geography.splits.with_splits", _first),
-    "wide seeds": ("geography.seeds.FEWEST_FOR_WIDE", np.inf),
     "coarse field first": ("inference.layout.SETTLING_KM", 0),
     "plain paths": ("candidates.plain.plain_paths", lambda _, tree: (tree.parent < -1, NO_MATCHES)),
     "abbreviations": ("candidates.anywhere.MOST_EXPANSIONS", 0),

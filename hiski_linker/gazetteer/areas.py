@@ -24,6 +24,7 @@ from hiski_linker.solver.arrays import (
     group_max,
     group_sum_rows,
     offsets_of,
+    runs_of,
 )
 from hiski_linker.solver.geometry import from_space, to_space
 
@@ -224,7 +225,7 @@ def _old_memberships(stretch: Ints, old_lands: Bools, first: int) -> tuple[Ints,
     order = np.argsort(stretch, kind="stable").astype(np.int32)
     offsets = offsets_of(stretch, old_lands.shape[1])
     land, held = np.nonzero(old_lands)
-    which, position = expand(offsets[held], np.diff(offsets)[held])
+    which, position = runs_of(offsets, held)
     return order[position], first + land[which]
 
 

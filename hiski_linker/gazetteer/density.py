@@ -7,7 +7,7 @@ import numpy as np
 
 from hiski_linker.gazetteer.sites import Sites, apart_km, cell_keys
 from hiski_linker.names.texts import Keep, in_memory
-from hiski_linker.solver.arrays import Floats, Ints, expand, group_sum, group_sum_rows, offsets_of
+from hiski_linker.solver.arrays import Floats, Ints, group_sum, group_sum_rows, offsets_of, runs_of
 from hiski_linker.solver.numbering import number
 
 AREA = 1.5 * np.pi  # the integral of `closeness` over the plane
@@ -42,51 +42,65 @@ class Counts:
         counts = group_sum(position, count, len(keys)).astype(np.float32)
         return cls(offsets_of(keys >> 16, owners), (keys & 0xFFFF).astype(np.uint16), counts)
 
-    def rows(self, sets: Ints) -> tuple[Ints, Ints]:
-        return expand(self.offsets[sets], self.offsets[sets + 1] - self.offsets[sets])
+    @classmethod
+    def joined(cls, parts: list["Counts"]) -> "Counts":
+        return cls(
+            np.cumsum(np.concatenate([[0], *(np.diff(part.offsets) for part in parts)])),
+            np.concatenate([part.entry_class for part in parts]),
+            np.concatenate([part.count for part in parts]),
+        )
 
     def weigh(self, sets: Ints, weight: Floats) -> Floats:
         """Each set's sum of the `weight` of its entries' classes."""
-        which, row = self.rows(sets)
+        which, row = runs_of(self.offsets, sets)
         return group_sum(which, weight.take(self.entry_class[row]) * self.count[row], len(sets))
 
-    def by_class(self, group: Ints, sets: Ints, part: Floats, shape: tuple[int, int]) -> Floats:
+    def by_class(self, group: Ints, sets: Ints, part: Floats, shape: tuple[int, ...]) -> Floats:
         """(groups, classes) counts, where each group has these parts of these sets."""
-        which, row = self.rows(sets)
+        which, row = runs_of(self.offsets, sets)
         cell = group[which] * shape[1] + self.entry_class[row]
         return group_sum(cell, part[which] * self.count[row], shape[0] * shape[1]).reshape(shape)
 
 
 @dataclass(frozen=True)
-class Cells:
-    sites: Sites
-    space: Floats  # the middle of each cell's entries
-    counts: Counts
-
-
-@dataclass(frozen=True)
 class Density:
-    levels: tuple[Cells, ...]
+    """The cells of all levels, the finest first."""
+
+    offsets: Ints  # of each level's
+    sites: Sites  # with a layer for each level
+    space: Floats  # (3, cells): the middle of each one's entries
+    counts: Counts
 
     @classmethod
     def of(cls, space: Floats, entry_class: Ints, keep: Keep = in_memory) -> "Density":
         size: Floats = np.ones(len(space), np.float32)
-        counts = Counts(np.arange(len(space) + 1), entry_class.astype(np.uint16), size)
-        levels = [keep(Cells(Sites.of(space, 2.0), space.astype(np.float32), counts))]
+        counts = [Counts(np.arange(len(space) + 1), entry_class.astype(np.uint16), size)]
+        sites, middles = [Sites.of(space, 2.0)], [space.T.astype("f")]
         for level in range(1, LEVELS):
             keys, cell = number(cell_keys(space, 2.0**level))
             sums = group_sum_rows(cell, space * size[:, None], len(keys))
-            size = group_sum(cell, size, len(keys))
-            space, owner = sums / size[:, None], np.repeat(cell, np.diff(counts.offsets))
-            counts = Counts.of(owner, counts.entry_class, counts.count, len(keys))
-            sites = Sites.of(space, 2.0 ** (level + 1))
-            levels.append(keep(Cells(sites, space.astype("f"), counts)))
-        return cls(tuple(levels))
+            size, finer = group_sum(cell, size, len(keys)), counts[-1]
+            space, owner = sums / size[:, None], np.repeat(cell, np.diff(finer.offsets))
+            counts.append(Counts.of(owner, finer.entry_class, finer.count, len(keys)))
+            sites.append(Sites.of(space, 2.0 ** (level + 1)))
+            middles.append(space.T.astype("f"))
+        offsets = np.cumsum([0, *(len(each.row) for each in sites)])
+        for each, first in zip(sites, offsets, strict=False):
+            each.row[:] += first
+        layers = keep(Sites.of_layers(sites))
+        del sites
+        return cls(offsets, layers, keep(np.hstack(middles)), keep(Counts.joined(counts)))
 
     @property
     def land_km2(self) -> float:
         """Roughly, of the land that has entries."""
-        return len(self.levels[AREA_LEVEL].space) * 4.0**AREA_LEVEL / 1.5
+        return float(np.diff(self.offsets)[AREA_LEVEL] * 4.0**AREA_LEVEL / 1.5)
+
+    def coarse(self, most: int) -> tuple[Floats, Floats]:
+        """The middles and the entries of the finest cells that are so few, or else the coarsest."""
+        level = np.argmax(np.append(np.diff(self.offsets)[:-1] <= most, True))
+        cells = np.arange(*self.offsets[level : level + 2])
+        return self.space[:, cells].T.astype(float), self.counts.weigh(cells, np.ones(1 << 16))
 
     def total(self, weight: Floats, centres: Floats, scales_km: Floats) -> Floats:
         """Z = Σ weight · f over all entries, for (groups, bells) centres and scales.
@@ -96,20 +110,19 @@ class Density:
         total = np.zeros(scales_km.shape)
         if not total.size:
             return total
-        middle = centres.mean(axis=1)
-        for cells, groups, group, cell in self._near(middle, np.exp(np.log(scales_km).mean(1))):
-            touched, position = number(cell)
-            mass = cells.counts.weigh(touched, weight).astype(np.float32)[position]
-            offset = cells.space.take(cell, 0) - middle[groups].astype(np.float32).take(group, 0)
-            own = (centres[groups] - middle[groups, None]).astype(np.float32)
+        middle, usual_km = centres.mean(axis=1), np.exp(np.log(scales_km).mean(axis=1))
+        axes, per_km2 = centres.transpose(2, 1, 0).astype("f"), (scales_km.T**-2).astype("f")
+        for rows, group, cell in self._near(middle, usual_km):
+            counts = np.bincount(group, minlength=len(usual_km[rows]))
             squared = sum(
-                np.square(own[..., i].take(group, 0) - offset[:, i, None]) for i in range(3)
+                np.square(own[:, rows].repeat(counts, 1) - theirs.take(cell))
+                for own, theirs in zip(axes, self.space, strict=True)
             )
-            bell = _of_squares(
-                squared * (scales_km[groups] ** -2).astype(np.float32).take(group, 0)
-            )
-            firsts = np.flatnonzero(np.diff(group, prepend=-1))
-            total[groups[group[firsts]]] = np.add.reduceat(bell * mass[:, None], firsts)
+            bell = _of_squares(squared * per_km2[:, rows].repeat(counts, 1))
+            touched, position = number(cell)
+            bell *= self.counts.weigh(touched, weight).astype("f")[position]
+            firsts = (counts.cumsum() - counts)[counts > 0]
+            total[rows][counts > 0] = np.add.reduceat(bell, firsts, axis=1).T
         return total
 
     def at(self, weight: Floats, centres: Floats, scales_km: Floats) -> Floats:
@@ -119,20 +132,16 @@ class Density:
     def by_class(self, centres: Floats, scales_km: Floats, classes: int) -> Floats:
         """(bells, classes): Σ f over each class's entries."""
         found = np.zeros((len(centres), classes))
-        for cells, groups, group, cell in self._near(centres, scales_km):
-            bell = groups[group]
-            nearness = closeness(
-                apart_km(cells.space.take(cell, 0), centres.take(bell, 0)) / scales_km[bell]
-            )
-            found[groups] = cells.counts.by_class(group, cell, nearness, (len(groups), classes))
+        for rows, group, cell in self._near(centres, scales_km):
+            km = apart_km(self.space[:, cell].T, centres[rows].take(group, 0))
+            nearness = closeness(km / scales_km[rows][group])
+            found[rows] = self.counts.by_class(group, cell, nearness, found[rows].shape)
         return found
 
-    def _near(self, centres: Floats, scales_km: Floats) -> Iterator[tuple[Cells, Ints, Ints, Ints]]:
+    def _near(self, centres: Floats, scales_km: Floats) -> Iterator[tuple[slice, Ints, Ints]]:
         """In batches: some of the bells, and (position among them, cell) pairs."""
         level = np.floor(np.log2(scales_km) + 0.5).clip(0, LEVELS - 1).astype(int)
-        for chosen in np.unique(level).tolist():
-            cells, bells = self.levels[chosen], np.flatnonzero(level == chosen)
-            for groups in np.array_split(bells, -(-len(bells) // BATCH_GROUPS)):
-                group, cell = cells.sites.around(centres[groups], SUMMED_SCALES * scales_km[groups])
-                if len(cell):
-                    yield cells, groups, group, cell
+        for start in range(0, len(level), BATCH_GROUPS):
+            rows = slice(start, start + BATCH_GROUPS)
+            reach_km = SUMMED_SCALES * scales_km[rows]
+            yield rows, *self.sites.around(centres[rows], reach_km, level[rows])

@@ -51,7 +51,7 @@ class Prepared:
     classes: Classes
     areas: Areas
     density: Density  # of the entries that are no areas
-    tiers: tuple[Sites, ...]  # all entries, and then ever fewer of the best-known
+    sites: Sites  # a layer of all entries, and then of ever fewer of the best-known
     names: Names
     parquet: NDArray[np.uint8]  # of `entries`, once saved
 
@@ -93,7 +93,7 @@ class Prepared:
 
     def entries_at(self, space: Floats) -> Ints:
         """The nearest settlement that lies in an area, or -1 if none is near."""
-        point, entry = self.tiers[0].around(space, np.full(len(space), NEAREST_KM))
+        point, entry = self.sites.around(space, NEAREST_KM)
         held = (self.within.area[entry] >= 0) & (self.within.rank[entry] == ENTRY)
         point, entry = point[held], entry[held]
         nearest = group_argmax(point, -apart_km(space[point], self.space(entry)), len(space))
@@ -206,7 +206,7 @@ def _prepare(entries: pl.DataFrame, keep: Keep) -> Prepared:
         geography, names = run_all(lambda job: job(), jobs)
     else:
         geography, names = jobs.pop(0)(), jobs.pop(0)()
-    areas, within, density, tiers, place = geography
+    areas, within, density, sites, place = geography
     return Prepared(
         **texts,
         id_keys=id_keys,
@@ -220,7 +220,7 @@ def _prepare(entries: pl.DataFrame, keep: Keep) -> Prepared:
         classes=classes,
         areas=areas,
         density=density,
-        tiers=tiers,
+        sites=sites,
         names=names,
         parquet=np.empty(0, np.uint8),
     )
@@ -239,7 +239,7 @@ def _geography(
     rank: Ints,
     fame: Floats,
     keep: Keep,
-) -> tuple[Areas, Membership, Density, tuple[Sites, ...], Ints]:
+) -> tuple[Areas, Membership, Density, Sites, Ints]:
     areas, within = keep(find_areas(entries, space, entry_class, rank))
     plain = within.rank == ENTRY
     density = Density.of(space[plain], entry_class[plain], keep)
@@ -247,11 +247,11 @@ def _geography(
     return areas, within, density, keep(_tiers(space, fame)), place
 
 
-def _tiers(space: Floats, fame: Floats) -> tuple[Sites, ...]:
+def _tiers(space: Floats, fame: Floats) -> Sites:
     # Of equals, a scattered choice: ids often run by region.
     scatter = np.arange(len(fame)) * 0.6180339887 % 1
     order, tiers = np.argsort(-fame * (1 + scatter / 100), kind="stable"), [Sites.of(space, 8.0)]
     while len(order) > TIER_RATIO * SMALLEST_TIER:
         order = order[: len(order) // TIER_RATIO]
-        tiers.append(Sites.of(space, 2 * tiers[-1].band_km, order))
-    return tuple(tiers)
+        tiers.append(Sites.of(space, 8.0 * 2 ** len(tiers), order))
+    return Sites.of_layers(tiers)

@@ -34,7 +34,7 @@ def find_places(name: Ints, space: Floats, size: Floats, is_area: Bools, density
     place[asks[order]] = joins[order]
     place = place[place][place]
     # Of a place's points, the one amid other entries is the settlement.
-    every = np.ones(density.levels[-1].counts.entry_class.max(initial=0) + 1)
+    every = np.ones(density.counts.entry_class.max(initial=0) + 1)
     around = density.at(every, space[member], np.full(len(member), AMID_KM))
     group = np.unique(place[member], return_inverse=True)[1]
     place[member] = member[group_argmax(group, around, len(member))[group]]

@@ -26,8 +26,9 @@ from hiski_linker.linking.schedule import ANSWER, SCHEDULE, Stage
 from hiski_linker.linking.state import State, Task
 from hiski_linker.linking.tree.arrays import FREE, Tree
 from hiski_linker.linking.weighing import Weighed, weigh
+from hiski_linker.parallel import one_blas_thread
 from hiski_linker.progress import Progress, silent
-from hiski_linker.solver.arrays import group_sum
+from hiski_linker.solver.arrays import group_sum, marked
 
 RECORDED_CHILDREN = 2  # a recorded point says as much of a centre as this many children
 
@@ -41,6 +42,7 @@ class Outcome:
     solved: Solved
 
 
+@one_blas_thread()
 def fit(task: Task, tree: Tree, model: Model, progress: Progress = silent) -> Outcome:
     prominence, lost = Prominence.of(task.gazetteer, model), np.full(len(tree), pool.USUALLY_LOST)
     state = State(
@@ -82,7 +84,10 @@ def _is_needed(stage: Stage, state: State) -> bool:
     """The beliefs have no say in this, or a decision could change how far others are solved."""
     if stage is SCHEDULE[0] or state.task.learns:
         return True
-    return not stage.only_to_learn and bool(state.pool.is_sought.any())
+    if stage.only_to_learn or not state.pool.is_sought.any():
+        return False
+    # A path on its own has no positions to follow, and no other places to hear.
+    return bool(stage.search or not state.task.alone or state.tree.may_have_position.any())
 
 
 def _with_seeds(state: State, weighed: Weighed) -> Modes:
@@ -90,9 +95,9 @@ def _with_seeds(state: State, weighed: Weighed) -> Modes:
     wanted = np.full(len(tree), bool(seeds))
     if seeds == "parishes":  # a wider place's children are not placed yet, or may prove it an area
         wanted &= tree.level != FREE
-        wanted &= group_sum(tree.parent + 1, tree.may_have_position, len(tree) + 1)[1:] == 0
+        wanted &= tree.over_children(tree.may_have_position) == 0
     if seeds == "untried":
-        wanted = ~np.isin(np.arange(len(tree)), state.modes.node)
+        wanted = ~marked(state.modes.node, len(tree))
     if seeds == "doubtful":
         wanted = ~state.is_placed[:-1]
     # A part of a cell that names an area with members needs no position of its own.
@@ -106,7 +111,7 @@ def _with_seeds(state: State, weighed: Weighed) -> Modes:
 
 def _believing(state: State, weighed: Weighed, modes: Modes, solved: Solved) -> State:
     tree, candidates, evidence = state.tree, weighed.candidates, weighed.evidence
-    members = group_sum(tree.parent + 1, weighed.share, len(tree) + 1)[1:] + weighed.own_share
+    members = tree.over_children(weighed.share) + weighed.own_share
     members += RECORDED_CHILDREN * weighed.given.is_covered
     prior = positions.shape_priors(tree, state.model)
     modes = positions.follow(modes, solved.samples, solved.sample_belief, prior, members)

@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from hiski_linker.errors import InputError
@@ -12,14 +13,17 @@ from hiski_linker.linking.answers import rank
 from hiski_linker.linking.answers.calibrate import read_findings
 from hiski_linker.linking.answers.rows import geo_of_places, with_borrowed_answers, with_same_places
 from hiski_linker.linking.answers.status import answer
+from hiski_linker.linking.candidates.spelling import Matcher
+from hiski_linker.linking.fit import Outcome, fit
 from hiski_linker.linking.geography.ties import labelled, says_nothing, ties_between_nodes
 from hiski_linker.linking.geography.within import Within
-from hiski_linker.linking.job import Job, learnt
-from hiski_linker.linking.model import Model, from_json
+from hiski_linker.linking.model import Model, from_json, to_json
+from hiski_linker.linking.reading.whole_names import WholeNames
+from hiski_linker.linking.state import Task
 from hiski_linker.linking.tables import NODES, Linkage, Settings
-from hiski_linker.linking.tree.arrays import tree_rows
 from hiski_linker.linking.tree.decisions import match_decisions
 from hiski_linker.linking.tree.following import solve_heeding
+from hiski_linker.linking.tree.grow import Unread, grow_tree
 from hiski_linker.linking.tree.neighbours import add_neighbours
 from hiski_linker.linking.tree.nodes import build_nodes
 from hiski_linker.linking.tree.visits import (
@@ -30,9 +34,11 @@ from hiski_linker.linking.tree.visits import (
     with_visits_apart,
 )
 from hiski_linker.linking.update.snapshots import snapshots
+from hiski_linker.names.changes import commonest_changes
 from hiski_linker.progress import Progress, silent
 
 MOST_VILLAGES = 50_000  # of a parish: more can only come from a wrong column
+SHOWN_BELIEF = 0.9  # links this sure illustrate the spellings learnt
 
 
 def link_places(
@@ -45,10 +51,50 @@ def link_places(
     neighbours: pl.DataFrame | None = None,
     decisions: pl.DataFrame | None = None,
     model: dict[str, Any] | None = None,
+    keeps_state: bool = False,
     progress: Progress = silent,
 ) -> tuple[pl.DataFrame, Linkage]:
-    """The GEO columns and `node_id` for each row of `places`, and all that was found."""
-    run = partial(_link, gazetteer, settings, ties, listed, neighbours, model, progress)
+    """The GEO columns and `node_id` for each row of `places`, and all that was found.
+
+    A run that `keeps_state` can be solved again in part.
+    """
+    known = WholeNames(gazetteer)
+
+    def run(places: pl.DataFrame, decisions: pl.DataFrame | None) -> tuple[pl.DataFrame, Linkage]:
+        progress("Searching the gazetteer", 0, 0)
+        nodes, ends = build_nodes(places, listed, known)
+        _check_sizes(nodes, settings.method)
+        decided = match_decisions(decisions, nodes, gazetteer)
+        joined = with_same_places(nodes, decided)
+        rows, pairs, unknown = add_neighbours(
+            Unread.of(joined, known), joined, neighbours, listed, gazetteer
+        )
+        tree, names = grow_tree(rows, known)
+        tied = ties_between_nodes(ties, places, pl.Series(tree.stands_for).gather(ends))
+        learnt, state = dict[str, Any](), pl.Series("state", [None] * len(nodes), pl.Binary)
+        if settings.method == "joint":
+            task = Task(
+                *(gazetteer, Matcher(names, len(tree), gazetteer), decided, settings.max_edits),
+                ties=labelled(tied),
+                neighbours=pairs,
+                # One place could teach only what its link says of itself, true or false.
+                learns=not model and not tree.is_one_path,
+                alone=tree.is_one_path,
+                within=Within.of(gazetteer, settings.within).entry,
+            )
+            outcome = fit(task, tree, from_json(model) if model else Model(), progress)
+            found, learnt = read_findings(outcome), model or _saved_model(outcome)
+            state = snapshots(outcome, len(nodes)) if keeps_state else state
+            del task, outcome  # their alignments are most of a large run's memory
+        else:
+            found = baselines.link_by_clique(tree, names, gazetteer, decided, settings)
+        answers = answer(found, gazetteer, decided, settings.threshold)
+        candidates = partial(rank.candidate_table, found, answers, gazetteer, len(nodes))
+        answers = with_borrowed_answers(answers, found.tree, joined["same_as"], decided)
+        nodes = nodes.hstack([*answers, state])[list(NODES)]
+        linkage = Linkage(nodes, candidates, learnt, settings, tied, unknown)
+        return geo_of_places(nodes, ends, places), linkage
+
     visits = visits_to_part(places)
     if visits.max() and settings.method == "joint":
         if (visits > 0).sum() > MOST_APART:  # first see whether the order says anything at all
@@ -64,61 +110,32 @@ def link_places(
             )
     if decisions is None or decisions.is_empty():
         return run(places, None)
-    nodes, _ = build_nodes(places, listed, gazetteer)
+    nodes, _ = build_nodes(places, listed, known)
     return solve_heeding(decisions, nodes, gazetteer, partial(run, places))
 
 
-def _link(
-    gazetteer: Prepared,
-    settings: Settings,
-    ties: pl.DataFrame | None,
-    listed: pl.DataFrame | None,
-    neighbours: pl.DataFrame | None,
-    model: dict[str, Any] | None,
-    progress: Progress,
-    places: pl.DataFrame,
-    decisions: pl.DataFrame | None,
-) -> tuple[pl.DataFrame, Linkage]:
-    progress("Searching the gazetteer", 0, 0)
-    nodes, ends = build_nodes(places, listed, gazetteer)
-    decided = match_decisions(decisions, nodes, gazetteer)
-    joined = with_same_places(nodes, decided)
-    rows, pairs, unknown = add_neighbours(
-        tree_rows(joined, gazetteer), joined, neighbours, listed, gazetteer
+def _saved_model(outcome: Outcome) -> dict[str, Any]:
+    """With the commonest spellings, for people to read."""
+    evidence, matcher = outcome.weighed.evidence, outcome.state.task.matcher
+    sure = evidence.strongest[(outcome.solved.candidate > SHOWN_BELIEF) & (evidence.strongest >= 0)]
+    matches, pairs = evidence.matches.take(sure), matcher.pairs
+    pair = np.unique(matches.pair[~matcher.written.forms.is_kind(matches.written, "translated")])
+    pair = pair[~pairs.same[pair] & ~np.isin(pair, list(matcher.abbreviations))]
+    texts = (
+        matcher.modern.texts.gather(pairs.modern[pair]),
+        matcher.written.texts[pairs.written[pair]],
     )
-    job = Job.of(rows, gazetteer, from_json(model) if model else Model())
-    tied = ties_between_nodes(ties, places, pl.Series(job.tree.stands_for).gather(ends))
-    if settings.method == "joint":
-        _check_sizes(nodes, MOST_VILLAGES, "Check the parish column.")
-        given = {
-            "ties": labelled(tied),
-            "neighbours": pairs,
-            # One place could teach only what its link says of itself, true or false.
-            "learns": not model and (~job.tree.holds).sum() > 1,
-        }
-        given["within"] = Within.of(gazetteer, settings.within).entry
-        outcome = job.fit(job.task(gazetteer, decided, settings.max_edits, **given), progress)
-        found, model = read_findings(outcome), model or learnt(outcome)
-        state = snapshots(outcome, len(nodes))
-        del outcome  # its alignments are most of a large run's memory
-    else:
-        _check_sizes(nodes, baselines.MOST_VILLAGES, "Use --method joint.")
-        model, state = {}, pl.Series("state", [None] * len(nodes))
-        found = baselines.link_by_clique(job.tree, job.names, gazetteer, decided, settings)
-    answers = answer(found, gazetteer, decided, settings.threshold)
-    candidates = partial(rank.candidate_table, found, answers, gazetteer, len(nodes))
-    answers = with_borrowed_answers(answers, found.tree, joined, decided)
-    nodes = nodes.hstack(answers).with_columns(state).select(*NODES).cast(pl.Schema(NODES))
-    linkage = Linkage(nodes, candidates, model, settings, tied, unknown)
-    return geo_of_places(nodes, ends, places), linkage
+    return to_json(outcome.state.model, commonest_changes(*texts) if len(pair) else [])
 
 
-def _check_sizes(nodes: pl.DataFrame, limit: int, remedy: str) -> None:
-    sizes = nodes.group_by(node_id="parent_id").len().filter(pl.col("len") > limit)
-    large = nodes.join(sizes, "node_id").sort("node_id")
-    if limit == MOST_VILLAGES:
-        large = large.filter(level="parish")
-    for name, count in large.select("name", "len").head(1).rows():
-        raise InputError(
-            f"The parish {name!r} has {count:,} villages, and the limit is {limit:,}. {remedy}"
-        )
+def _check_sizes(nodes: pl.DataFrame, method: str) -> None:
+    limit, remedy = MOST_VILLAGES, "Check the parish column."
+    if method != "joint":
+        limit, remedy = baselines.MOST_VILLAGES, "Use --method joint."
+    sizes = np.bincount(nodes["parent_id"].drop_nulls().to_numpy())
+    for node in np.flatnonzero(sizes > limit).tolist():
+        if method != "joint" or nodes["level"][node] == "parish":
+            raise InputError(
+                f"The parish {nodes['name'][node]!r} has {sizes[node]:,} villages, and the limit "
+                f"is {limit:,}. {remedy}"
+            )

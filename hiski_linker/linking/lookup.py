@@ -1,39 +1,36 @@
 """Answer queries that must not influence one another, with nothing learnt from them."""
 
-from typing import Any
-
+import numpy as np
 import polars as pl
 
 from hiski_linker.gazetteer.prepared import Prepared
 from hiski_linker.linking.answers import rank
 from hiski_linker.linking.answers.calibrate import read_findings
 from hiski_linker.linking.answers.status import answer
-from hiski_linker.linking.job import Job
-from hiski_linker.linking.model import Model, from_json
+from hiski_linker.linking.candidates.spelling import Matcher
+from hiski_linker.linking.fit import fit
+from hiski_linker.linking.model import Model
+from hiski_linker.linking.reading.whole_names import WholeNames
+from hiski_linker.linking.state import Task
 from hiski_linker.linking.tables import SURE, Settings
-from hiski_linker.linking.tree.arrays import FREE, ROW
 from hiski_linker.linking.tree.decisions import NOTHING_DECIDED
+from hiski_linker.linking.tree.grow import Unread, grow_tree
 
 
-def look_up(
-    queries: list[list[str]], gazetteer: Prepared, model: dict[str, Any] | None
-) -> pl.DataFrame:
+def look_up(queries: list[list[str]], gazetteer: Prepared, model: Model) -> pl.DataFrame:
     """CANDIDATES for each path of names, finest first, with its position as `node_id`.
 
     The entry that would be linked comes first, with its place's probability, and may be `sure`.
     """
-    names: list[tuple[str | None, int | None]] = [
-        (path[0] if path else None, None) for path in queries
-    ]
+    names, parent = [path[0] if path else None for path in queries], [-1] * len(queries)
     for child, path in enumerate(queries):
         for name in path[1:]:
-            names[child], child = (names[child][0], len(names)), len(names)
-            names.append((name, None))
-    rows = pl.DataFrame(names, {"name": pl.String, "parent": pl.Int64}, orient="row")
-    rows = rows.with_columns(level=FREE, is_fixed=False, is_open=False)
-    rows = pl.concat([pl.DataFrame(schema=ROW), rows], how="diagonal_relaxed")
-    job = Job.of(rows, gazetteer, from_json(model) if model else Model())
-    found = read_findings(job.fit(job.task(gazetteer, NOTHING_DECIDED, None, alone=True)))
+            parent[child], child = len(names), len(names)
+            names.append(name)
+            parent.append(-1)
+    tree, sought = grow_tree(Unread.named(names, np.array(parent)), WholeNames(gazetteer))
+    task = Task(gazetteer, Matcher(sought, len(tree), gazetteer), alone=True)
+    found = read_findings(fit(task, tree, model))
     answers = answer(found, gazetteer, NOTHING_DECIDED, Settings.threshold)
     chosen = answers.select("geo_id", "geo_probability", node_id=pl.int_range(pl.len()))
     is_chosen = pl.col("id").eq_missing(pl.col("geo_id"))

@@ -9,13 +9,20 @@ from hiski_linker.gazetteer.prepared import Prepared
 from hiski_linker.linking.candidates.entries import Links
 from hiski_linker.linking.candidates.spelling import Commonness, Matcher, Matches
 from hiski_linker.linking.candidates.written import Written
-from hiski_linker.linking.geography.placements import NOWHERE, Placements, Spread, spread_of
+from hiski_linker.linking.geography.placements import (
+    NO_PLACEMENTS,
+    NOWHERE,
+    Placements,
+    Spread,
+    spread_of,
+)
 from hiski_linker.linking.geography.positions import Modes
 from hiski_linker.linking.geography.prominence import Prominence
 from hiski_linker.linking.model import Model
 from hiski_linker.linking.schedule import Stage
 from hiski_linker.linking.tree.arrays import Tree
-from hiski_linker.linking.tree.decisions import Decided
+from hiski_linker.linking.tree.decisions import NOTHING_DECIDED, Decided
+from hiski_linker.linking.tree.neighbours import NO_NEIGHBOURS
 from hiski_linker.names.background import Background
 from hiski_linker.solver.arrays import Bools, Floats, Ints, Rows, group_max
 from hiski_linker.solver.numbering import sum_alike
@@ -54,15 +61,15 @@ NO_OTHERS = Others(np.empty((0, 3)), _NONE, np.empty(0), _NONE, _NONE, _NEITHER,
 class Task:
     gazetteer: Prepared
     matcher: Matcher
-    decided: Decided
-    ties: Ties
-    neighbours: Ints  # (pairs, 2) parishes that border each other
-    max_edits: int | None
-    learns: bool
-    fixed: Placements  # of the tree's fixed nodes
+    decided: Decided = NOTHING_DECIDED
+    max_edits: int | None = None
+    ties: Ties = NO_TIES
+    neighbours: Ints = field(default_factory=lambda: NO_NEIGHBOURS)  # (pairs, 2) of parishes
+    learns: bool = False
+    fixed: Placements = NO_PLACEMENTS  # of the tree's fixed nodes
     others: Others = NO_OTHERS
     log_novel: Floats | None = None  # see `Scores`, if a run has settled it
-    alone: bool = False  # each root is a file of its own
+    alone: bool = False  # each path is a file of its own
     within: Ints = field(default_factory=_NONE.copy)  # see `within.Within`
 
 

@@ -15,7 +15,15 @@ from hiski_linker.linking.geography.given import Given
 from hiski_linker.linking.geography.prominence import AS_FARM, FAR, NEAR, renown
 from hiski_linker.linking.state import State
 from hiski_linker.linking.tree.arrays import FARM
-from hiski_linker.solver.arrays import Bools, Floats, Ints, group_argmax, group_max, group_sum
+from hiski_linker.solver.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    group_argmax,
+    group_max,
+    group_sum,
+    marked,
+)
 from hiski_linker.solver.geometry import to_space
 from hiski_linker.solver.numbering import number, sum_alike
 
@@ -90,7 +98,7 @@ def _evidence(state: State, scores: Scores, live: Matches) -> tuple[Evidence, Bo
     # An area's name in thirty languages is still one name.
     counted = np.where(rank > ENTRY, group_max(candidate, parts, len(keys)).clip(NO_ODDS) / odds, 1)
     parts, odds = parts * counted[candidate], odds * counted
-    is_pinned = np.isin(np.arange(len(keys)), pin)
+    is_pinned = marked(pin, len(keys))
     if state.stage.is_early or state.stage.search:  # else they have been solved with
         kept = have_a_chance(state, candidates, odds) | np.isin(node, state.task.decided.nodes)
         candidates, odds, is_pinned, rows = (

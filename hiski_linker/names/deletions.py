@@ -12,7 +12,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from hiski_linker.names.letters import Letters
-from hiski_linker.names.search import PREFIX, batches, deletions
+from hiski_linker.names.search import PREFIX, hashed, position_keys
 from hiski_linker.names.texts import Texts, slices
 from hiski_linker.solver.arrays import Bools, Ints, expand
 
@@ -46,10 +46,10 @@ class DeletionIndex:
 
 
 def _keys(names: pl.Series, numbers: Ints, most_deleted: int) -> NDArray[np.uint64]:
-    keys = [np.empty(0, np.uint64)]
-    if len(names):
-        letters = Letters.of(names)
-        for owners in batches(letters, most_deleted):
-            hashes = deletions(letters, owners, most_deleted)[1].astype(np.uint64)
-            keys.append((hashes << np.uint64(32) | numbers[owners].astype(np.uint64)).ravel())
-    return np.concatenate(keys)
+    letters = Letters.of(names)
+    grid = letters.grid(np.arange(len(names)), PREFIX)
+    # Past a name's end there is nothing to delete.
+    deleted = position_keys(PREFIX, most_deleted) == 0
+    is_inside = (deleted * np.arange(1, PREFIX + 1)).max(axis=1)[:, None] <= letters.lengths
+    keys = hashed(grid, most_deleted).astype(np.uint64) << np.uint64(32)
+    return (keys | numbers.astype(np.uint64))[is_inside]

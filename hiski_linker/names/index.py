@@ -1,15 +1,16 @@
 """Many names with their forms, as arrays."""
 
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 import polars as pl
 
 from hiski_linker.names.forms import KINDS, forms
 from hiski_linker.names.normalise import sound_key
-from hiski_linker.names.texts import Keep, Texts, in_batches, in_memory, slices
+from hiski_linker.names.texts import Keep, Texts, in_batches, slices
 from hiski_linker.names.vocabulary import contrasts
-from hiski_linker.solver.arrays import Bools, Ints, expand, offsets_of
+from hiski_linker.solver.arrays import Bools, Ints, offsets_of, runs_of
 
 ALL = slice(None)
 SHORTENED = ("first", "last", "ending")
@@ -35,9 +36,9 @@ class Forms:
 
     def of_owners(self, owners: Ints) -> tuple[Ints, Ints]:
         """All forms of these owners: the position in `owners` of each, and its row."""
-        return expand(self.offsets[owners], self.offsets[owners + 1] - self.offsets[owners])
+        return runs_of(self.offsets, owners)
 
-    def widened(self, keep: Keep = in_memory) -> "Forms":
+    def widened(self, keep: Keep) -> "Forms":
         """With numbers of 64 bits, which can be packed in pairs."""
         numbers = ("owner", "name", "affix", "text")
         return replace(self, **{n: keep(getattr(self, n).astype(np.int64)) for n in numbers})
@@ -46,7 +47,12 @@ class Forms:
 def index_forms(names: pl.DataFrame, owners: int, written: bool) -> tuple[Forms, pl.Series]:
     """The forms of `names` (owner, words, most_dropped), and the words of each."""
     table = _sorted_forms(names.with_row_index("name"), written)
-    return _joined([_Batch.of(table)], owners, in_memory).widened(), table["words"]
+    (affixes, affix), (texts, text) = distinct(table["affix"]), distinct(table["text"])
+    owner, name = (table[column].to_numpy().astype(np.int64) for column in ("owner", "name"))
+    return Forms(
+        *(owner, name, table["kind"].to_numpy(), affix, text, table["contrast"].to_numpy()),
+        *(Texts.of(affixes), Texts.of(texts), _sound_keys(texts), offsets_of(owner, owners)),
+    ), table["words"]
 
 
 def index_many_forms(names: pl.DataFrame, owners: int, keep: Keep) -> Forms:
@@ -102,11 +108,7 @@ def _joined(batches: list[_Batch], owners: int, keep: Keep) -> Forms:
     affixes, affix = _renumbered(batches, "affix")
     affixes = keep(affixes)
     texts, text = _renumbered(batches, "text")
-
-    def sound_keys(rows: slice) -> Texts:
-        return Texts.of(pl.select(sound_key(pl.lit(texts.part(rows)))).to_series())
-
-    keys = keep(Texts.joined(in_batches(sound_keys, len(texts))))
+    keys = keep(Texts.joined(in_batches(lambda rows: _sound_keys(texts.part(rows)), len(texts))))
     owner, name, kind, contrast = (
         np.concatenate([batch.rows.drop_in_place(column).to_numpy() for batch in batches])
         for column in ("owner", "name", "kind", "contrast")
@@ -115,6 +117,10 @@ def _joined(batches: list[_Batch], owners: int, keep: Keep) -> Forms:
         *(owner, name, keep(kind), affix, text, keep(contrast)),
         *(affixes, keep(texts), keys, keep(offsets_of(owner, owners))),
     )
+
+
+def _sound_keys(texts: pl.Series) -> Texts:
+    return Texts.of(pl.select(sound_key(pl.lit(texts))).to_series())
 
 
 def _renumbered(batches: list[_Batch], column: str) -> tuple[Texts, Ints]:
@@ -129,6 +135,7 @@ def _renumbered(batches: list[_Batch], column: str) -> tuple[Texts, Ints]:
     return texts, np.concatenate(found)
 
 
+@cache
 def _kinds_among(kinds: tuple[str, ...]) -> Bools:
     return np.array([kind in kinds for kind in KINDS])
 

@@ -37,19 +37,23 @@ def unspaced(name_words: pl.Expr) -> pl.Expr:
 
 
 def unaccented(text: pl.Expr) -> pl.Expr:
-    plain = text.str.normalize("NFD").str.replace_all(r"[\u0300-\u036f]", "")
-    return plain.str.replace_many({"ø": "o", "ł": "l"})
+    return _less_marks(text).str.replace_many(_STROKED)
+
+
+def _less_marks(text: pl.Expr) -> pl.Expr:
+    return text.str.normalize("NFD").str.replace_all(r"[\u0300-\u036f]", "")
 
 
 def sound_key(text: pl.Expr) -> pl.Expr:
     """A rough key that old and new spellings tend to share, for finding candidates."""
     return (
-        unaccented(text)
-        .str.replace_many(_SOUNDS, leftmost=True)
+        _less_marks(text)
+        .str.replace_many(_SOUNDS | _STROKED, leftmost=True)
         .str.replace_many({letter * 2: letter for letter in "abefhiklmnoprstuv"})
     )
 
 
+_STROKED = {"ø": "o", "ł": "l"}
 _SOUNDS = {
     **{"sch": "s", "ck": "k", "ch": "k", "gh": "k", "dh": "t", "th": "t", "ph": "f", "qu": "kv"},
     **{"ffv": "v", "ffw": "v", "fv": "v", "fw": "v", "hv": "v", "hw": "v", "w": "v"},

@@ -6,6 +6,7 @@ beginnings. So we hash every such deletion, join on the hashes, and verify what 
 
 from functools import cache
 from itertools import combinations
+from random import Random
 
 import numpy as np
 import polars as pl
@@ -22,7 +23,8 @@ MAX_EDITS = 4  # beyond this most names are near most others
 PREFIX = 11  # letters hashed: bounds the deletions of a long name, yet tells most names apart
 BATCH_HASHES = 1 << 19  # fits the processor's cache
 BATCH_NAMES = 100  # times their length squared: short names have thousands of neighbours each
-_POSITION_KEYS = np.random.default_rng(0).integers(1 << 32, size=PREFIX, dtype=np.uint32) | 1
+# So small that their products with letters add up exactly as floats.
+_KEYS = Random(0).sample(range(1 << 28), PREFIX)
 
 
 def near_names(queries: pl.Series, names: pl.Series, max_edits: int) -> tuple[Ints, Ints, Ints]:
@@ -33,13 +35,13 @@ def near_names(queries: pl.Series, names: pl.Series, max_edits: int) -> tuple[In
         index = _QueryIndex(asked, max_edits)
 
         def search(owners: Ints) -> Ints:
-            query, column = index.join(*deletions(letters, owners, max_edits))
+            query, column = index.join(*_deletions(letters, owners, max_edits))
             edits = _edits(texts, query, names.gather(owners), column, max_edits)
             near = edits <= max_edits
             return np.stack([query[near] << 32 | owners[column[near]], edits[near]])
 
         shortest, longest = asked.lengths.min() - max_edits, asked.lengths.max() + max_edits
-        found += run_all(search, batches(letters, max_edits, shortest, longest))
+        found += run_all(search, _batches(letters, max_edits, shortest, longest))
     pairs, edits = np.concatenate(found, axis=1)
     order = np.argsort(pairs)
     return pairs[order] >> 32, pairs[order] & 0xFFFFFFFF, edits[order].astype(np.int8)
@@ -50,8 +52,8 @@ class _QueryIndex:
 
     def __init__(self, queries: Letters, max_edits: int) -> None:
         parts = []
-        for owners in batches(queries, max_edits):
-            patterns, grid = deletions(queries, owners, max_edits)
+        for owners in _batches(queries, max_edits):
+            patterns, grid = _deletions(queries, owners, max_edits)
             parts.append((grid.ravel(), np.tile(owners, len(grid)), patterns.repeat(len(owners))))
         hashes, owner, pattern = map(np.concatenate, zip(*parts, strict=True))
         order = np.argsort(hashes)
@@ -78,7 +80,9 @@ class _QueryIndex:
         return pairs >> 32, pairs & 0xFFFFFFFF
 
 
-def batches(names: Letters, max_edits: int, shortest: int = 0, longest: int = PREFIX) -> list[Ints]:
+def _batches(
+    names: Letters, max_edits: int, shortest: int = 0, longest: int = PREFIX
+) -> list[Ints]:
     """The names of these lengths, in groups that have equally many letters hashed."""
     lengths = np.minimum(names.lengths, PREFIX)
     found: list[Ints] = []
@@ -89,24 +93,25 @@ def batches(names: Letters, max_edits: int, shortest: int = 0, longest: int = PR
     return found
 
 
-def deletions(names: Letters, owners: Ints, max_edits: int) -> tuple[Ints, Ints]:
+def _deletions(names: Letters, owners: Ints, max_edits: int) -> tuple[Ints, Ints]:
     """One batch's deletion patterns, and its (patterns, names) hashes."""
     length = min(int(names.lengths[owners[0]]), PREFIX)
-    patterns = _patterns(length, max_edits)
-    row_of = {pattern: row for row, pattern in enumerate(patterns)}
-    letters = names.grid(owners, length) * np.uint32(0x9E3779B1)
-    letters ^= letters >> 15
-    # tails[d, i]: the hash of the letters from i on, once d before them are deleted.
-    tails = np.zeros((max_edits + 1, length + 1, len(owners)), np.uint32)
-    for deleted in range(max_edits + 1):
-        for i in range(length - 1, deleted - 1, -1):
-            tails[deleted, i] = tails[deleted, i + 1] + letters[i] * _POSITION_KEYS[i - deleted]
-    steps = tails[1:, 1:] - tails[:-1, :-1]
-    hashes = np.empty((len(patterns), len(owners)), np.uint32)
-    hashes[0] = tails[0, 0]
-    for row, pattern in enumerate(patterns[1:], 1):
-        np.add(hashes[row_of[pattern[:-1]]], steps[len(pattern) - 1, pattern[-1]], out=hashes[row])
-    return _first_pattern(max_edits)[length] + np.arange(len(patterns)), hashes
+    hashes = hashed(names.grid(owners, length), max_edits)
+    return _first_pattern(max_edits)[length] + np.arange(len(hashes)), hashes
+
+
+def hashed(letters: Ints, max_edits: int) -> Ints:
+    """(patterns, names) hashes of (positions, names) letters. A 0 past the end adds nothing."""
+    return (position_keys(len(letters), max_edits) @ letters).astype(np.int64).astype(np.uint32)
+
+
+@cache
+def position_keys(length: int, max_edits: int) -> Floats:
+    """(patterns, positions): a number for where each letter ends up, and 0 if it is deleted."""
+    keys = np.zeros((len(_patterns(length, max_edits)), length))
+    for row, pattern in zip(keys, _patterns(length, max_edits), strict=True):
+        row[[at for at in range(length) if at not in pattern]] = _KEYS[: length - len(pattern)]
+    return keys
 
 
 @cache

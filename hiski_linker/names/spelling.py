@@ -17,7 +17,7 @@ from hiski_linker.names.sounds import short_letters
 from hiski_linker.names.steps import StepModel, Steps
 from hiski_linker.names.texts import Texts
 from hiski_linker.parallel import run_all
-from hiski_linker.solver.arrays import Bools, Floats, Ints, expand, group_sum, offsets_of
+from hiski_linker.solver.arrays import Bools, Floats, Ints, group_sum, offsets_of, runs_of
 from hiski_linker.solver.numbering import number, sum_alike
 
 EXAMPLE_WEIGHT = 0.7  # of each example of a habit, against a link
@@ -71,7 +71,7 @@ class _Batch:
 
     def taken(self, chosen: Ints) -> tuple[Ints, Ints]:
         """The distinct steps of some of `pairs`, and the pair of each."""
-        which, row = expand(self.offsets[chosen], np.diff(self.offsets)[chosen])
+        which, row = runs_of(self.offsets, chosen)
         use = self.uses[row]
         first = (np.diff(which, prepend=-1) | np.diff(use, prepend=-1)) != 0
         return self.steps[use[first]], self.pairs[chosen[which[first]]]

@@ -50,12 +50,9 @@ class Texts:
 
     @classmethod
     def _of_few(cls, texts: pl.Series) -> "Texts":
-        texts = texts.fill_null("")
-        ends = np.cumsum(texts.str.len_bytes().to_numpy() + 1, dtype=int)
-        joined = texts.str.join(_END).cast(pl.Binary).item() + _END.encode() * (len(texts) > 0)
-        if joined.count(_END.encode()) > len(texts):
-            return cls._of_few(texts.str.replace_all(_END, "", literal=True))
-        return cls(np.frombuffer(joined, np.uint8), np.append(0, ends))
+        ended = pl.lit(texts).fill_null("").str.replace_all(_END, "", literal=True) + _END
+        utf8 = np.frombuffer(pl.select(ended.str.join("").cast(pl.Binary)).item(), np.uint8)
+        return cls(utf8, np.append(0, np.flatnonzero(utf8 == 0) + 1))
 
     @classmethod
     def joined(cls, parts: Iterable["Texts"]) -> "Texts":
@@ -79,8 +76,7 @@ class Texts:
     def gather_some(self, rows: Ints) -> pl.Series:
         """With null for a blank, and for the row -1."""
         has = (rows >= 0) & (self.offsets[rows + 1] - self.offsets[rows] > 1)
-        position = pl.Series(np.where(has, np.cumsum(has) - 1, has.sum()))
-        return self.gather(rows[has]).extend_constant(None, 1).gather(position)
+        return self.gather(rows * has).scatter(np.flatnonzero(~has), None)
 
     def part(self, rows: slice) -> pl.Series:
         return _split(self.utf8[self.offsets[rows.start] : self.offsets[rows.stop]])

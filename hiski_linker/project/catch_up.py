@@ -116,4 +116,5 @@ def _solver(db: sa.Connection, stored: StoredRun, stale: list[int]) -> Callable[
     if not stale:
         return lambda: (linkage.nodes.clear(), linkage.candidates)
     in_force = stored.in_force.select(*DECISIONS)
-    return partial(solve_again, linkage, stored.sources.gazetteer(db), in_force, stale)
+    gazetteer, model = stored.sources.gazetteer(db), stored.sources.model
+    return partial(solve_again, linkage, gazetteer, model, in_force, stale)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from threading import RLock
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import polars as pl
 import sqlalchemy as sa
@@ -18,16 +18,24 @@ from hiski_linker.store import comments, decisions, gazetteers, results, schema
 
 if TYPE_CHECKING:
     from hiski_linker.gazetteer.prepared import Prepared
+    from hiski_linker.linking.model import Model
 
 
 class Sources:
     """What only solving and searching need. Each part is read on first use."""
 
-    def __init__(self) -> None:
+    def __init__(self, model: dict[str, Any]) -> None:
+        self._model = model
         self._lock = RLock()  # a server's threads all ask at its start
         self._search: EntrySearch | None = None
         self._gazetteer: Prepared | None = None
         self._ties: pl.DataFrame | None = None
+
+    @cached_property
+    def model(self) -> "Model":
+        from hiski_linker.linking.model import Model, from_json
+
+        return from_json(self._model) if self._model else Model()
 
     def search(self, db: sa.Connection) -> EntrySearch:
         with self._lock:
@@ -75,7 +83,9 @@ class StoredRun:
         run, revision = results.load_run(db), decisions.revision(db)
         checksums = tuple(gazetteers.catalogue(db).drop_nulls("position")["sha256"])
         written, finder = comments.versions(db), Finder(nodes)
-        return cls(run, nodes, solved, history, revision, written, checksums, finder, Sources())
+        return cls(
+            run, nodes, solved, history, revision, written, checksums, finder, Sources(run.model)
+        )
 
     def refreshed(self, db: sa.Connection) -> "StoredRun":
         """The store as this transaction sees it."""

@@ -7,6 +7,7 @@ import polars as pl
 
 from hiski_linker.gazetteer.prepared import Prepared
 from hiski_linker.linking.lookup import look_up
+from hiski_linker.linking.model import Model
 from hiski_linker.project.naming import Row
 from hiski_linker.project.project import StoredProject
 from hiski_linker.project.search import EntrySearch
@@ -34,7 +35,7 @@ class GazetteerSource:
         return Entities(self._gazetteer)
 
     def candidates(self, paths: list[list[str]]) -> list[list[Row]]:
-        return _looked_up(paths, self._gazetteer, None)
+        return _looked_up(paths, self._gazetteer, Model())
 
     def search(self, text: str, limit: int) -> pl.DataFrame:
         return self._search.by_name(text, None, limit)
@@ -65,7 +66,7 @@ class StoreSource:
                 if len(nodes) == 1
             }
         rest = [number for number in range(len(paths)) if number not in answers]
-        found = _looked_up([paths[n] for n in rest], entities.gazetteer, stored.run.model or None)
+        found = _looked_up([paths[n] for n in rest], entities.gazetteer, stored.sources.model)
         for number, rows in zip(rest, found, strict=True):
             # The project knows several places by these names, so the names do not settle it.
             answers[number] = [{**row, "sure": False} for row in rows] if named[number] else rows
@@ -75,7 +76,7 @@ class StoreSource:
         return self._project.search(text, None, limit)
 
 
-def _looked_up(paths: list[list[str]], gazetteer: Prepared, model: Row | None) -> list[list[Row]]:
+def _looked_up(paths: list[list[str]], gazetteer: Prepared, model: Model) -> list[list[Row]]:
     found: list[list[Row]] = [[] for _ in paths]
     if paths:
         rows = look_up(paths, gazetteer, model).select(

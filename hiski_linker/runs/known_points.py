@@ -45,6 +45,9 @@ def link_with_known_points(
 ) -> Linked:
     places, is_decided = inputs.places, decisions is not None and decisions.height > 0
     has_point = places["lat"].is_not_null()
+    if not is_decided and not has_point.any():
+        geo, linkage = solve(places, None)
+        return Linked(geo.hstack([has_point.alias(OVERRULED)]), linkage, COPIES.to_frame(), [])
     in_tree, nothing = _in_trees(inputs) & has_point, has_point & False
     is_answer = is_copy = is_area = nothing
     notes = []

@@ -65,7 +65,7 @@ def _run(records: Source, gazetteer: Source, given: Options, *, of_parishes: boo
     decided = store.decisions() if store else None
     shared = shared_rows(inputs.files, inputs.places)
     ties = find_ties(inputs.files, inputs.places, shared, in_order=request.in_order)
-    linker = Linker(request, inputs, ties, model, decided)
+    linker = Linker(request, inputs, ties, model, decided, store is not None)
     with recalled.named_in_errors():
         linker.find_areas(gazetteers)
     chosen = with_downloads(gazetteers, linker, recalled.auto)

@@ -41,6 +41,7 @@ class Linker:
     ties: pl.DataFrame | None
     model: dict[str, Any] | None
     decisions: pl.DataFrame | None
+    is_stored: bool
     _within: tuple[str, ...] = ()  # the areas' ids
     _merged: Merged | None = None
     _last: Attempt | None = None
@@ -79,7 +80,9 @@ class Linker:
 
     def _settings(self, merged: Merged) -> Settings:
         ids = pl.Series(self._within, dtype=pl.String)
-        if (merged.prepared.rows_of_ids(ids) < 0).any():  # a download gave it another id
+        if (
+            len(ids) and (merged.prepared.rows_of_ids(ids) < 0).any()
+        ):  # a download gave it another id
             self._within = area_ids(self.request.settings.within, merged.prepared)
         return replace(self.request.settings, within=self._within)
 
@@ -92,6 +95,7 @@ class Linker:
             listed=self.inputs.listed,
             neighbours=self.inputs.neighbours,
             model=self.model,
+            keeps_state=self.is_stored,
             progress=self.request.progress,
         )
         linked = link_with_known_points(

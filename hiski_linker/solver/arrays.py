@@ -18,7 +18,7 @@ class Rows:
     """Arrays of equal length."""
 
     def take(self, chosen: Ints | Bools) -> Self:
-        rows = np.flatnonzero(chosen) if chosen.dtype == bool else chosen
+        rows = chosen.nonzero()[0] if chosen.dtype == bool else chosen
         return type(self)(
             *[getattr(self, name).take(rows, 0) for name in self.__dataclass_fields__]
         )
@@ -30,15 +30,31 @@ class Rows:
 
 def offsets_of(group: Ints, groups: int) -> Ints:
     """Where each group's run starts, and where the last ends."""
-    return np.concatenate([[0], np.cumsum(np.bincount(group, minlength=groups))])
+    counts = np.bincount(group, minlength=groups)
+    offsets = np.zeros(len(counts) + 1, np.int64)
+    counts.cumsum(out=offsets[1:])
+    return offsets
 
 
 def expand(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
     """For ranges laid end to end: the range that each position belongs to, and its value."""
-    owner = np.repeat(np.arange(len(counts)), counts)
-    values = (starts - np.cumsum(counts, dtype=np.int64) + counts).take(owner)
+    owner = np.arange(len(counts)).repeat(counts)
+    values = (starts - counts.cumsum(dtype=np.int64) + counts).take(owner)
     values += np.arange(len(owner))
     return owner, values
+
+
+def runs_of(offsets: Ints, groups: Ints) -> tuple[Ints, Ints]:
+    """Each row of each of these groups: the position in `groups`, and the row."""
+    starts = offsets[groups]
+    return expand(starts, offsets[groups + 1] - starts)
+
+
+def marked(rows: Ints, count: int) -> Bools:
+    """Which of so many are among the rows."""
+    found = np.zeros(count, bool)
+    found[rows] = True
+    return found
 
 
 def pairs_within(group: Ints) -> tuple[Ints, Ints]:

@@ -13,14 +13,18 @@ EARTH_RADIUS_KM = 6371.0
 def to_space(points: Floats) -> Floats:
     """(..., 2) latitude and longitude as (..., 3) kilometres from the Earth's centre."""
     lat, lon = np.radians(points[..., 0]), np.radians(points[..., 1])
-    ring = np.cos(lat)
-    return EARTH_RADIUS_KM * np.stack([ring * np.cos(lon), ring * np.sin(lon), np.sin(lat)], -1)
+    ring, space = EARTH_RADIUS_KM * np.cos(lat), np.empty((*np.shape(lat), 3))
+    space[..., 0], space[..., 1] = ring * np.cos(lon), ring * np.sin(lon)
+    space[..., 2] = EARTH_RADIUS_KM * np.sin(lat)
+    return space
 
 
 def from_space(space: Floats) -> Floats:
     """The latitude and longitude under each point of space."""
     x, y, z = space[..., 0], space[..., 1], space[..., 2]
-    return np.degrees(np.stack([np.arctan2(z, np.hypot(x, y)), np.arctan2(y, x)], -1))
+    points = np.empty((*x.shape, 2))
+    points[..., 0], points[..., 1] = np.arctan2(z, np.hypot(x, y)), np.arctan2(y, x)
+    return np.degrees(points)
 
 
 def _arc_km(differences: Sequence[Floats]) -> Floats:

@@ -4,35 +4,31 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from hiski_linker.gazetteer.areas import ENTRY, STATE
+from hiski_linker.gazetteer.areas import ENTRY
 from hiski_linker.gazetteer.sites import apart_km
-from hiski_linker.linking.answers.choose import SURELY_TOWN
 from hiski_linker.linking.answers.terms import terms
 from hiski_linker.linking.candidates.entries import Candidates
-from hiski_linker.linking.evidence.kinds import area_habit
-from hiski_linker.linking.factor import Evidence
 from hiski_linker.linking.fit import Outcome
 from hiski_linker.linking.geography import ties
 from hiski_linker.linking.geography.placements import BORDER_SCALES, POSITION, Placements
 from hiski_linker.linking.geography.positions import shape_class
-from hiski_linker.linking.geography.prominence import FAR, NEAR, RADIUS_SCALES
+from hiski_linker.linking.geography.prominence import NEAR, RADIUS_SCALES
 from hiski_linker.linking.geography.within import Within
 from hiski_linker.linking.state import State
-from hiski_linker.linking.tree.arrays import FREE, Tree
+from hiski_linker.linking.tree.arrays import Tree
 from hiski_linker.solver.arrays import (
-    Bools,
     Floats,
     Ints,
-    expand,
     group_sum,
     group_sum_rows,
+    marked,
     offsets_of,
+    runs_of,
 )
 
 TEMPERED = 0.74  # the factors repeat one another a little, so their product says too much
 UNIQUE_ODDS = 8.0  # times the gazetteer's weight: about those of a name that only one entry bears
 OWN_NAME_PULL = 0.6  # of the way
-ALIAS_SHARE = 0.65  # of the bracketed names that are found, those that name the place itself
 
 
 @dataclass(frozen=True)
@@ -55,7 +51,7 @@ def read_findings(outcome: Outcome) -> Findings:
     state, weighed, solved = outcome.state, outcome.weighed, outcome.solved
     tree, model, candidates = state.tree, state.model, weighed.candidates
     node, nodes, evidence = candidates.node, len(tree), weighed.evidence
-    is_settled = np.isin(np.arange(nodes), node[weighed.decided_odds != weighed.odds])
+    is_settled = marked(node[weighed.decided_odds != weighed.odds], nodes)
 
     def undecided(belief: Floats, lost: Floats) -> tuple[Floats, Floats]:
         """The belief in each candidate and in each node's absence, whatever people decided."""
@@ -70,7 +66,7 @@ def read_findings(outcome: Outcome) -> Findings:
     untied = log_odds(*undecided(solved.untied, solved.untied_lost))
     parts = terms(outcome, untied - np.log10(weighed.odds), log_odds(belief, absent) - untied)
     # A name on its own has only its spelling and its entries' sizes, which do not overlap.
-    is_lone = (tree.parent < 0) & (state.task.alone or nodes + len(state.task.others.entry) == 1)
+    is_lone = (tree.parent < 0) & state.task.alone
     power = np.where(tree.is_settlement & (tree.says_area <= 0) & ~is_lone, TEMPERED, 1)
     parts = {name: values * power[node] for name, values in parts.items()}
     belief, absent = belief ** power[node], absent**power
@@ -86,13 +82,12 @@ def read_findings(outcome: Outcome) -> Findings:
     witness[is_settled] = np.isin(np.flatnonzero(is_settled), node[weighed.is_accepted])
     placements = _toward_own_names(state, solved.candidate, candidates)
     prefers = np.where(tree.is_settlement | tree.holds_farms, -1, 0)
-    prefers[_rows_mean_town(state, evidence, belief)] = SURELY_TOWN
     reaches = np.append(np.array(model.reaches)[shape_class(tree)], RADIUS_SCALES)
     reach = np.where(placements.kind == POSITION, reaches[placements.node], RADIUS_SCALES)
     # An area's radius holds its members, and some of its children lie across today's border.
     is_area = (placements.entry >= 0) & (state.task.gazetteer.within.rank[placements.entry] > ENTRY)
     reach[is_area] *= BORDER_SCALES ** np.sqrt(1 - model.members)
-    found = Findings(
+    return Findings(
         *(tree, candidates, belief, absent, witness * (tree.parent >= 0)),
         np.where(tree.says_area != 0, tree.says_area, prefers),
         placements,
@@ -102,18 +97,6 @@ def read_findings(outcome: Outcome) -> Findings:
         parts,
         Within(state.task.gazetteer, state.task.within) if len(state.task.within) else None,
     )
-    return _with_bracketed_names(found)
-
-
-def _rows_mean_town(state: State, evidence: Evidence, belief: Floats) -> Bools:
-    """The places in Falun may show its district, while the rows that end there mean the town."""
-    tree, candidates = state.tree, evidence.candidates
-    has_town = (
-        group_sum(candidates.node, evidence.is_whole & (candidates.rank == ENTRY), len(tree)) > 0
-    )
-    is_state = group_sum(candidates.node, belief * (candidates.rank >= STATE), len(tree)) > 0.5
-    is_both = tree.ends_rows & tree.holds & (tree.level == FREE)
-    return np.asarray(is_both & has_town & ~is_state & (area_habit(state) < 1))
 
 
 def _toward_own_names(state: State, belief: Floats, candidates: Candidates) -> Placements:
@@ -121,41 +104,10 @@ def _toward_own_names(state: State, belief: Floats, candidates: Candidates) -> P
     placed = state.placements.take(state.placements.node >= 0)
     rows = np.flatnonzero(placed.kind == POSITION)
     offsets = offsets_of(candidates.node, len(state.tree))
-    which, candidate = expand(offsets[placed.node[rows]], np.diff(offsets)[placed.node[rows]])
+    which, candidate = runs_of(offsets, placed.node[rows])
     step = candidates.space[candidate] - placed.space[rows[which]]
     near = apart_km(step, np.zeros(3)) < state.model.reaches[0] * placed.scale_km[rows[which]]
     pull = belief[candidate] * near * (candidates.entry[candidate] >= 0)
     space = placed.space.copy()
     space[rows] += OWN_NAME_PULL * group_sum_rows(which, pull[:, None] * step, len(rows))
     return replace(placed, space=space)
-
-
-def _with_bracketed_names(found: Findings) -> Findings:
-    """In "Outo (Niemi)", where Outo is lost and Niemi found, Niemi is likely the place itself."""
-    tree, candidates = found.tree, found.candidates
-    nodes = np.flatnonzero(tree.bracketed)
-    if not len(nodes):
-        return found
-    offsets = offsets_of(candidates.node, len(tree))
-    which, row = expand(offsets[tree.parent[nodes]], np.diff(offsets)[tree.parent[nodes]])
-    node = nodes[which]
-    moved = ALIAS_SHARE * found.absent[node] * found.belief[row] * (candidates.rank[row] == ENTRY)
-    # A town is more often named as the place nearby.
-    moved /= np.sqrt(np.maximum(candidates.weight[row, FAR] / 10, 1))
-    row, node, moved = row[moved > 0.01], node[moved > 0.01], moved[moved > 0.01]
-    absent = found.absent - group_sum(node, moved, len(tree))
-    both = candidates.plus(replace(candidates.take(row), node=node))
-    rows = np.append(np.arange(len(candidates.node)), row)
-    order = np.argsort(both.keys, kind="stable")
-    rows, belief = rows[order], np.append(found.belief, moved)[order]
-    evidence = {name: values[rows] for name, values in found.terms.items()}
-    odds = np.log10(belief + 1e-300) - np.log10(absent[both.node[order]] + 1e-300)
-    rest = odds - np.nansum(list(evidence.values()), axis=0)
-    evidence["bracket"] = np.where(np.abs(rest) > 1e-6, rest, np.nan)
-    return replace(
-        found,
-        candidates=both.take(order),
-        belief=belief,
-        absent=absent,
-        terms=evidence,
-    )

@@ -14,12 +14,12 @@ from hiski_linker.solver.arrays import (
     Bools,
     Floats,
     Ints,
-    expand,
     group_argmax,
     group_max,
     group_rank,
     group_sum,
     offsets_of,
+    runs_of,
 )
 
 COVERAGE = 0.9  # what a radius should hold
@@ -28,7 +28,6 @@ PEOPLE_PER_KM2 = 3000.0  # and a city is as wide as its people would fill
 MOST_POOLED = 12  # candidates of a node that are compared with one another
 FAR_POINT = 0.01  # the merit of such a point against one in the settlement
 PREFERRED_SHARE = 0.15  # of the place's belief: a town with less only shares a word with its area
-SURELY_TOWN = -2  # a preference that needs no such share
 # A town is the twin of the area that it names, unless the area is both wide and far larger.
 TWIN_KM, TWIN_SIZES = 50.0, 40.0
 
@@ -60,14 +59,14 @@ def choose(candidates: Candidates, belief: Floats, gazetteer: Prepared, prefers:
     live = np.flatnonzero((belief > 0) & (group_rank(candidates.node, belief) < MOST_POOLED))
     kept, mass = candidates.take(live), belief[live]
     node, offsets = kept.node, offsets_of(kept.node, nodes)
-    one, other = expand(offsets[node], np.diff(offsets)[node])
+    one, other = runs_of(offsets, node)
     same = are_one_place(kept, one, other, gazetteer)
     pooled = group_sum(one, mass[other] * same, len(live))
     centre = group_argmax(node, pooled + 0.01 * mass, nodes)
     in_pool = np.zeros(len(live), bool)
     in_pool[other[same & (one == centre[node[one]])]] = True
     is_preferred = np.where(kept.rank > ENTRY, 1, -1) == np.sign(prefers)[node]
-    is_preferred &= (mass > PREFERRED_SHARE * pooled[centre[node]]) | (prefers[node] == SURELY_TOWN)
+    is_preferred &= mass > PREFERRED_SHARE * pooled[centre[node]]
     # A place's far points are only in its land.
     off_km = apart_km(kept.space, gazetteer.space(gazetteer.place[kept.entry]))
     merit = mass * np.where(off_km <= SAME_PLACE_KM, 1, FAR_POINT)

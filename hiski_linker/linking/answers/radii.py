@@ -211,13 +211,7 @@ def _field(points: Floats, gazetteer: Prepared) -> tuple[Floats, float]:
     """The middle of the file's links, or of a short file's gazetteer; and its radius."""
     if len(points) >= FEWEST_FOR_FIELD:
         return _middle(to_space(points), np.ones(len(points)))
-    cells = next(
-        each
-        for each in gazetteer.density.levels
-        if len(each.space) <= MOST_CELLS or each is gazetteer.density.levels[-1]
-    )
-    mass = cells.counts.weigh(np.arange(len(cells.space)), np.ones(len(gazetteer.classes)))
-    return _middle(cells.space.astype(float), mass)
+    return _middle(*gazetteer.density.coarse(MOST_CELLS))
 
 
 def _middle(space: Floats, mass: Floats) -> tuple[Floats, float]:

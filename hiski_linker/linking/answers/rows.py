@@ -7,6 +7,7 @@ from hiski_linker.linking.answers.choose import ENTRY_RADIUS_KM
 from hiski_linker.linking.tables import GEO
 from hiski_linker.linking.tree.arrays import Tree
 from hiski_linker.linking.tree.decisions import Decided
+from hiski_linker.solver.arrays import marked
 
 
 def with_same_places(nodes: pl.DataFrame, decided: Decided) -> pl.DataFrame:
@@ -25,18 +26,20 @@ def with_same_places(nodes: pl.DataFrame, decided: Decided) -> pl.DataFrame:
 
 
 def with_borrowed_answers(
-    answers: pl.DataFrame, tree: Tree, nodes: pl.DataFrame, decided: Decided
+    answers: pl.DataFrame, tree: Tree, same_as: pl.Series, decided: Decided
 ) -> pl.DataFrame:
     """Another spelling has its node's answer. A house that is not found has its town's, as does a
     part that only repeats the next."""
-    count = len(nodes)
+    count = len(same_as)
+    if not (same_as.count() or tree.is_house.any() or (tree.repeats >= 0).any()):
+        return answers.head(count)
     found, level = (answers[name].head(count) for name in ("geo_status", "geo_level"))
     is_lost = found.is_in(["not_found", "ambiguous"]).to_numpy()
     in_town = tree.is_house[:count] & level.eq_missing("village").to_numpy()
     source = np.where(in_town, tree.parent[:count], tree.repeats[:count])
     source = np.where(is_lost & (source >= 0), source, np.arange(count))
-    source = source[nodes["same_as"].fill_null(pl.int_range(count, eager=True)).to_numpy()]
-    by_hand = pl.Series(np.isin(np.arange(count), decided.same[:, 0]))
+    source = source[same_as.fill_null(pl.int_range(count, eager=True)).to_numpy()]
+    by_hand = pl.Series(marked(decided.same[:, 0], count))
     status = pl.col("geo_status")
     return answers[source].with_columns(
         geo_status=pl.when(by_hand).then(pl.lit("manual")).otherwise(status),
@@ -48,6 +51,8 @@ def with_borrowed_answers(
 
 def answering_nodes(nodes: pl.DataFrame) -> pl.Series:
     """For each node, the one whose answer its rows get: a farm's village, unless it is finer."""
+    if "farm" not in nodes["level"].to_list():
+        return nodes["node_id"]
     status, parent = pl.col("geo_status"), pl.col("parent_id")
     is_farm = (pl.col("level") == "farm") & (pl.col("level").gather(parent) == "village")
     is_finer = (status == "linked") & (status.gather(parent) != "manual")
@@ -56,8 +61,7 @@ def answering_nodes(nodes: pl.DataFrame) -> pl.Series:
 
 
 def geo_of_places(nodes: pl.DataFrame, ends: pl.Series, places: pl.DataFrame) -> pl.DataFrame:
-    shown = answering_nodes(nodes)
-    geo = nodes.select(pl.col(*GEO).gather(shown.gather(ends))).with_columns(
+    geo = nodes[answering_nodes(nodes).gather(ends), list(GEO)].with_columns(
         pl.col("geo_status").fill_null("not_found"), node_id=ends
     )
     return _with_known_points(geo, nodes, places)

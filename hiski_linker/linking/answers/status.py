@@ -27,7 +27,14 @@ from hiski_linker.linking.geography.placements import POSITION
 from hiski_linker.linking.tables import LEVELS
 from hiski_linker.linking.tree.arrays import FARM, FREE, PARISH, REGION
 from hiski_linker.linking.tree.decisions import Decided, Verdicts
-from hiski_linker.solver.arrays import Bools, Floats, group_argmax, group_sum, group_sum_rows
+from hiski_linker.solver.arrays import (
+    Bools,
+    Floats,
+    group_argmax,
+    group_sum,
+    group_sum_rows,
+    marked,
+)
 from hiski_linker.solver.geometry import from_space, great_circle_km, to_space
 
 PLACED_MASS = 0.5  # a position is one where it has this much probability
@@ -57,7 +64,7 @@ def answer(
     tree, settled = found.tree, decided.settled
     chosen = choose(found.candidates, found.belief, gazetteer, found.prefers)
     positions = _on_land(_positions(found), found, gazetteer)
-    manual = np.isin(np.arange(len(tree)), settled.node)
+    manual = marked(settled.node, len(tree))
     own = _own_points(found, chosen, positions, gazetteer, settled, manual, threshold)
     points = with_radii(own, found, chosen, gazetteer, manual, around)
     is_doubtful = (found.absent < 0.5) | (positions.anywhere > PLACED_MASS)
@@ -147,9 +154,9 @@ def _on_land(positions: _Positions, found: Findings, gazetteer: Prepared) -> _Po
     """The bell of a coastal parish fits best from the sea. Its point is then amid its places."""
     nodes, centre = np.flatnonzero(positions.mass >= PLACED_MASS), positions.centre.copy()
     around_km = np.minimum(positions.extent_km[nodes], LAND_KM)
-    which, entry = gazetteer.tiers[0].around(centre[nodes], around_km)
+    which, entry = gazetteer.sites.around(centre[nodes], around_km)
     is_wet = areas.is_in_gap(centre[nodes], which, gazetteer.space(entry))
-    nodes = nodes[is_wet | ~np.isin(np.arange(len(nodes)), which)]
+    nodes = nodes[is_wet | ~marked(which, len(nodes))]
     links = found.candidates.take(
         (found.belief > 0.5) & found.tree.is_settlement[found.candidates.node]
     )

@@ -46,21 +46,17 @@ def surroundings(
     most: int = MOST_NEARBY,
 ) -> Surroundings:
     """The `most` likeliest entries under each bell. A wide one sees only the better-known."""
-    gazetteer, parts = prominence.gazetteer, [NO_PAIRS[0]]
-    left = np.arange(len(centres))
-    for tier in gazetteer.tiers:
-        if not len(left):
-            break
-        count = tier.count(centres[left], NEARBY_SCALES * scales_km[left])
-        # A tier that has too many is still read in the middle, where it is not far too many.
-        share = np.sqrt(LOOKED_AT * most / count.clip(1)).clip(max=1)
-        share[:] = 1 if tier is gazetteer.tiers[-1] else share
-        read = share > LEAST_READ
-        radius_km = (NEARBY_SCALES * scales_km[left] * share)[read]
-        search, entry = tier.around(centres[left[read]], radius_km)
-        parts.append(left[read][search] << 32 | entry)
-        left = left[share < 1]
-    keys = np.sort(np.concatenate(parts))
+    gazetteer, layers = prominence.gazetteer, len(prominence.gazetteer.sites.band_km)
+    search, layer = np.divmod(np.arange(len(centres) * layers), layers)
+    radius_km = NEARBY_SCALES * scales_km[search]
+    count = gazetteer.sites.count(centres[search], radius_km, layer)
+    # A layer that has too many is still read in the middle, where it is not far too many.
+    share = np.where(layer < layers - 1, np.sqrt(LOOKED_AT * most / np.maximum(count, 1)), 1)
+    is_finest = (share >= 1).reshape(-1, layers).argmax(axis=1)[search] >= layer
+    read = np.flatnonzero(is_finest & (share > LEAST_READ))
+    radius_km = (radius_km * np.minimum(share, 1))[read]
+    which, entry = gazetteer.sites.around(centres[search[read]], radius_km, layer[read])
+    keys = np.sort(search[read][which] << 32 | entry)
     keys = keys[np.diff(keys, prepend=-1) > 0]
     search, (entries, entry) = keys >> 32, number(keys & 0xFFFFFFFF)
     scales = apart_km(gazetteer.space(entries).take(entry, 0), centres.take(search, 0))

@@ -16,7 +16,7 @@ from hiski_linker.linking.state import Task
 from hiski_linker.linking.tree.arrays import FREE, Tree
 from hiski_linker.names.index import ALL, SHORTENED
 from hiski_linker.names.normalise import unaccented
-from hiski_linker.solver.arrays import Bools, expand, offsets_of
+from hiski_linker.solver.arrays import Bools, offsets_of, runs_of
 
 
 def plain_paths(task: Task, tree: Tree) -> tuple[Bools, Matches]:
@@ -43,7 +43,7 @@ def plain_paths(task: Task, tree: Tree) -> tuple[Bools, Matches]:
             offsets_of(node[holders], len(tree)),
         )
         parent = tree.parent[node[rows]]
-        inner, outer = expand(offsets[parent], np.diff(offsets)[parent])
+        inner, outer = runs_of(offsets, parent)
         inner, outer = rows[inner], holders[outer]
         km, is_other = apart_km(space[inner], space[outer]), entry[inner] != entry[outer]
         is_member = gazetteer.held_once(entry[outer], within.lies_in[entry[inner]])

@@ -31,10 +31,10 @@ from hiski_linker.solver.arrays import (
     Bools,
     Floats,
     Ints,
-    expand,
     group_rank,
     group_sum,
     offsets_of,
+    runs_of,
 )
 from hiski_linker.solver.numbering import number, sum_alike
 
@@ -170,7 +170,7 @@ def _local_names(state: State, field: Field) -> UsualNames:
     keys, cell = number(cell_keys(field.space, size_km))
     keys = keys[np.argsort(-group_sum(cell, field.mass, len(keys)), kind="stable")[:200]]
     centres = cell_centres(keys, size_km)
-    entry = gazetteer.tiers[0].around(centres, np.full(len(keys), size_km / 2))[1]
+    entry = gazetteer.sites.around(centres, size_km / 2)[1]
     entry = np.unique(entry[:: 1 + len(entry) // WORLD_SAMPLE])
     names = gazetteer.name.gather(entry[gazetteer.within.rank[entry] == ENTRY])
     return UsualNames.of(pl.select(words(pl.lit(names))).to_series())
@@ -186,7 +186,7 @@ def _is_worth_searching(placed: Placements, nodes: int) -> Bools:
 def _is_new(circles: Circles, searched: Circles) -> Bools:
     searched = searched.take(np.argsort(searched.node, kind="stable"))
     offsets = offsets_of(searched.node, circles.node.max(initial=0) + 1)
-    new, old = expand(offsets[circles.node], np.diff(offsets)[circles.node])
+    new, old = runs_of(offsets, circles.node)
     ratio = circles.scale_km[new] / searched.scale_km[old]
     near = apart_km(circles.centre[new], searched.centre[old]) < searched.scale_km[old]
     return group_sum(new, near & (ratio > 1 / 2) & (ratio < LIKE_SCALE), len(circles.node)) == 0

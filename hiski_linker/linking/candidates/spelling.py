@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
 
 from hiski_linker.gazetteer.areas import ENTRY
 from hiski_linker.gazetteer.prepared import Prepared
@@ -45,7 +46,8 @@ NO_MATCHES = Matches(*np.empty((3, 0), np.int64))
 class Matcher:
     """Remembers the alignment of every pair of texts that has been met. It only ever grows."""
 
-    def __init__(self, written: Written, gazetteer: Prepared) -> None:
+    def __init__(self, names: pl.DataFrame, nodes: int, gazetteer: Prepared) -> None:
+        written = Written.of(names, nodes, gazetteer.names.mostly_latin)
         self.written, self.gazetteer, self.modern = written, gazetteer, gazetteer.names.forms
         self.pairs = Pairs(written.texts, self.modern.texts)
         self.abbreviations: dict[int, float] = {}  # the least log P(written | modern) of some pairs

@@ -5,7 +5,7 @@ In one family tree the part before a state is always a county, and in another a 
 
 import numpy as np
 
-from hiski_linker.gazetteer.areas import COUNTY, DISTRICT, ENTRY, RANKS
+from hiski_linker.gazetteer.areas import RANKS
 from hiski_linker.linking.factor import Beliefs, Evidence, Factor
 from hiski_linker.linking.model import Model, Parameters
 from hiski_linker.linking.state import State
@@ -63,12 +63,6 @@ def roles(state: State) -> Ints:
 def chances(model: Model) -> Floats:
     """(roles, 8)."""
     return np.array(list(model.of_factor(__name__, ROLES).values()))
-
-
-def area_habit(state: State) -> Floats:
-    """For each node: the odds that a row which ends there means a county or district."""
-    habit = chances(state.model)[roles(state) % (len(ROLES) // 2)]
-    return np.asarray((habit[:, DISTRICT] + habit[:, COUNTY]) / habit[:, ENTRY])
 
 
 def weigh(evidence: Evidence) -> Factor:

@@ -20,12 +20,12 @@ from hiski_linker.solver.arrays import (
     Floats,
     Ints,
     Rows,
-    expand,
     group_argmax,
     group_rank,
     group_sum,
     group_sum_rows,
     offsets_of,
+    runs_of,
 )
 from hiski_linker.solver.geometry import EARTH_RADIUS_KM
 
@@ -188,7 +188,7 @@ def follow(modes: Modes, samples: Samples, belief: Floats, prior: Shapes, member
 def _absorber(modes: Modes, mass: Floats) -> Ints:
     """For each mode, the heaviest of its node's that overlaps it, which may be itself."""
     offsets = offsets_of(modes.node, 0)
-    mode, other = expand(offsets[modes.node], np.diff(offsets)[modes.node])
+    mode, other = runs_of(offsets, modes.node)
     reach_km = modes.spread_km + modes.scale_km / 2
     overlap = apart_km(modes.centre[mode], modes.centre[other]) <= reach_km[mode] + reach_km[other]
     overlap &= np.abs(modes.mean[mode, 0] - modes.mean[other, 0]) < np.log(LIKE_SCALES)

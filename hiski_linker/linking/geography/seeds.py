@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from hiski_linker.gazetteer.areas import DISTRICT
-from hiski_linker.gazetteer.sites import apart_km, cell_keys, on_surface
+from hiski_linker.gazetteer.sites import cell_keys, on_surface
 from hiski_linker.linking.geography.positions import Modes, Shapes, seeds
 from hiski_linker.linking.geography.prominence import NEAR
 from hiski_linker.linking.state import State
@@ -31,8 +31,6 @@ NEIGHBOURHOOD_SCALES = 6.0  # wide enough that all of a parish's neighbours vote
 MOST_SEEDS = 24  # as many as there may be modes
 LEAST_VOTES = 0.1  # nats
 WITHIN_VOTES = 9.0  # a cell this many nats behind its node's best is not worth trying
-FEWEST_FOR_WIDE = 4.0  # children with a rare name
-WIDE_DEVIATION = 0.3  # they have already shown roughly how wide the position is
 
 
 @dataclass(frozen=True)
@@ -66,8 +64,6 @@ def new_seeds(state: State, weighed: Weighed, prior: Shapes, wanted: Bools) -> M
     own = Votes(node, node + len(tree), weighed.own_share[node], candidates.space, odds)
     votes = children.plus(own)
     votes = votes.take(np.append(wanted, False)[votes.node] & (votes.odds > 0))
-    total = group_sum(votes.voter, votes.odds, 0)[votes.voter] + state.prominence.total[NEAR]
-    wide = _wide_seeds(votes.node, votes.space, (votes.odds / total * votes.share) ** 2, prior)
     votes = replace(votes, odds=votes.odds / USUAL_CELL_WEIGHT)
     modes = modes.take(~np.isnan(modes.mass) & np.append(wanted, False)[tree.parent[modes.node]])
     placed = Votes(
@@ -80,7 +76,7 @@ def new_seeds(state: State, weighed: Weighed, prior: Shapes, wanted: Bools) -> M
     given = np.flatnonzero(wanted & weighed.given.is_covered)
     at_points = seeds(given, to_space(weighed.given.points[given]), prior)
     voted = _best_cells(votes.plus(placed), prior, prior)
-    return voted.plus(wide, at_points, _beside_neighbours(state, prior, wanted))
+    return voted.plus(at_points, _beside_neighbours(state, prior, wanted))
 
 
 def tally(votes: Votes, cell_km: Floats) -> tuple[Tally, Floats]:
@@ -121,26 +117,3 @@ def _beside_neighbours(state: State, prior: Shapes, wanted: Bools) -> Modes:
     votes = Votes(node, np.arange(len(node)), ones, centres, PLACED_VOTE * ones)
     wide = replace(prior, mean=prior.mean + np.log([NEIGHBOURHOOD_SCALES, 1]))
     return _best_cells(votes, wide, prior)
-
-
-def _wide_seeds(node: Ints, space: Floats, weight: Floats, prior: Shapes) -> Modes:
-    """For a node whose children's rarest names lie far apart, one seed that holds them all.
-
-    The "parish" column of a file may name districts or provinces. All three arrays are for
-    candidates, and `weight` is how surely each is its voter's place.
-    """
-    nodes = len(prior.mean)
-    total = group_sum(node, weight, nodes)
-    centre = group_sum_rows(node, weight[:, None] * space, nodes)
-    wide = np.flatnonzero(total > FEWEST_FOR_WIDE)
-    centre[wide] = on_surface(centre[wide])
-    log_km = np.log1p(apart_km(space, centre[node]))
-    log_scale = group_sum(node, weight * log_km, nodes)[wide] / total[wide]
-    found = seeds(wide, centre[wide], prior)
-    found = replace(
-        found,
-        mean=np.column_stack([log_scale, found.mean[:, 1]]),
-        deviation=found.deviation.clip(max=WIDE_DEVIATION),
-        spread_km=np.exp(log_scale) / 3,
-    )
-    return found.take(log_scale > prior.mean[wide, 0] + 1)

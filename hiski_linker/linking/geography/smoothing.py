@@ -37,7 +37,7 @@ def smoothed(
         scales = apart_km(points.take(target, 0), centres.take(source, 0)) / scale_km
         return closeness(scales) * (scales < SUMMED_SCALES - 0.1)
 
-    reach_km = np.full(len(asked), SUMMED_SCALES * scale_km * 1.02)
+    reach_km = SUMMED_SCALES * scale_km * 1.02
     target, source = Sites.of(centres, scale_km).around(points, reach_km)
     counted = bell(target, source) * group_sum(cell, mass, len(keys))[source]
     total = group_sum(target, counted, len(asked))[at]

@@ -63,14 +63,14 @@ def with_splits(state: State, scores: Scores) -> State:
     local += UNSEEN_ENTRIES
     found, vote = tally(Votes(node, child, share, space, odds / local), CELL_SCALES * scale_km)
     # Each child has to choose between the two, and the second might have been anywhere.
-    cost = np.log(2) * group_sum(tree.parent + 1, 1.0 * ~is_left, len(tree) + 1)[1:].clip(max=20)
+    cost = np.log(2) * tree.over_children(1.0 * ~is_left).clip(max=20)
     cost += np.log(prominence.total[NEAR] / local / TWO_PLACES)
     winner = group_argmax(found.node, found.votes, len(tree))
     centre = on_surface(np.vstack([found.centre, np.ones(3)])[winner] + 1e-9)
     goes = (apart_km(space, centre[node]) < CELL_SCALES * scale_km) & (vote > LEAST_VOTE * share)
     child, first = np.unique(child[goes], return_index=True)
     counted = group_sum(tree.parent[child], share[goes][first], len(tree))
-    left = group_sum(tree.parent + 1, 1.0 * is_left, len(tree) + 1)[1:]
+    left = tree.over_children(1.0 * is_left)
     is_enough = counted >= np.maximum(FEWEST_CHILDREN, LEAST_SHARE * left)
     split = np.flatnonzero(is_enough & (np.append(found.votes, 0)[winner] > cost))
     if not len(split):

@@ -21,12 +21,12 @@ from hiski_linker.solver.arrays import (
     Floats,
     Ints,
     Rows,
-    expand,
     group_argmax,
     group_rank,
     group_sum,
     group_sum_rows,
     offsets_of,
+    runs_of,
 )
 
 SCALES_KM = np.array([6.0, 20.0, 60.0, 200.0])  # and a last share for chance
@@ -174,7 +174,7 @@ def tied_positions(state: State) -> tuple[Floats, Floats]:
     node, space, pull, usual_km = node[order], points[anchor[order]], pull[order], usual_km[order]
     # Start from the anchor that most others lie near, and take the mean of those.
     offsets = offsets_of(node, nodes)
-    one, other = expand(offsets[node], np.diff(offsets)[node])
+    one, other = runs_of(offsets, node)
     near = closeness(apart_km(space[one], space[other]) / (2 * usual_km[other])) * pull[other]
     best = group_argmax(node, group_sum(one, near, len(node)), nodes)
     weight = closeness(apart_km(space, space[best[node]]) / (2 * usual_km)) * pull
@@ -246,7 +246,7 @@ class TiedPoints(Rows):
     ) -> tuple[Floats, Floats]:
         """For each node at a point: the log of its ties' product, and their sum."""
         offsets = offsets_of(self.node, nodes)
-        which, tie = expand(offsets[node], np.diff(offsets)[node])
+        which, tie = runs_of(offsets, node)
         distance_km = np.hypot(apart_km(space[which], self.space[tie]), blur_km[which])
         odds = (bells(distance_km, chance[which], self.chance[tie]) * self.shares[tie]).sum(axis=1)
         odds = 1 + self.belief[tie] * (odds ** self.power[tie] - 1)

@@ -34,7 +34,7 @@ class Within:
     @classmethod
     def of(cls, gazetteer: Prepared, ids: Sequence[str]) -> Self:
         """A stored run may name an area that today's built-in gazetteer lacks."""
-        entry = gazetteer.rows_of_ids(pl.Series(ids, dtype=pl.String))
+        entry = gazetteer.rows_of_ids(pl.Series(ids)) if ids else np.empty(0, np.int64)
         return cls(gazetteer, entry[entry >= 0])
 
     def nested_in(self, entry: int) -> Bools:

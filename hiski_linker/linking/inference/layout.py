@@ -30,7 +30,7 @@ from hiski_linker.linking.schedule import ANSWER
 from hiski_linker.linking.state import State
 from hiski_linker.linking.tree.arrays import FREE, PARISH, REGION
 from hiski_linker.linking.weighing import Weighed
-from hiski_linker.solver.arrays import Bools, Floats, Ints, Rows, group_sum
+from hiski_linker.solver.arrays import Bools, Floats, Ints, Rows, group_sum, marked
 
 DECIDED_OUTSIDERS = 1e-6  # or a parish that a person moves would keep its links, all as outsiders
 MOST_WITNESSES = 10  # more would only underflow
@@ -102,7 +102,7 @@ def lay_out(state: State, weighed: Weighed, modes: Modes, field: Field) -> Layou
     spread = replace(spread, outside=spread.outside * np.where(is_decided, DECIDED_OUTSIDERS, 1))
     parts, at_centres = _field_parts(state, weighed, modes, field)
     as_candidates = _of_candidates(state, weighed, parts)
-    named = np.flatnonzero((weighed.own_share > 0) & np.isin(np.arange(len(tree)), modes.node))
+    named = np.flatnonzero((weighed.own_share > 0) & marked(modes.node, len(tree)))
     items = len(tree) + len(named) + 1
     is_named = (sampled.kind == NAMED) & ~np.append(tree.is_fixed, True)[sampled.node]
     held = _lost(sampled.node % items, _priors(state, weighed, sampled, shapes))
@@ -283,7 +283,7 @@ def _priors(state: State, weighed: Weighed, sampled: Placements, shapes: Shapes)
     tree, nodes = state.tree, len(state.tree)
     chances = kinds.chances(state.model)[kinds.roles(state), len(RANKS) :]
     position, missing, beyond = chances.T.copy()
-    witnesses = group_sum(tree.parent + 1, weighed.share * tree.is_settlement, nodes + 1)[1:]
+    witnesses = tree.over_children(weighed.share * tree.is_settlement)
     # Anywhere but at its modes, all of a position's children would have to be lost.
     beyond += position * _all_lost(shapes, witnesses) * (witnesses > 0) * tree.may_have_position
     # In a short gazetteer, children that agree on a place would hardly be told from chance.

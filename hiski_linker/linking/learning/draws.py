@@ -7,7 +7,7 @@ from hiski_linker.linking.candidates.nearby import BATCH_CIRCLES, surroundings
 from hiski_linker.linking.geography.prominence import NEAR
 from hiski_linker.linking.state import State
 from hiski_linker.linking.tree.arrays import VILLAGE
-from hiski_linker.solver.arrays import Ints, group_sum
+from hiski_linker.solver.arrays import Ints, group_sum, marked
 
 DRAWS = 48  # entries drawn around each parent to stand for all of them
 
@@ -15,7 +15,7 @@ DRAWS = 48  # entries drawn around each parent to stand for all of them
 def draw_entries(state: State) -> tuple[Ints, Ints]:
     """DRAWS entries around each node that is surely placed, by node: the nodes, and the entries."""
     tree, (drawn_for, drawn) = state.tree, state.draws
-    is_wanted = np.isin(np.arange(len(tree)), tree.parent[tree.is_settlement])
+    is_wanted = marked(tree.parent[tree.is_settlement], len(tree) + 1)[:-1]
     is_wanted &= state.is_placed[:-1] & (tree.level > VILLAGE)
     is_wanted[drawn_for] = False
     placed = state.likeliest.take(np.flatnonzero(is_wanted))

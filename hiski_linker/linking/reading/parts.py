@@ -4,7 +4,7 @@ A word belongs to the place's own name or to a wider place's, or else it is a ki
 a building's. What is left over is a place that the gazetteer lacks, inside the rest.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -16,11 +16,11 @@ from hiski_linker.linking.reading import words
 from hiski_linker.linking.reading.whole_names import WholeNames
 from hiski_linker.names.normalise import identity
 from hiski_linker.names.vocabulary import CAPITAL_REMARKS
+from hiski_linker.solver.arrays import Bools
 
 MOST_WIDER = 5  # places that one part may add
 MOST_WORDS = 14  # of a part that is read word by word: a longer one is a sentence
 LONGEST_JOINING = 6  # letters of an unknown word between a place and one that holds it
-_TEXTS = pl.List(pl.String)
 
 
 class Reading(NamedTuple):
@@ -32,45 +32,42 @@ class Reading(NamedTuple):
     repeats: bool = False  # the next part
 
 
-_SCHEMA = dict(zip(Reading._fields, [_TEXTS] * 3 + [pl.Boolean] * 3, strict=True))
+class Part(NamedTuple):
+    text: str
+    above: str  # the text of its parent
+    beyond: str  # and of that one's
+    is_free: bool  # of a level, so that it may be divided where nothing marks it
+    is_wider: bool  # than a village, so that it adds no places
 
 
-def read_parts(rows: pl.DataFrame, known: WholeNames) -> pl.DataFrame:
-    """The fields of `Reading` for each row, which has a `name` and perhaps a `parent`.
-
-    Only a row that `is_free` of a level is divided where nothing marks it. One that `is_wider` than
-    a village adds no places, and one that `is_fixed` is there only for its children's sake.
-    """
+def read_parts(
+    names: pl.Series, parent: list[int], is_free: Bools, is_wider: Bools, known: WholeNames
+) -> list[Reading]:
+    """A `parent` of -1 is none."""
     capitals = "|".join(CAPITAL_REMARKS).upper()
-    name = pl.col("name").str.replace(r"(?s)\\K.*", "")
-    text = identity(name.str.replace(rf"(\p{{Ll}}) (?:{capitals})$", "${1}"))
-    rows = rows.with_columns(text=text, row=pl.int_range(pl.len()))
-    text, above = pl.col("text"), pl.col("text").gather("parent").fill_null("")
-    rows = rows.with_columns(above=above).with_columns(
-        beyond=pl.col("above").gather("parent").fill_null(""),
-        repeats=(text == pl.col("above")) & (text != "") & "is_free",
+    name = pl.lit(names).str.replace(r"(?s)\\K.*", "")
+    texts = pl.select(
+        identity(name.str.replace(rf"(\p{{Ll}}) (?:{capitals})$", "${1}"))
+    ).to_series()
+    is_marked, says_more = (
+        texts.str.contains(pattern).to_numpy() for pattern in (words.MARKED, words.MAY_SAY_MORE)
     )
-    is_read = text.str.contains(words.MARKED) | pl.col("is_free") & text.str.contains(
-        words.MAY_SAY_MORE
-    )
-    is_read &= ~pl.col("is_fixed") & ~pl.col("repeats")
-    asked = rows.filter(is_read)
-    reader = _Reader(known, asked)
-    columns = ("text", "above", "beyond", "is_free", "is_wider")
-    read = pl.DataFrame(
-        [tuple(reader.read(*row)) for row in asked[columns].rows()], _SCHEMA, orient="row"
-    )
-    none = pl.lit([], _TEXTS)
-    plain = rows.filter(~is_read).select(
-        "row",
-        names=pl.when("is_fixed").then(none).otherwise(pl.concat_list(text)),
-        **dict.fromkeys(("whole", "wider"), none),
-        **dict.fromkeys(("bracketed", "is_building"), pl.lit(False)),
-        repeats=pl.col("repeats") & ~pl.col("is_fixed"),
-    )
-    return (
-        pl.concat([plain, read.with_columns(asked["row"])], how="diagonal").sort("row").drop("row")
-    )
+    text, parent = [*texts.to_list(), ""], [*parent, -1]
+    readings = [
+        Reading([own], [], [], repeats=free and own == text[above] != "")
+        for own, above, free in zip(text, parent, is_free.tolist(), strict=False)
+    ]
+    asked = {
+        row: Part(
+            text[row], text[parent[row]], text[parent[parent[row]]], is_free[row], is_wider[row]
+        )
+        for row in (is_marked | is_free & says_more).nonzero()[0].tolist()
+        if not readings[row].repeats
+    }
+    reader = _Reader(known, asked.values())
+    for row, part in asked.items():
+        readings[row] = reader.read(*part)
+    return readings
 
 
 class _Division(NamedTuple):
@@ -83,13 +80,12 @@ class _Division(NamedTuple):
 
 
 class _Reader:
-    def __init__(self, known: WholeNames, asked: pl.DataFrame) -> None:
+    def __init__(self, known: WholeNames, asked: Collection[Part]) -> None:
         self._known, self._by_marks = known, cache(words.by_marks)
         self._divided = cache(self._best_division)
-        known.look_up([*asked["text"], *asked["above"], *asked["beyond"]])
-        free = asked.filter("is_free")
-        unknown = {text for column in ("text", "above", "beyond") for text in free[column]}
-        known.look_up(run for text in unknown for run in self._runs(text))
+        known.look_up(text for part in asked for text in part[:3])
+        free = {text for part in asked if part.is_free for text in part[:3]}
+        known.look_up(run for text in free for run in self._runs(text))
 
     def _runs(self, text: str) -> Iterator[str]:
         """All that may be asked about a part."""

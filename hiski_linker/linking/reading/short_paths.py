@@ -11,7 +11,7 @@ AGREEING = 2 / 3  # of the rows with that name and a wider place must name the s
 def with_wider_places_lent(nodes: pl.DataFrame, known: WholeNames) -> pl.Series:
     """Each node's parent. A well-known name borrows none: Paris is not Paris, Texas."""
     parent = nodes["parent_id"]
-    if nodes.filter(pl.col("parent_id").is_null(), pl.col("level").is_null()).height < 2:
+    if parent.null_count() < 2 or (parent.is_null() & nodes["level"].is_null()).sum() < 2:
         return parent
     root = nodes["node_id"]
     while (above := parent.gather(root)).count():

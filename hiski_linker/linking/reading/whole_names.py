@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -14,7 +15,8 @@ from hiski_linker.linking.geography.prominence import WELL_KNOWN
 from hiski_linker.names.forms import shortened_words
 from hiski_linker.names.normalise import sound_key, unspaced, words
 from hiski_linker.names.vocabulary import AREA_WORDS, ARTICLES, TOWN_WORDS, any_of
-from hiski_linker.solver.arrays import Bools, Ints, group_rank
+from hiski_linker.solver.arrays import Bools, Ints, offsets_of
+from hiski_linker.solver.numbering import number
 
 MOST_BEARERS, MOST_HOLDERS = 600, 40  # the best-known of a name's
 NEARBY_KM = 25.0  # what is said to be in a town lies in its streets, its parish or its district
@@ -31,41 +33,38 @@ class WholeNames:
     """A name is whole whatever its accents and its kind words, such as County."""
 
     def __init__(self, gazetteer: Prepared) -> None:
-        self._gazetteer, self._affixes = gazetteer, gazetteer.affixes
+        self.gazetteer = gazetteer
         self._bearers: dict[str, Ints] = {"": _NOBODY}
         self._as_written: set[str] = set()
         self.holds = cache(self._holds)
 
     def look_up(self, texts: Iterable[str]) -> None:
         """All that will be asked about, at once."""
-        new = pl.Series(sorted(set(texts) - self._bearers.keys()), dtype=pl.String)
-        if new.is_empty():
+        new = list(set(texts) - self._bearers.keys())
+        if not new:
             return
-        self._bearers |= dict.fromkeys(new, _NOBODY)
-        names, plain = self._gazetteer.names, shortened_words(words(pl.lit(new)))
-        asked = pl.select(
-            whole=unspaced(plain), bare=unspaced(plain.str.replace_all(KIND_WORDS, ""))
-        ).with_row_index("row")
-        asked = asked.unpivot(index="row", value_name="text").filter(pl.col("text") != "")
-        asked = asked.unique(["row", "text"], keep="first", maintain_order=True)
-        asked = asked.with_columns(key=sound_key(pl.col("text")))
-        if asked.is_empty():
-            return
-        which, text = names.index.near(asked["key"], 0)
-        asked = asked[which]
-        is_spelt = (asked["text"] == names.forms.texts.gather(text)).to_numpy()
-        sounds = asked["key"] == names.forms.sound_keys.gather(text)
-        same = is_spelt | (sounds & (asked["key"].str.len_chars() >= SHORTEST_SOUND)).to_numpy()
+        names, plain = self.gazetteer.names, shortened_words(words(pl.lit(pl.Series(new))))
+        whole = pl.select(plain).to_series()
+        both = whole.clone().append(whole.str.replace_all(KIND_WORDS, ""))
+        asked = pl.select(text=unspaced(pl.lit(both))).with_columns(key=sound_key(pl.col("text")))
+        spelt = asked["text"].to_numpy()
+        # The second half is less the kind words, which most names do not have.
+        rows = np.flatnonzero(
+            (spelt != "") & (spelt != np.append(np.full(len(new), None), spelt[: len(new)]))
+        )
+        which, text = names.index.near(asked["key"].gather(rows), 0)
+        row, is_long = rows[which], asked["key"].str.len_chars().to_numpy() >= SHORTEST_SOUND
+        is_spelt = spelt[row] == names.forms.texts.gather(text).to_numpy()
+        sounds = asked["key"].to_numpy()[row] == names.forms.sound_keys.gather(text).to_numpy()
+        same = np.flatnonzero(is_spelt | sounds & is_long[row])
         which, form = names.of_texts(text[same], MOST_BEARERS)
-        is_whole = ~self._affixes.lose_words(form)
-        asked, form = asked.filter(same)[which[is_whole]], form[is_whole]
-        row, entry = asked["row"].to_numpy().astype(np.int64), names.forms.owner[form]
-        is_plain = (asked["variable"] == "whole").to_numpy() & is_spelt[same][which[is_whole]]
-        self._as_written.update(new.gather(np.unique(row[is_plain])))
-        row, entry = np.divmod(np.unique(row << 32 | entry), 1 << 32)
-        order = np.lexsort((group_rank(row, self._gazetteer.size[entry]), row))
-        rows, starts = np.unique(row[order], return_index=True)
-        self._bearers |= zip(new.gather(rows), np.split(entry[order], starts[1:]), strict=False)
+        is_whole = ~self.gazetteer.affixes.lose_words(form)
+        found, entry = same[which[is_whole]], names.forms.owner[form[is_whole]]
+        self._as_written.update(new[n] for n in set(row[found[is_spelt[found]]]) if n < len(new))
+        row, entry = np.divmod(number(row[found] % len(new) << 32 | entry)[0], 1 << 32)
+        entry = entry[np.lexsort((-self.gazetteer.size[entry], row))]
+        ends = pairwise(offsets_of(row, len(new)).tolist())
+        self._bearers |= {text: entry[a:b] for text, (a, b) in zip(new, ends, strict=True)}
 
     def is_name(self, text: str) -> bool:
         return len(self._bearers[text]) > 0
@@ -77,11 +76,11 @@ class WholeNames:
     def rank(self, text: str) -> int:
         """That of its best-known bearer, or -1."""
         entry = self._bearers[text]
-        return int(self._gazetteer.within.rank[entry[0]]) if len(entry) else -1
+        return int(self.gazetteer.within.rank[entry[0]]) if len(entry) else -1
 
     def is_well_known(self, text: str) -> bool:
         entry = self._bearers[text][:1]
-        return bool((self._gazetteer.size[entry] * HAMLET >= WELL_KNOWN).any())
+        return bool((self.gazetteer.size[entry] * HAMLET >= WELL_KNOWN).any())
 
     def are_one(self, text: str, other: str) -> bool:
         """Whether some place bears both names."""
@@ -90,16 +89,16 @@ class WholeNames:
     def is_area(self, text: str, wider: str) -> bool:
         """Whether its best-known bearer is a county or more, or `wider` holds one that is."""
         entry = self._bearers[text]
-        entry = entry[self._gazetteer.within.rank[entry] >= COUNTY]
+        entry = entry[self.gazetteer.within.rank[entry] >= COUNTY]
         is_held = len(entry) and self.is_name(wider) and self._held(wider, entry).any()
         return bool(is_held) or self.rank(text) >= COUNTY
 
     def is_town(self, text: str, wider: str) -> bool:
         """Whether a settlement may well be meant, within what is called `wider`."""
-        entry, within = self._bearers[text], self._gazetteer.within
+        entry, within = self._bearers[text], self.gazetteer.within
         if self.holds(wider, text):
             entry = entry[self._held(wider, entry)]
-        rank, size = within.rank[entry], self._gazetteer.size[entry]
+        rank, size = within.rank[entry], self.gazetteer.size[entry]
         rival = size[rank >= STATE].max(initial=0)
         return bool(((rank == ENTRY) & (size * TOWN_SIZES >= rival)).any())
 
@@ -108,7 +107,7 @@ class WholeNames:
         return bool(len(entry) and self.is_name(wider) and self._held(wider, entry).any())
 
     def _held(self, wider: str, entry: Ints) -> Bools:
-        gazetteer, within = self._gazetteer, self._gazetteer.within
+        gazetteer, within = self.gazetteer, self.gazetteer.within
         holder = self._bearers[wider][:MOST_HOLDERS, None]
         is_member = gazetteer.held_once(holder, within.lies_in[entry])
         km = apart_km(gazetteer.space(holder[:, 0])[:, None], gazetteer.space(entry))

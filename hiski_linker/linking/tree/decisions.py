@@ -157,7 +157,7 @@ def _in_gazetteer(decisions: pl.DataFrame, gazetteer: Prepared) -> pl.DataFrame:
 def _concerned(decisions: pl.DataFrame, gazetteer: Prepared) -> Ints:
     """The entries that have a decision's id, lie near its point, or may be its area."""
     points = decisions.select("lat", "lon").drop_nulls().to_numpy()
-    _, near = gazetteer.tiers[0].around(to_space(points), np.full(len(points), FOLLOWED_KM))
+    _, near = gazetteer.sites.around(to_space(points), FOLLOWED_KM)
     by_id = gazetteer.rows_of_ids(decisions["entry_id"])
     is_renumbered = decisions["entry_id"].str.contains(_RENUMBERED_AREAS).any()
     areas = np.flatnonzero(gazetteer.within.rank > ENTRY) if is_renumbered else by_id[:0]

@@ -1,11 +1,14 @@
 """The table of neighbouring parishes, as pairs of nodes."""
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 
 from hiski_linker.errors import InputError
 from hiski_linker.gazetteer.prepared import Prepared
-from hiski_linker.linking.tree.arrays import PARISH, ROW
+from hiski_linker.linking.tree.arrays import PARISH
+from hiski_linker.linking.tree.grow import Unread
 from hiski_linker.linking.tree.parishes import match_parishes
 from hiski_linker.names.normalise import identity
 from hiski_linker.solver.arrays import Ints
@@ -14,12 +17,12 @@ NO_NEIGHBOURS = np.empty((0, 2), np.int64)
 
 
 def add_neighbours(
-    rows: pl.DataFrame,
+    rows: Unread,
     nodes: pl.DataFrame,
     neighbours: pl.DataFrame | None,
     listed: pl.DataFrame | None,
     gazetteer: Prepared,
-) -> tuple[pl.DataFrame, Ints, tuple[str, ...]]:
+) -> tuple[Unread, Ints, tuple[str, ...]]:
     """A listed neighbour with no records of its own joins the tree's `rows`, to lend its point.
 
     Also returns the pairs, and the names that are no known parish.
@@ -33,10 +36,10 @@ def add_neighbours(
         "listed", node=pl.coalesce("same_as", "node_id"), parish_is=identity(pl.col("name"))
     )
     extra = matched.join(known, on="listed", how="anti").unique("listed").sort("listed")
-    extra = extra.with_columns(node=pl.int_range(pl.len()) + len(rows), name="listed_as")
-    added = extra.with_columns(level=PARISH, is_fixed=False, is_open=True).select(
-        pl.selectors.by_name(*ROW, require_all=False)
-    )
+    extra = extra.with_columns(node=pl.int_range(pl.len()) + len(rows.name))
+    added = Unread.named(extra["listed_as"].to_list(), np.full(len(extra), -1), PARISH)
+    recorded = extra["recorded_lat", "recorded_lon"].to_numpy()
+    added = replace(added, listed_as=added.name, recorded=recorded, is_open=~added.is_open)
     by_row = pl.concat([part.select("listed", "node") for part in (known, extra)]).drop_nulls()
     written = known.select("node", "parish_is").unique().filter(pl.col("parish_is").is_unique())
     ids = pl.concat([written, matched.join(by_row, on="listed").select("node", "parish_is")])
@@ -50,4 +53,4 @@ def add_neighbours(
         )
     unknown = names.filter(number.is_null())["parish"].drop_nulls().unique().sort()
     pairs = np.unique(np.sort(pairs[pairs[:, 0] != pairs[:, 1]], axis=1), axis=0)
-    return pl.concat([rows, added], how="diagonal_relaxed"), pairs, tuple(unknown)
+    return rows.plus(added), pairs, tuple(unknown)

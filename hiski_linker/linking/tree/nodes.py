@@ -1,18 +1,23 @@
 """The records' places as a table of nodes: one for each distinct path, parents first."""
 
+from collections.abc import Callable
+from functools import partial
+from itertools import accumulate, pairwise
+
 import numpy as np
 import polars as pl
 
 from hiski_linker.errors import InputError
 from hiski_linker.gazetteer.prepared import Prepared
-from hiski_linker.linking.reading.order import is_widest_first
+from hiski_linker.linking.reading.order import Parts, widest_first
 from hiski_linker.linking.reading.whole_names import WholeNames
 from hiski_linker.linking.tables import NODES, SEPARATOR
 from hiski_linker.linking.tree.parishes import match_parishes
 from hiski_linker.linking.tree.paths import plain_names
 from hiski_linker.names.marks import may_name_a_place, split_parts
 from hiski_linker.names.normalise import identity
-from hiski_linker.solver.arrays import offsets_of
+from hiski_linker.solver.arrays import Ints, offsets_of
+from hiski_linker.solver.numbering import number
 
 MOST_PARTS = 20  # of one place; real ones have under ten
 AGREEING_DEGREES = 0.25  # the houses of one parish, or the streets of one city
@@ -23,33 +28,37 @@ _WIDEST_FIRST = ("region", "parish", "village", "farm")
 
 
 def build_nodes(
-    places: pl.DataFrame, listed: pl.DataFrame | None, gazetteer: Prepared
+    places: pl.DataFrame, listed: pl.DataFrame | None, known: WholeNames
 ) -> tuple[pl.DataFrame, pl.Series]:
     """The NODES columns that come from the records, and the node at which each place ends."""
-    steps = _steps(places, is_widest_first(places["place"], WholeNames(gazetteer)))
-    ends = pl.repeat(None, len(places), dtype=pl.Int64, eager=True)
-    paths = pl.Series(dtype=pl.String)
-    levels = [_nodes_of(steps.clear().with_columns(parent_id=ends.clear(), node_id=0), paths)]
-    for _, step in steps.sort("depth").group_by("depth", maintain_order=True):
-        own = pl.struct("parent_id", "own", "level", identity(pl.col("key")))
-        step = step.with_columns(parent_id=ends.gather(step["row"]))
-        step = step.with_columns(node_id=own.rank("dense").cast(pl.Int64) - 1 + len(paths))
-        ends = ends.scatter(step["row"], step["node_id"])
-        levels.append(_nodes_of(step, paths))
-        paths = pl.concat([paths, levels[-1]["path"]])
-    nodes = pl.concat(levels, how="vertical_relaxed")
-    return _with_one_node_a_parish(nodes, listed, gazetteer), ends.alias("node_id")
+    steps = _steps(places, partial(widest_first, known=known))
+    own = steps.select(pl.struct("own", "level", identity(pl.col("key"))).rank("dense"))
+    row, depth, own = (each.to_numpy() for each in (steps["row"], steps["depth"], *own))
+    ends, node, parents = np.full(len(places), -1), np.empty_like(row), [row[:0]]
+    for each in range(depth.max(initial=-1) + 1):
+        at = np.flatnonzero(depth == each)
+        keys, position = number(ends[row[at]] << 32 | own[at])
+        node[at] = ends[row[at]] = sum(map(len, parents)) + position
+        parents.append(keys >> 32)
+    nodes = _nodes_of(steps.with_columns(node_id=node), np.concatenate(parents))
+    return _with_one_node_a_parish(nodes, listed, known.gazetteer), _or_null("node_id", ends)
+
+
+def _or_null(name: str, nodes: Ints) -> pl.Series:
+    return pl.Series(name, nodes).scatter(np.flatnonzero(nodes < 0), None)
 
 
 def find_ends(places: pl.DataFrame, nodes: pl.DataFrame) -> pl.Series:
     """The node of an earlier run at which each place ends, or null."""
-    as_written, turned = (_ends(_steps(places, way), len(places), nodes) for way in (False, True))
+    as_written, turned = (
+        _ends(_steps(places, way), len(places), nodes) for way in (_as_written, set)
+    )
     return as_written.fill_null(turned)
 
 
 def count_named(places: pl.DataFrame) -> int:
     """How many have a name. A blank has none, nor has "unknown"."""
-    return _steps(places, False)["row"].n_unique()
+    return _steps(places, _as_written)["row"].n_unique()
 
 
 def _ends(steps: pl.DataFrame, count: int, nodes: pl.DataFrame) -> pl.Series:
@@ -74,87 +83,98 @@ def _plain(path: pl.Expr) -> pl.Expr:
     return plain_names(path).list.join(SEPARATOR)
 
 
-def _steps(places: pl.DataFrame, widest_first: pl.Series | bool) -> pl.DataFrame:
-    """A row for each name of each place, the widest at `depth` 0."""
-    numbered = places.with_columns(row=pl.int_range(pl.len()))
-    turned = split_parts(pl.col("place")).list.reverse().list.join(",")
-    numbered = numbered.with_columns(place=pl.when(widest_first).then(turned).otherwise("place"))
+def _as_written(cells: set[Parts]) -> set[Parts]:
+    return set()
 
-    def of_cell(column: str, levels: pl.Expr) -> pl.DataFrame:
-        cells = numbered.drop_nulls(column).select(
-            "row", name=split_parts(pl.col(column)), level=levels.str.split(",")
-        )
-        count = pl.col("name").list.len()
-        blank = pl.lit(None, pl.String).repeat_by(count)
-        level = pl.when(pl.col("level").list.len() == count).then("level").otherwise(blank)
-        parts = cells.with_columns(level).explode("name", "level").reverse()
-        return parts.with_columns(pl.col("level").replace("", None)).filter(
-            may_name_a_place(pl.col("name"))
-        )
 
-    def of_level(level: str) -> pl.DataFrame:
-        return numbered.select("row", name=level, level=pl.lit(level))
+def _steps(places: pl.DataFrame, turned: Callable[[set[Parts]], set[Parts]]) -> pl.DataFrame:
+    """A row for each name of each place, the widest at `depth` 0.
 
-    parts = [of_cell("wider", pl.lit(None, pl.String))] if places["wider"].count() else []
+    `turned` picks the cells that are written widest first.
+    """
+    places = places.with_columns(row=np.arange(len(places)))
+    parts = [_parts(places, "wider", _as_written)] if places["wider"].count() else []
     parts += [
-        of_level(level) for level in _WIDEST_FIRST if level == "village" or places[level].count()
+        places.select("row", name=level, level=pl.lit(level), own=identity(pl.col(level)))
+        for level in _WIDEST_FIRST
+        if places[level].count()
     ]
-    parts += [of_cell("place", pl.col("part_levels"))] if places["place"].count() else []
-    steps = pl.concat(parts).with_columns(own=identity(pl.col("name"))).filter(pl.col("own") != "")
-    steps = steps.sort("row", maintain_order=True)
+    parts += [_parts(places, "place", turned)] if places["place"].count() or not parts else []
+    steps = pl.concat(parts).filter(pl.col("own") != "").sort("row", maintain_order=True)
     row = steps["row"].to_numpy()
     offsets = offsets_of(row, len(places))
-    steps = steps.with_columns(
-        depth=np.arange(len(row)) - offsets[row], count=np.diff(offsets)[row]
-    )
-    for name in steps.filter(pl.col("count") > MOST_PARTS)["name"].tail(1):
+    depth, count = np.arange(len(row)) - offsets[row], np.diff(offsets)[row]
+    for last in np.flatnonzero(count > MOST_PARTS)[-1:].tolist():
         raise InputError(
-            f"The place that starts with {name!r} has more than the limit of {MOST_PARTS} parts. "
-            "Check that its column holds places."
+            f"The place that starts with {steps['name'][last]!r} has more than the limit of "
+            f"{MOST_PARTS} parts. Check that its column holds places."
         )
-    is_last = pl.col("depth") == pl.col("count") - 1
     # A key and a known point belong to the row's village column, and not to its farm.
-    has_village = pl.lit(places["village"].is_not_null()).gather("row")
-    is_village = pl.col("level").eq_missing("village") & has_village
-    is_keyed = is_village | is_last & ~pl.col("row").is_in(
-        pl.col("row").filter(is_village).implode()
-    )
-    given = places.select("key", "records", "lat", "lon", "first_year", "last_year")
-    return steps.hstack(given[steps["row"]]).with_columns(
-        pl.when(is_keyed, identity(pl.col("key")) != "").then("key"),
-        pl.when(is_keyed).then(pl.col("lat", "lon")),
-        own_records=pl.col("records") * is_last,
+    has_village, is_last = places["village"].is_not_null().to_numpy()[row], depth == count - 1
+    is_keyed = np.where(has_village, steps["level"].eq_missing("village").to_numpy(), is_last)
+    given = places["key", "records", "lat", "lon", "first_year", "last_year"][row]
+    return steps.hstack(given).with_columns(
+        pl.when(pl.Series(is_keyed), identity(pl.col("key")) != "").then("key"),
+        pl.when(pl.Series(is_keyed)).then(pl.col("lat", "lon")),
+        own_records=pl.col("records") * pl.Series(is_last),
+        depth=depth,
     )
 
 
-def _nodes_of(step: pl.DataFrame, paths: pl.Series) -> pl.DataFrame:
+def _parts(
+    places: pl.DataFrame, column: str, turned: Callable[[set[Parts]], set[Parts]]
+) -> pl.DataFrame:
+    """Of that column's cells: the `row`, `name`, `level` and `own` of each, the widest first."""
+    cells = places.select("row", "part_levels", name=split_parts(pl.col(column))).drop_nulls("name")
+    name = pl.col("name").explode()
+    parts = cells.select(name, own=identity(name), is_name=may_name_a_place(name)).rows()
+    ends = pairwise(accumulate(cells["name"].list.len().to_list(), initial=0))
+    by_cell = [parts[start:end] for start, end in ends]
+    named = [tuple(own for _, own, is_name in cell if is_name) for cell in by_cell]
+    is_turned, found = turned({names for names in named if len(names) > 1}), []
+    for (row, stated), cell, names in zip(
+        cells["row", "part_levels"].rows(), by_cell, named, strict=True
+    ):
+        levels = stated.split(",") if stated and column == "place" else []
+        levels = levels if len(levels) == len(cell) else [""] * len(cell)
+        steps = zip(cell if names in is_turned else cell[::-1], levels[::-1], strict=True)
+        found += [
+            (row, name, level or None, own) for (name, own, is_name), level in steps if is_name
+        ]
+    return pl.DataFrame(found, {"row": int, "name": str, "level": str, "own": str}, orient="row")
+
+
+def _nodes_of(steps: pl.DataFrame, parent: Ints) -> pl.DataFrame:
     # The commonest way of writing a name is the one shown.
-    ordered = step.sort("records", "name", "key", "lat", "lon", descending=[True] + [False] * 4)
+    ordered = steps.sort("records", "name", "key", "lat", "lon", descending=[True] + [False] * 4)
     # Rows of one text with points far apart are different places, and say nothing of the others.
     agree = pl.all_horizontal(
         pl.max(axis) - pl.min(axis) < AGREEING_DEGREES for axis in ("lat", "lon")
     )
+    known = pl.when(agree).then(pl.col("lat", "lon").drop_nulls().first())
     nodes = (
         ordered.group_by("node_id")
         .agg(
-            pl.first("parent_id", "name", "level", "key"),
+            pl.first("name", "level", "key"),
             pl.sum("records", "own_records"),
             pl.min("first_year"),
             pl.max("last_year"),
-            pl.when(agree).then(pl.col("lat", "lon").drop_nulls().first()).name.prefix("known_"),
+            (known if steps["lat"].count() else pl.first("lat", "lon")).name.prefix("known_"),
         )
         .sort("node_id")
     )
-    above = paths.gather(nodes["parent_id"]) if len(paths) else pl.lit(None, pl.String)
-    path = pl.concat_str("name", above, separator=SEPARATOR, ignore_nulls=True)
-    return nodes.with_columns(path=path)
+    paths = nodes["name"].to_list()
+    for node, above in enumerate(parent.tolist()):
+        if above >= 0:
+            paths[node] += SEPARATOR + paths[above]
+    return nodes.hstack([_or_null("parent_id", parent), pl.Series("path", paths, pl.String)])
 
 
 def _with_one_node_a_parish(
     nodes: pl.DataFrame, listed: pl.DataFrame | None, gazetteer: Prepared
 ) -> pl.DataFrame:
     """Join the spellings of one listed parish, and a parish with and without its only region."""
-    if listed is None and "parish" not in nodes["level"]:
+    if listed is None and "parish" not in nodes["level"].to_list():
         return nodes.with_columns(
             pl.lit(None, kind).alias(name) for name, kind in _OF_PARISHES.items()
         )

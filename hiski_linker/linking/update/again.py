@@ -18,16 +18,18 @@ from hiski_linker.linking.answers.calibrate import read_findings
 from hiski_linker.linking.answers.radii import Around
 from hiski_linker.linking.answers.rows import with_borrowed_answers, with_same_places
 from hiski_linker.linking.answers.status import answer
+from hiski_linker.linking.candidates.spelling import Matcher
+from hiski_linker.linking.fit import fit
 from hiski_linker.linking.geography.placements import BEYOND, NAMED, NO_PARENT, Placements
 from hiski_linker.linking.geography.prominence import RADIUS_SCALES
 from hiski_linker.linking.geography.ties import labelled
 from hiski_linker.linking.geography.within import Within
-from hiski_linker.linking.job import Job
-from hiski_linker.linking.model import Model, from_json
-from hiski_linker.linking.state import Others
-from hiski_linker.linking.tables import LEVELS, NODES, Linkage
-from hiski_linker.linking.tree.arrays import tree_rows
+from hiski_linker.linking.model import Model
+from hiski_linker.linking.reading.whole_names import WholeNames
+from hiski_linker.linking.state import Others, Task
+from hiski_linker.linking.tables import LEVELS, Linkage
 from hiski_linker.linking.tree.decisions import match_decisions
+from hiski_linker.linking.tree.grow import Unread, grow_tree
 from hiski_linker.linking.tree.views import has_own_point
 from hiski_linker.linking.update.scope import scope_of
 from hiski_linker.linking.update.snapshots import read_snapshots, snapshots
@@ -36,55 +38,46 @@ from hiski_linker.solver.geometry import to_space
 
 
 def solve_again(
-    linkage: Linkage, gazetteer: Prepared, decisions: pl.DataFrame, changed: Sequence[int]
+    linkage: Linkage,
+    gazetteer: Prepared,
+    model: Model,
+    decisions: pl.DataFrame,
+    changed: Sequence[int],
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The nodes whose answers depend on the `changed` ones, and their candidates."""
     stored, settings = linkage.nodes, linkage.settings
     decided = match_decisions(decisions, stored, gazetteer)
     nodes = with_same_places(stored, decided)
-    rows = tree_rows(nodes, gazetteer)
-    parent = rows["parent"].fill_null(-1).to_numpy()
-    inside, around = scope_of(parent, nodes, decided, changed, linkage.ties)
-    kept = pl.Series(np.append(inside, around))
-
-    def renumbered(*columns: str) -> pl.Expr:
-        return pl.col(*columns).replace_strict(
-            kept, pl.int_range(len(kept), eager=True), default=None
-        )
-
-    is_fixed = pl.int_range(pl.len()) >= len(inside)
-    rows = rows[kept].with_columns(
-        renumbered("parent"),
-        pl.when(~is_fixed).then(pl.col("listed_as", "recorded_lat", "recorded_lon")),
-        is_fixed=is_fixed,
-        is_open=is_fixed,
-    )
-    number = np.full(len(nodes), -1)
-    number[inside] = np.arange(len(inside))
-    own = decided.renumbered(number)
-    job = Job.of(rows, gazetteer, from_json(linkage.model) if linkage.model else Model())
-    state = pl.Series("state", [None] * len(inside))
+    known = WholeNames(gazetteer)
+    rows = Unread.of(nodes, known)
+    inside, around = scope_of(rows.parent, nodes, decided, changed, linkage.ties)
+    kept, number = np.append(inside, around), np.full(len(nodes) + 1, -1)
+    number[kept] = np.arange(len(kept))
+    part, is_fixed = rows.take(kept), number[kept] >= len(inside)
+    part.listed_as[is_fixed], part.recorded[is_fixed] = None, np.nan
+    part = replace(part, parent=number[part.parent], is_fixed=is_fixed, is_open=is_fixed)
+    tree, names = grow_tree(part, known)
+    own = decided.renumbered(np.where(number < len(inside), number, -1))
+    state = pl.Series("state", [None] * len(inside), pl.Binary)
     if settings.method == "joint":
-        ties = linkage.ties.with_columns(renumbered("one", "other"))
-        ties = ties.drop_nulls(["one", "other"]).filter(
-            pl.min_horizontal("one", "other") < len(inside)
-        )
-        task = job.task(gazetteer, own, settings.max_edits, ties=labelled(ties))
-        task = replace(
-            task,
-            within=Within.of(gazetteer, settings.within).entry,
+        ties, matcher = labelled(linkage.ties), Matcher(names, len(tree), gazetteer)
+        ties = replace(ties, one=number[ties.one], other=number[ties.other])
+        nearer = np.minimum(ties.one, ties.other)
+        task = Task(
+            *(gazetteer, matcher, own, settings.max_edits),
+            ties=ties.take((nearer >= 0) & (nearer < len(inside))),
             fixed=_placements(nodes[around], len(inside), gazetteer),
-            others=_others(nodes, parent, inside, kept, len(job.tree), gazetteer),
-            log_novel=_log_novel(nodes[inside], task.matcher.written.forms.offsets),
+            others=_others(nodes, rows.parent, inside, kept, len(tree), gazetteer),
+            log_novel=_log_novel(nodes[inside], matcher.written.forms.offsets),
+            alone=tree.is_one_path and len(inside) == len(nodes),
+            within=Within.of(gazetteer, settings.within).entry,
         )
-        outcome = job.fit(task)
+        outcome = fit(task, tree, model)
         found, state = read_findings(outcome), snapshots(outcome, len(inside))
     else:
-        found = baselines.link_by_clique(job.tree, job.names, gazetteer, own, settings)
-    elsewhere = nodes.filter(
-        ~pl.col("node_id").is_in(kept.implode()), pl.col("extent_km").is_null(), geo_status="linked"
-    )
-    points = elsewhere.select("geo_lat", "geo_lon").to_numpy().astype(float)
+        found = baselines.link_by_clique(tree, names, gazetteer, own, settings)
+    is_link = (nodes["extent_km"].is_null() & nodes["geo_status"].eq_missing("linked")).to_numpy()
+    points = nodes["geo_lat", "geo_lon"].to_numpy()[is_link & (number[:-1] < 0)]
     answers = answer(
         found,
         gazetteer,
@@ -93,11 +86,10 @@ def solve_again(
         _around(nodes[around], len(inside), points, gazetteer),
     )
     candidates = rank.candidate_table(found, answers, gazetteer, len(inside))
-    candidates = candidates.with_columns(node_id=pl.lit(kept).gather("node_id"))
-    part = nodes[inside].with_columns(renumbered("same_as"))
-    answers = with_borrowed_answers(answers, found.tree, part, own)
-    solved = stored[inside].with_columns(*answers, state)
-    return solved.select(*NODES).cast(pl.Schema(NODES)), candidates
+    candidates = candidates.with_columns(node_id=kept[candidates["node_id"].to_numpy()])
+    same_as = pl.Series(number).gather(nodes["same_as"].gather(inside)).alias("same_as")
+    answers = with_borrowed_answers(answers, found.tree, same_as, own)
+    return stored[inside].with_columns(*answers, state), candidates
 
 
 def _placements(nodes: pl.DataFrame, first: int, gazetteer: Prepared) -> Placements:
@@ -146,13 +138,13 @@ def _placements(nodes: pl.DataFrame, first: int, gazetteer: Prepared) -> Placeme
 
 
 def _others(
-    nodes: pl.DataFrame, parent: Ints, inside: Ints, kept: pl.Series, past: int, gazetteer: Prepared
+    nodes: pl.DataFrame, parent: Ints, inside: Ints, kept: Ints, past: int, gazetteer: Prepared
 ) -> Others:
     root = np.arange(len(nodes))
     while (parent[root] >= 0).any():
         root = np.where(parent[root] >= 0, parent[root], root)
     number = past + np.arange(len(nodes))
-    number[kept.to_numpy()] = np.arange(len(kept))
+    number[kept] = np.arange(len(kept))
     is_village = pl.col("level").eq_missing("village") & pl.col("parent_id").is_not_null()
     outside = nodes.with_columns(
         root=number[root],

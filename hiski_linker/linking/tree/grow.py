@@ -1,0 +1,186 @@
+"""From the table of nodes to the tree that is solved, and the names to look for."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from hiski_linker.linking.reading.parts import Reading, read_parts
+from hiski_linker.linking.reading.short_paths import with_wider_places_lent
+from hiski_linker.linking.reading.whole_names import KIND_WORDS, WholeNames
+from hiski_linker.linking.tables import LEVELS
+from hiski_linker.linking.tree.arrays import FARM, FREE, PARISH, REGION, VILLAGE, Tree
+from hiski_linker.names.forms import MOST_DROPPED_WORDS
+from hiski_linker.names.marks import is_church_village, names_nothing
+from hiski_linker.names.normalise import sound_key, unspaced, words
+from hiski_linker.names.vocabulary import AREA_WORDS, TOWN_WORDS, any_of
+from hiski_linker.solver.arrays import Bools, Floats, Ints, Rows, marked
+
+_LEVEL = {level: number for number, level in enumerate(LEVELS)} | {None: FREE}
+_NAMES = {"owner": int, "words": str, "most_dropped": int, "dotted": bool, "share": float}
+
+
+@dataclass(frozen=True)
+class Unread(Rows):
+    """Nodes whose names are yet to be read. The other fields are those of `Tree`."""
+
+    name: np.ndarray  # or None
+    listed_as: np.ndarray  # likewise: its name in the user's table of parishes
+    parent: Ints
+    level: Ints
+    years: Floats
+    recorded: Floats
+    ends_rows: Bools
+    is_fixed: Bools
+    is_open: Bools
+
+    @classmethod
+    def named(cls, names: list[str | None], parent: Ints, level: int = FREE) -> "Unread":
+        count = len(names)
+        return cls(
+            *(np.array(names, object), np.full(count, None), parent, np.full(count, level)),
+            *np.full((2, count, 2), np.nan),
+            *np.zeros((3, count), bool),
+        )
+
+    @classmethod
+    def of(cls, nodes: pl.DataFrame, known: WholeNames) -> "Unread":
+        """Another spelling of a node has no name and no children here."""
+        is_main, own = nodes["same_as"].is_null().to_numpy(), np.arange(len(nodes))
+        main = np.append(np.where(is_main, own, nodes["same_as"].fill_null(0).to_numpy()), -1)
+        parent = main[with_wider_places_lent(nodes, known).fill_null(-1).to_numpy()]
+        numbers = nodes["first_year", "last_year", "recorded_lat", "recorded_lon"].to_numpy()
+        return cls(
+            *(np.where(is_main, nodes[name].to_numpy(), None) for name in ("name", "listed_as")),
+            np.where(is_main, parent, -1),
+            np.array([_LEVEL[level] for level in nodes["level"].to_list()], np.int64),
+            numbers[:, :2],
+            np.where(is_main[:, None], numbers[:, 2:], np.nan),
+            nodes["own_records"].to_numpy() > 0,
+            *np.zeros((2, len(nodes)), bool),
+        )
+
+
+class _Name(NamedTuple):
+    """What a text says by itself."""
+
+    words: str
+    less_kind: str  # and less its kind words
+    says_area: int
+    dotted: bool  # it ends as an abbreviation does
+    has_letters: bool
+    names_nothing: bool
+    is_church_village: bool
+
+
+def grow_tree(rows: Unread, known: WholeNames) -> tuple[Tree, pl.DataFrame]:
+    """The tree, and the _NAMES to look for."""
+    is_wider, written = (rows.level == PARISH) | (rows.level == REGION), len(rows.name)
+    names = pl.Series(rows.name.tolist(), dtype=pl.String)
+    readings = read_parts(names, rows.parent.tolist(), rows.level == FREE, is_wider, known)
+    for node in np.flatnonzero(rows.is_fixed):  # it is there only for its children's sake
+        readings[node] = Reading([], [], [])
+    listed = [[text.partition("(")[0]] if text else [] for text in rows.listed_as]
+    texts = {text for each in readings for text in (*each.names, *each.whole, *each.wider)}
+    said = _said({"", *texts, *(text for each in listed for text in each)})
+    rows = _with_wider_places(rows, readings, said)
+    readings += [Reading([name], [], []) for name in rows.name[written:]]
+    first = [said[each.names[0] if each.names else ""] for each in readings]
+    own, less_kind = (np.array([name[field] for name in first], object) for field in (0, 1))
+    bracketed, is_building, repeats = (
+        np.array([each[3:] for each in readings], bool).reshape(-1, 3).T
+    )
+    has_parent = (rows.parent >= 0) & (own != "")
+    # As in Mirzec, parish of Mirzec.
+    repeats |= has_parent & (rows.level == FREE) & (own == less_kind[rows.parent])
+    is_village = _named_as_their_villages(rows, own, has_parent)
+    is_house = is_building & ~marked(rows.parent, len(own) + 1)[:-1]
+    tree = Tree(
+        parent=np.where(is_village, -1, rows.parent),
+        level=np.where(is_house, FARM, rows.level),
+        bracketed=bracketed,
+        is_house=is_house,
+        repeats=np.where(repeats | is_village, rows.parent, -1),
+        says_area=np.array([name.says_area for name in first], np.int64),
+        **{
+            name: getattr(rows, name)
+            for name in ("ends_rows", "years", "recorded", "is_fixed", "is_open")
+        },
+    )
+    sought = [
+        [
+            (name, dropped)
+            for texts, dropped in ((each.names + more, MOST_DROPPED_WORDS), (each.whole, 0))
+            for name in map(said.__getitem__, texts)
+            # A number is a name only as an area's code.
+            if not name.names_nothing and (name.has_letters or node >= written) and not is_left_out
+        ]
+        for node, (each, more, is_left_out) in enumerate(
+            zip(readings, listed + [[]] * (len(own) - written), is_village.tolist(), strict=True)
+        )
+    ]
+    return tree, _names(sought, tree.parent.tolist())
+
+
+def _said(texts: set[str]) -> dict[str, _Name]:
+    table = pl.DataFrame({"text": list(texts)}).with_columns(words=words(pl.col("text")))
+    text, name = pl.col("text"), pl.col("words")
+    is_area = name.str.contains(rf"\b{any_of(AREA_WORDS)}\b|shire$").cast(int)
+    is_town = name.str.contains(rf"\b{any_of(TOWN_WORDS)}\b")
+    said = table.select(
+        "words",
+        less_kind=name.str.replace_all(KIND_WORDS, ""),
+        says_area=(is_area - is_town) * name.str.contains(" |shire$"),
+        dotted=text.str.contains(r"\p{L}[.:](\p{L}|$)"),
+        has_letters=text.str.contains(r"\p{L}"),
+        names_nothing=names_nothing(text),
+        is_church_village=is_church_village(name),
+    )
+    return dict(zip(table["text"].to_list(), map(_Name._make, said.rows()), strict=True))
+
+
+def _with_wider_places(rows: Unread, readings: list[Reading], said: dict[str, _Name]) -> Unread:
+    """ "Wing near Uppingham" hangs from a node for Uppingham, which like parts share."""
+    parent, number, names = rows.parent.tolist(), dict[tuple[int, str], int](), list[str | None]()
+    years = rows.years.tolist()
+    for node, reading in enumerate(readings):
+        for name in reversed(reading.wider):
+            wider = number.setdefault((parent[node], said[name].words), len(parent))
+            if wider == len(parent):
+                parent.append(parent[node])
+                names.append(name)
+                years.append(years[node])
+            parent[node] = wider
+            years[wider] = (
+                np.fmin(years[wider], years[node])[0],
+                np.fmax(years[wider], years[node])[1],
+            )
+    added = Unread.named(names, np.full(len(names), -1))
+    return replace(
+        rows.plus(added), parent=np.array(parent, np.int64), years=np.reshape(years, (-1, 2))
+    )
+
+
+def _named_as_their_villages(rows: Unread, own: np.ndarray, has_parent: Bools) -> Bools:
+    """Such a farm is that village, and is left out of the model."""
+    is_farm = has_parent & (rows.level == FARM) & (rows.level[rows.parent] == VILLAGE)
+    if not is_farm.any():
+        return is_farm
+    sound = pl.select(sound_key(unspaced(pl.lit(pl.Series(own.tolist()))))).to_series().to_numpy()
+    return np.asarray(is_farm & (sound == sound[rows.parent]))
+
+
+def _names(sought: list[list[tuple[_Name, int]]], parent: list[int]) -> pl.DataFrame:
+    """From each node's names, with the words that each may lose."""
+    rows = []
+    for node, names in enumerate(sought):
+        own = [each for each in names if not each[0].is_church_village]
+        if len(own) < len(names) and parent[node] >= 0:  # it goes by its parish's name
+            own += sought[parent[node]]
+        distinct: dict[str, tuple[int, bool]] = {}
+        for name, dropped in own:
+            distinct.setdefault(name.words, (dropped, name.dotted))
+        share = 1 / max(sum(dropped > 0 for dropped, _ in distinct.values()), 1)
+        rows += [(node, text, *more, share) for text, more in distinct.items()]
+    return pl.DataFrame(rows, _NAMES, orient="row")
