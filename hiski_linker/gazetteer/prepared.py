@@ -43,6 +43,7 @@ class Prepared:
     alt_names: Texts  # parted by |
     type: Texts
     points: Floats
+    in_space: Floats  # the same
     size: Floats  # see `prominence.sizes`
     entry_class: Ints
     is_added: Bools  # a country that the gazetteer lacks
@@ -65,7 +66,7 @@ class Prepared:
         return Affixes(self.names.forms)
 
     def space(self, entry: Ints) -> Floats:
-        return to_space(self.points.take(entry, 0))
+        return self.in_space.take(entry, 0)
 
     def is_house(self, entry: Ints) -> Bools:
         """Whether its type is likelier a farm's than a village's."""
@@ -181,7 +182,7 @@ def _prepare(entries: pl.DataFrame, keep: Keep) -> Prepared:
     size, entry_class = keep(size.astype(np.float32)), entry_class.astype(np.uint16)
     is_added = keep(entries["is_added"].fill_null(False).to_numpy())
     points = entries.select("lat", "lon").to_numpy(order="c")
-    space, points = to_space(points), keep(points)
+    space, points = keep(to_space(points)), keep(points)
     patch, lists = patches(space), entries["alt_names"]
     alt_names = (Texts.of(lists[rows].list.join("|")) for rows in slices(len(lists)))
     texts = {"alt_names": keep(Texts.joined(alt_names))}
@@ -201,7 +202,7 @@ def _prepare(entries: pl.DataFrame, keep: Keep) -> Prepared:
         partial(_geography, placed, name, space, size, entry_class, rank, fame, keep),
         partial(index_names, named, fame, ~is_area, patch, keep),
     ]
-    del space, name
+    del name
     if len(fame) <= MOST_SIDE_BY_SIDE:
         geography, names = run_all(lambda job: job(), jobs)
     else:
@@ -212,6 +213,7 @@ def _prepare(entries: pl.DataFrame, keep: Keep) -> Prepared:
         id_keys=id_keys,
         id_entry=id_entry,
         points=points,
+        in_space=space,
         size=size,
         entry_class=entry_class,
         is_added=is_added,

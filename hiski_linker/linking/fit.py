@@ -76,7 +76,14 @@ def run_stage(state: State) -> Outcome:
         after = replace(after, model=learn_ties(after.model, after))
     if stage.learns and state.task.learns:
         model = learn(after, weighed, modes, solved)
-        after = replace(after, model=model, prominence=Prominence.of(state.task.gazetteer, model))
+        after = replace(
+            after,
+            model=model,
+            prominence=Prominence.of(state.task.gazetteer, model),
+            placements=replace(after.placements, density=after.placements.density * np.nan),
+        )
+    if stage is ANSWER:
+        return Outcome(after, weighed, solved)
     return Outcome(_without_hopeless(after, weighed, solved), weighed, solved)
 
 
@@ -92,6 +99,8 @@ def _is_needed(stage: Stage, state: State) -> bool:
 
 def _with_seeds(state: State, weighed: Weighed) -> Modes:
     tree, seeds = state.tree, state.stage.seeds
+    if not tree.may_have_position.any():
+        return state.modes
     wanted = np.full(len(tree), bool(seeds))
     if seeds == "parishes":  # a wider place's children are not placed yet, or may prove it an area
         wanted &= tree.level != FREE
@@ -111,10 +120,11 @@ def _with_seeds(state: State, weighed: Weighed) -> Modes:
 
 def _believing(state: State, weighed: Weighed, modes: Modes, solved: Solved) -> State:
     tree, candidates, evidence = state.tree, weighed.candidates, weighed.evidence
-    members = tree.over_children(weighed.share) + weighed.own_share
-    members += RECORDED_CHILDREN * weighed.given.is_covered
-    prior = positions.shape_priors(tree, state.model)
-    modes = positions.follow(modes, solved.samples, solved.sample_belief, prior, members)
+    if len(modes.node):
+        members = tree.over_children(weighed.share) + weighed.own_share
+        members += RECORDED_CHILDREN * weighed.given.is_covered
+        prior = positions.shape_priors(tree, state.model)
+        modes = positions.follow(modes, solved.samples, solved.sample_belief, prior, members)
     is_own = (solved.placements.kind != POSITION) | np.append(tree.is_fixed, True)[
         solved.placements.node
     ]
@@ -142,7 +152,7 @@ def _without_hopeless(state: State, weighed: Weighed, solved: Solved) -> State:
     """A search brings back what is dropped here."""
     evidence, tree, node = weighed.evidence, state.tree, weighed.candidates.node
     # People want to see what the model made of a place that they have decided.
-    is_kept = np.isin(node, state.task.decided.nodes)
+    is_kept = marked(state.task.decided.nodes, len(tree))[node]
     if not state.stage.learns:  # it has only tried the seeds
         is_kept |= (state.placed_mass[tree.parent[node]] < 0.5) | tree.holds[node]
     belief = evidence.by_match(np.where(is_kept, np.inf, solved.candidate))

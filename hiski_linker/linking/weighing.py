@@ -1,6 +1,7 @@
 """One stage's candidates, with each piece of evidence on them that needs no solving."""
 
 from dataclasses import dataclass
+from math import prod
 
 import numpy as np
 
@@ -58,13 +59,14 @@ def weigh(state: State, scores: Scores, live: Matches) -> Weighed:
     evidence, is_pinned = _evidence(state, scores, live)
     candidates, decided = evidence.candidates, state.task.decided
     factors = modules.weigh(evidence)
-    odds = np.prod([factor.odds for factor in factors.values()], axis=0)
+    odds = prod(factor.odds for factor in factors.values())
     odds = odds * ~decided.rejects(candidates, state.task.gazetteer) + NO_ODDS
-    settled = np.isin(candidates.node, decided.settled.node)
+    decided_odds, settled = odds, marked(decided.settled.node, len(state.tree))[candidates.node]
     settled &= ~evidence.given.is_decided[candidates.node]
-    most = DECIDED * (1 + group_max(candidates.node, odds, len(state.tree))[candidates.node])
-    is_absent = settled & ~np.isin(candidates.node, candidates.node[is_pinned])
-    decided_odds = np.select([is_pinned & settled, is_absent], [most, odds / most], odds)
+    if settled.any():
+        most = DECIDED * (1 + group_max(candidates.node, odds, len(state.tree))[candidates.node])
+        is_absent = settled & ~marked(candidates.node[is_pinned], len(state.tree))[candidates.node]
+        decided_odds = np.select([is_pinned & settled, is_absent], [most, odds / most], odds)
     counted = state.written.is_named & (is_sought_anywhere(state.tree) | (not state.stage.is_early))
     counted[decided.settled.node] = True
     shares = _shares(state, candidates, np.where(settled, decided_odds, evidence.odds), counted)
@@ -78,7 +80,7 @@ def _evidence(state: State, scores: Scores, live: Matches) -> tuple[Evidence, Bo
     node, entry = matcher.written.forms.owner[live.written], matcher.modern.owner[live.modern]
     fame = np.maximum(state.prominence.by_class[FAR, gazetteer.entry_class[entry]], 1)
     likely = scores.of_texts(live.written, live.pair) * fame > LEAST_ODDS
-    kept = likely | np.isin(node, pins.node)
+    kept = likely | marked(pins.node, len(tree))[node]
     matches, pinned = live.take(kept), pins.node << 32 | pins.entry + 1
     keys, candidate = number(np.append(node[kept] << 32 | entry[kept] + 1, pinned))
     candidate, pin = candidate[: kept.sum()], candidate[kept.sum() :]
@@ -100,7 +102,10 @@ def _evidence(state: State, scores: Scores, live: Matches) -> tuple[Evidence, Bo
     parts, odds = parts * counted[candidate], odds * counted
     is_pinned = marked(pin, len(keys))
     if state.stage.is_early or state.stage.search:  # else they have been solved with
-        kept = have_a_chance(state, candidates, odds) | np.isin(node, state.task.decided.nodes)
+        kept = (
+            have_a_chance(state, candidates, odds)
+            | marked(state.task.decided.nodes, len(tree))[node]
+        )
         candidates, odds, is_pinned, rows = (
             candidates.take(kept),
             odds[kept],

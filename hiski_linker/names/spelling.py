@@ -89,6 +89,8 @@ class Pairs:
 
     def add(self, written: Ints, modern: Ints) -> Ints:
         """The number of each pair."""
+        if not len(written):
+            return written
         old = len(self.written)
         keys = np.concatenate([self.written << 32 | self.modern, written << 32 | modern])
         distinct, position = number(keys)

@@ -19,13 +19,15 @@ class Distinct:
     """The distinct combinations of some columns' cells."""
 
     table: Table  # each is numbered as the first row that has it
+    first: pl.Series  # those numbers
     counts: pl.Series
     index: pl.Series  # for each row of the file, its row of `table`
 
     def notes(self, remarks: Mapping[str, pl.Series]) -> list[str]:
-        first = self.table.rows.select(ROW).collect().to_series()
         return [
-            _note(self.table, remark, self.counts.filter(which).sum(), first.filter(which).min())
+            _note(
+                self.table, remark, self.counts.filter(which).sum(), self.first.filter(which).min()
+            )
             for remark, which in remarks.items()
             if which.any()
         ]
@@ -42,11 +44,9 @@ class Cells:
         used = [column for roles in choice.sets.values() for column in roles.values()]
         for date in {roles["date"] for roles in choice.sets.values() if "date" in roles}:
             used += date_columns(table, date)
-        schema = table.rows.collect_schema()
-        kinds = {column: schema[column] for column in (*used, *choice.ties)}
-        empty = table.having(pl.DataFrame(schema={ROW: pl.UInt32, **kinds}))
+        kinds = {column: table.schema[column] for column in (*used, *choice.ties)}
         for column in kinds:
-            empty.text(column)  # refuses lists and the like
+            table.check_text(column)
         texts = [
             column for column, kind in kinds.items() if kind in (pl.String, pl.Categorical, pl.Enum)
         ]
@@ -87,7 +87,10 @@ class Cells:
         )
         cells = rows.drop(_COUNT).cast({pl.Categorical: pl.String})
         return Distinct(
-            self.table.having(cells), rows[_COUNT], index.select(_INDEX).collect().to_series()
+            self.table.having(cells),
+            rows[ROW],
+            rows[_COUNT],
+            index.select(_INDEX).collect().to_series(),
         )
 
 

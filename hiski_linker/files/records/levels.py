@@ -126,6 +126,8 @@ def _place_among_levels(names: pl.DataFrame) -> pl.DataFrame:
 
 def _with_country(names: pl.DataFrame) -> pl.DataFrame:
     """With no level between them, "Paris" and "France" are the same place as "Paris, France"."""
+    if not any(names[column].count() for column in ("wider", "state", "country")):
+        return names.drop("state", "country")
     has_level = pl.any_horizontal(pl.col(*LEVELS[:-1], "parish_code").is_not_null())
     widest = identity(pl.coalesce("country", "state"))
     repeats = identity(pl.col("wider")).str.ends_with(widest)

@@ -1,9 +1,10 @@
 """Records: reduced to their distinct places, and joined back to the results, in Polars alone."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
+import numpy as np
 import polars as pl
 
 from hiski_linker.errors import InputError
@@ -53,12 +54,9 @@ class RecordFile:
         """Every row in its order, followed for each set by its place's row of `geo`."""
         rows = self.table.rows.drop(ROW, *self.table.hidden, *leave_out, strict=False)
         for name, own in self.sets.items():
-            found = geo.lazy().select(pl.all().name.prefix(prefix(name))).with_row_index(ROW)
-            rows = (
-                pl.concat([rows, own.index.to_frame(ROW).lazy()], how="horizontal")
-                .join(found, on=ROW, how="left", maintain_order="left")
-                .drop(ROW)
-            )
+            found = (pl.lit(each).gather(ROW).alias(prefix(name) + each.name) for each in geo)
+            rows = pl.concat([rows, own.index.to_frame(ROW).lazy()], how="horizontal")
+            rows = rows.with_columns(found).drop(ROW)
             if own.areas is not None:
                 areas = own.areas.lazy().select(pl.all().name.prefix(prefix(name)))
                 rows = pl.concat([rows, areas], how="horizontal")
@@ -120,8 +118,11 @@ def merge_places(
     files: Sequence[RecordFile], places: pl.DataFrame
 ) -> tuple[list[RecordFile], pl.DataFrame]:
     """PLACES, each once and in an order that the rows' order does not change."""
-    merged = places.group_by(NAMES).agg(pl.sum("records")).sort(NAMES).with_row_index("row")
-    number = places.join(merged, NAMES, "left", nulls_equal=True, maintain_order="left")["row"]
+    used = [name for name in NAMES if places[name].count()] or NAMES[0]
+    number = places.select(pl.struct(used).rank("dense").alias("row") - 1).to_series()
+    row = number.to_numpy()
+    first = np.unique(row, return_index=True)[1]
+    records = np.bincount(row, places["records"].to_numpy()).astype(np.int64)
     files = [
         replace(
             file,
@@ -132,14 +133,10 @@ def merge_places(
         )
         for file in files
     ]
-    years = (
-        pl.concat([merged.lazy().select("row", year=pl.lit(None, pl.Int16)), *_years(files)])
-        .group_by("row")
-        .agg(first_year=pl.min("year"), last_year=pl.max("year"))
-        .sort("row")
-        .collect()
+    merged = places[first, list(NAMES)].hstack(
+        [pl.Series("records", records), *_years(files, len(first))]
     )
-    return files, merged.hstack(years.select(YEARS).cast(pl.Int64)).select(*PLACES)
+    return files, merged[list(PLACES)]
 
 
 def is_named(places: pl.DataFrame) -> pl.Series:
@@ -219,11 +216,24 @@ def _groups(cells: Cells, column: str) -> pl.DataFrame:
     return distinct.index.to_frame("cell").with_row_index("row").join(values, "cell").drop("cell")
 
 
-def _years(files: Sequence[RecordFile]) -> Iterator[pl.LazyFrame]:
-    for file in files:
-        for own in file.sets.values():
-            if own.dates is not None:
-                yield pl.LazyFrame({"row": own.index, "year": own.dates["year"]})
+def _years(files: Sequence[RecordFile], places: int) -> list[pl.Series]:
+    """The YEARS of each place."""
+    years = [pl.Series(name, dtype=pl.Int64).extend_constant(None, places) for name in YEARS]
+    dated = [
+        pl.LazyFrame({"row": own.index, "year": own.dates["year"]})
+        for file in files
+        for own in file.sets.values()
+        if own.dates is not None
+    ]
+    if not dated:
+        return years
+    found = (
+        pl.concat(dated)
+        .group_by("row")
+        .agg(first_year=pl.min("year"), last_year=pl.max("year"))
+        .collect()
+    )
+    return [each.scatter(found["row"], found[each.name]) for each in years]
 
 
 def _check_geo_columns(table: Table, names: Sequence[str]) -> None:

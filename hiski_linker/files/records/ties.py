@@ -48,9 +48,11 @@ def find_ties(
 
 def shared_rows(files: Sequence[RecordFile], places: pl.DataFrame) -> pl.DataFrame:
     """The `count` of rows that have place `one` in `from_set` and `other` in `to_set`."""
-    named = is_named(places)
-    schema = dict.fromkeys(("from_set", "to_set"), pl.String())
-    pairs = [pl.LazyFrame(schema=schema | dict.fromkeys(("one", "other"), pl.UInt32()))]
+    schema: dict[str, pl.DataType] = dict.fromkeys(("from_set", "to_set"), pl.String())
+    schema |= dict.fromkeys(("one", "other"), pl.UInt32())
+    if len(set_names(files)) < 2:
+        return pl.DataFrame(schema=schema | {"count": pl.UInt32()})
+    named, pairs = is_named(places), [pl.LazyFrame(schema=schema)]
     for first, second in combinations(set_names(files), 2):
         pairs += [
             _moves(file, first, second) for file in files if {first, second} <= file.sets.keys()
@@ -102,7 +104,9 @@ def _by_date(mentions: pl.DataFrame) -> pl.DataFrame:
     """Each group, its undated rows first. Sorting by one number is nine times as fast."""
     day = (pl.col("day") - _FIRST_DAY).fill_null(0).cast(pl.UInt64)  # under 2 ** 20
     shuffled = _mix(pl.col("place"), day * 2**9 + pl.col("span").fill_null(0).cast(pl.UInt64))
-    return mentions.sort(day * 2**44 + shuffled // 2**20).sort("group", maintain_order=True)
+    by_date = mentions.sort(day * 2**44 + shuffled // 2**20)
+    is_one_group = mentions["group"].min() == mentions["group"].max()
+    return by_date if is_one_group else by_date.sort("group", maintain_order=True)
 
 
 def _successive(mentions: pl.DataFrame, *within: str) -> pl.DataFrame:

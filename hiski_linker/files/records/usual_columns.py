@@ -11,7 +11,7 @@ from hiski_linker.files.records.event_headers import EVENT_HEADERS, EVENTS
 from hiski_linker.files.tables import headers
 from hiski_linker.files.tables.dates import read_dates
 from hiski_linker.files.tables.headers import header_key
-from hiski_linker.files.tables.table import ROW, Table
+from hiski_linker.files.tables.table import ROW, Table, can_be_text
 from hiski_linker.names.marks import names_nothing
 from hiski_linker.wording import option_name
 
@@ -182,8 +182,7 @@ def _suits(table: Table, column: str, role: str) -> bool:
     """Whether most of a column's cells could serve in the role. Parishes and regions have codes."""
     if role not in (*FINEST, "country", "date"):
         return True
-    kind = table.rows.collect_schema()[column]
-    if kind.is_nested() or kind in (pl.Binary, pl.Object, pl.Duration):
+    if not can_be_text(table.schema[column]):
         return role != "date"  # to be refused by name when it is read
     cells = table.rows.select(column)
     for rows in (cells.head(SAMPLE_ROWS), cells):

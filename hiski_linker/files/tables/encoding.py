@@ -15,7 +15,7 @@ ENCODINGS = (
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257"),
     *("iso8859-2", "koi8-r", "cp866"),
 )
-_SAMPLE_BYTES, _SAMPLE_LINES, _CHUNK_BYTES = 2**12, 2_000, 2**24
+_SAMPLE_BYTES, _SAMPLE_LINES, _CHUNK_BYTES = 2**12, 2_000, 2**18
 _ACCENTS = re.compile(rb"[\x80-\xff]+")
 _ACCENTED_LINE = re.compile(rb"[\x80-\xff][^\r\n]*")
 
@@ -43,6 +43,8 @@ def to_utf8(data: bytes, name: str, encoding: str | None = None) -> bytes:
 
 def recode(data: bytes, name: str, encoding: str | None = None) -> tuple[bytes, tuple[str, ...]]:
     """`data` as UTF-8, and a note if its encoding had to be guessed."""
+    if b"\0" not in data[:_SAMPLE_BYTES] and is_utf8(data):
+        return data, ()
     found = guess_encoding(data, name, encoding)
     if found.startswith("UTF-16"):
         return _convert(data, name, found), ()

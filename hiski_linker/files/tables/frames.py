@@ -18,7 +18,7 @@ def is_pandas(source: Source) -> bool:
 
 def to_polars(source: Source, name: str) -> pl.DataFrame:
     if isinstance(source, pl.DataFrame | pl.LazyFrame):
-        return source.lazy().collect()
+        return source.collect() if isinstance(source, pl.LazyFrame) else source
     if not is_pandas(source):
         raise InputError(
             f"{name} must be a path, or a pandas or Polars frame, not {type(source).__name__}."

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
 from itertools import pairwise
 from statistics import median_high
 
@@ -110,6 +111,7 @@ _COORDINATE = re.compile(r"\s*-?(\d+[.,]\d+|\d{5,})\s*")  # two of them make a r
 TITLE_CELLS = 2  # a title block has any number of rows like "Parish:", "Orimattila"
 
 
+@lru_cache(maxsize=4096)
 def header_key(header: str) -> str:
     """A header less its case, accents, punctuation and any remark in brackets."""
     plain = unicodedata.normalize("NFKD", header).casefold()

@@ -47,17 +47,27 @@ class Table:
         return cls(name, named.lazy().with_row_index(ROW, 1), frame.height, headers)
 
     @cached_property
+    def schema(self) -> pl.Schema:
+        return self.rows.collect_schema()
+
+    @cached_property
     def columns(self) -> list[str]:
-        return [name for name in self.rows.collect_schema() if name != ROW]
+        return [name for name in self.schema if name != ROW]
 
     @cached_property
     def frame(self) -> pl.DataFrame:
         """The cells as they were. Those of a text file are all strings."""
         return self.rows.drop(ROW).collect()
 
+    @cached_property
+    def _blank(self) -> pl.Series:
+        return pl.repeat(None, self.height, dtype=pl.String, eager=True)
+
     def having(self, rows: pl.DataFrame) -> Self:
         """The same source cut down to `rows`, which keep their ROW column."""
-        return replace(self, rows=rows.lazy(), height=rows.height)
+        table = replace(self, rows=rows.lazy(), height=rows.height)
+        vars(table).update(frame=rows.drop(ROW), schema=rows.schema)
+        return table
 
     def as_headed(self, frame: pl.DataFrame) -> pl.DataFrame:
         """`frame` with the headers as they were written, if a frame can have them."""
@@ -102,17 +112,18 @@ class Table:
     def text(self, column: str | None) -> pl.Series:
         """A column as trimmed text, with null for blanks. No column gives all nulls."""
         if column is None:
-            return pl.repeat(None, self.height, dtype=pl.String, eager=True)
+            return self._blank.clone()
+        self.check_text(column)
         cells = self.frame[column]
-        if cells.dtype.is_nested() or cells.dtype in (pl.Binary, pl.Object, pl.Duration):
-            raise InputError(
-                f"{self.name}: column {column!r} holds {cells.dtype}. Convert it to text."
-            )
         if cells.dtype.is_float():
             # A column of codes turns into floats as soon as one of them is missing.
             cells = cells.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
         cells = cells.cast(pl.String).str.strip_chars()
-        return cells.set(cells.is_in(MISSING).fill_null(False), None)
+        return cells.scatter(cells.is_in(MISSING).arg_true(), None)
+
+    def check_text(self, column: str) -> None:
+        if not can_be_text(kind := self.schema[column]):
+            raise InputError(f"{self.name}: column {column!r} holds {kind}. Convert it to text.")
 
     def ids(self, column: str, remedy: str) -> pl.Series:
         """As `text`, but a blank is an error."""
@@ -141,6 +152,10 @@ class Table:
         row, value = self.rows.select(ROW, column).filter(wrong).sort(ROW).collect().row(0)
         shown = "a blank" if value is None else repr(str(value)[:60])
         raise InputError(f"{self.name}, row {row}, column {column!r}: {shown} {problem}")
+
+
+def can_be_text(kind: pl.DataType) -> bool:
+    return not kind.is_nested() and kind not in (pl.Binary, pl.Object, pl.Duration)
 
 
 def plain_number(cells: pl.Series) -> pl.Series:

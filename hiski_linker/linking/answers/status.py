@@ -118,7 +118,7 @@ def _own_points(
     is_linked = (entry >= 0) & (chosen.probability >= threshold) & ~manual
     is_linked &= chosen.rival <= chosen.probability / 2  # or it is a toss-up
     # A parish that is named after a village is its position, unless the gazetteer has its area.
-    is_named_after = np.isin(tree.level, (PARISH, REGION)) & (within.own_area[entry] < 0)
+    is_named_after = tree.is_parish_or_region & (within.own_area[entry] < 0)
     is_placed = (positions.mass >= PLACED_MASS) & ~manual & (~is_linked | is_named_after)
     # A part of a cell that would be wider than the area that it is in says less than that does.
     area_km = np.where(is_linked & (within.own_area[entry] >= 0), within.radius_km[entry], np.inf)

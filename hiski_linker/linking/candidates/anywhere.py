@@ -22,6 +22,7 @@ MOST_NAMESAKES = 600  # of a name borne by more, the best-known will do
 SHORTEST_FOR_TWO = 6  # a shorter key has hundreds of names two edits away
 # log P(written | modern) of "Oldenb." and, were it an area's name, of "Oldenb".
 LOG_ABBREVIATED, LOG_CLIPPED = np.log(0.05), np.log(0.005)
+MANY_PAIRS = 50_000  # fewer are compared before threads have started
 MOST_EXPANSIONS = 8  # the best known: nobody cuts short the name of a lesser place
 
 
@@ -79,7 +80,8 @@ def _near_in_sound(texts: pl.Series, keys: pl.Series, names: Names) -> tuple[Int
 
 
 def _edits(a: np.ndarray, b: np.ndarray, most: int) -> Ints:
-    found = cpdist(a.tolist(), b.tolist(), scorer=OSA.distance, score_cutoff=most)
+    workers = -1 if len(a) > MANY_PAIRS else 1
+    found = cpdist(a.tolist(), b.tolist(), scorer=OSA.distance, score_cutoff=most, workers=workers)
     return found.astype(np.int64)
 
 

@@ -39,7 +39,9 @@ def first_pool(task: Task, tree: Tree, model: Model, prominence: Prominence, los
         background = Background(written.forms, written.words, usual, task.alone)
     common = commonness(matcher, model, prominence)
     pool = Pool(plain, plain, is_sought, 1.0 * is_sought, NO_CIRCLES, common, background)
-    anywhere = plain.plus(namesakes(scores_of(task, pool, model, lost), pairs, tree, is_sought))
+    anywhere = plain
+    if len(pairs):
+        anywhere = plain.plus(namesakes(scores_of(task, pool, model, lost), pairs, tree, is_sought))
     # An entry that a person accepted teaches spelling, however unlike its name is.
     accepted = task.decided.settled.take(task.decided.settled.entry >= 0)
     which, forms = written.forms.of_owners(accepted.node)

@@ -156,8 +156,7 @@ def _best_in_field(state: State, field: Field) -> Surroundings:
         np.unique(surroundings(state.prominence, *circles).entry),
         state.task.gazetteer,
     )
-    nobody = np.full(len(entry), field.root.max() + 1)
-    parts = field.parts(gazetteer.space(entry), nobody, np.full(len(entry), 20.0))
+    parts = field.parts(gazetteer.space(entry), np.full(len(entry), 20.0), 1.0, [])
     chance = parts @ state.model.field_shares
     chance *= state.prominence.by_class[FAR, gazetteer.entry_class[entry]]
     best = np.argsort(-chance, kind="stable")[:FIELD_ENTRIES]

@@ -14,12 +14,13 @@ RULED_OUT, ALIKE = 1e-4, 3.0  # but not where it has an area whose name fits abo
 
 def weigh(evidence: Evidence) -> Factor | None:
     candidates, tree = evidence.candidates, evidence.state.tree
+    is_wide = (tree.level == REGION) | (tree.level == COUNTRY)
+    if not (tree.says_area.any() or is_wide.any()):
+        return None
     says, is_area = tree.says_area[candidates.node], candidates.rank > ENTRY
     of_areas = group_max(candidates.node, evidence.odds * is_area, len(tree))[candidates.node]
-    is_ruled_out = (says > 0) | np.isin(tree.level[candidates.node], (REGION, COUNTRY))
+    is_ruled_out = (says > 0) | is_wide[candidates.node]
     is_ruled_out &= ~is_area & (of_areas >= evidence.odds / ALIKE)
-    if not (says.any() or is_ruled_out.any()):
-        return None
     cases = [is_ruled_out, is_area & (says > 0), (says != 0) & (is_area | (says > 0))]
     return Factor(np.select(cases, [RULED_OUT, AGREES, DISAGREES], 1))
 

@@ -17,9 +17,14 @@ LEAST = 0.003  # even the largest file may name a new country
 def weigh(evidence: Evidence) -> Factor | None:
     state, candidates = evidence.state, evidence.candidates
     tree, gazetteer, others = state.tree, state.task.gazetteer, state.task.others
+    is_bare = (tree.parent[candidates.node] < 0) & (candidates.rank < COUNTY)
+    if state.task.alone or not is_bare.any():
+        return None
+    rows, found = np.flatnonzero(is_bare), np.ones(len(is_bare))
+    candidates, is_whole = candidates.take(rows), evidence.is_whole[rows]
     links = state.links.take((state.links.belief > 0.5) & (state.links.entry >= 0))
     links = links.take(tree.is_settlement[links.node])
-    if state.task.alone or not len(links.node) + len(others.entry):
+    if not len(links.node) + len(others.entry):
         return None
     entry, belief = np.append(links.entry, others.entry), np.append(links.belief, others.belief)
     belief = belief / np.maximum(sum_alike(belief, entry), 1)  # many spellings are one place
@@ -34,12 +39,12 @@ def weigh(evidence: Evidence) -> Factor | None:
     is_single = (count > 0) & (count <= 1)
     new = (count @ is_single - own * is_single[own_country] + NEW_COUNTRY) / (total + NEW_COUNTRY)
     odds = new.clip(LEAST) + (count[own_country] - own).clip(0) / (HOME_SHARE * total + 1)
-    odds = np.maximum(odds, candidates.renown * evidence.is_whole).clip(max=1)
+    odds = np.maximum(odds, candidates.renown * is_whole).clip(max=1)
     # Who writes most places with their wider ones leaves those out where all would know them.
     with_wider = np.append(tree.parent[links.node] >= 0, others.has_parent).mean()
-    odds *= 1 + OBVIOUS * (candidates.renown == 1) * evidence.is_whole * with_wider
-    is_bare = (tree.parent[candidates.node] < 0) & (own_country > 0) & (candidates.rank < COUNTY)
-    return Factor(np.where(is_bare, odds, 1))
+    odds *= 1 + OBVIOUS * (candidates.renown == 1) * is_whole * with_wider
+    found[rows] = np.where(own_country > 0, odds, 1)
+    return Factor(found)
 
 
 def in_words(log10: float) -> str:

@@ -8,8 +8,10 @@ import numpy as np
 
 from hiski_linker.gazetteer.areas import ENTRY, STATE
 from hiski_linker.gazetteer.sites import apart_km
+from hiski_linker.linking.candidates.entries import Candidates
 from hiski_linker.linking.factor import Evidence, Factor
 from hiski_linker.linking.geography.prominence import RADIUS_SCALES
+from hiski_linker.linking.state import State
 from hiski_linker.linking.tree.arrays import FARM, FREE, REGION
 from hiski_linker.solver.arrays import Floats, group_max
 
@@ -29,7 +31,8 @@ def weigh(evidence: Evidence) -> Factor | None:
     if not is_asked.any():
         return None
     is_area = candidates.rank > ENTRY
-    there = _chance_of_being_there(evidence) * evidence.is_whole * is_asked
+    there, rows = np.zeros(len(size)), np.flatnonzero(evidence.is_whole & is_asked)
+    there[rows] = _chance_of_being_there(evidence.state, candidates.take(rows))
     # A hamlet called Stoke does not keep people from calling Stoke Charity so.
     standing = (1 - VILLAGE_SIZE / size).clip(0)
     area, town, main = (
@@ -48,8 +51,7 @@ def weigh(evidence: Evidence) -> Factor | None:
     return Factor(np.where(is_town, PART_BESIDE_AREA, odds))
 
 
-def _chance_of_being_there(evidence: Evidence) -> Floats:
-    state, candidates = evidence.state, evidence.candidates
+def _chance_of_being_there(state: State, candidates: Candidates) -> Floats:
     gazetteer, parent = state.task.gazetteer, state.tree.parent[candidates.node]
     wider = state.likeliest.take(parent)
     has_members = (wider.entry >= 0) & (gazetteer.within.own_area[wider.entry] >= 0)

@@ -7,8 +7,9 @@ import numpy as np
 from hiski_linker.gazetteer.areas import DISTRICT
 from hiski_linker.gazetteer.prepared import Prepared
 from hiski_linker.linking.geography.prominence import FAR, Prominence, unseen
-from hiski_linker.linking.geography.smoothing import smoothed
+from hiski_linker.linking.geography.smoothing import Unheard, smoothed
 from hiski_linker.linking.state import State
+from hiski_linker.linking.tree.arrays import Tree
 from hiski_linker.solver.arrays import Floats, Ints, group_sum
 from hiski_linker.solver.numbering import sum_alike
 
@@ -54,35 +55,53 @@ class Field:
         once = mass / np.where(place == root, 1, np.maximum(sum_alike(mass, place), 1))
         return cls(state.prominence, space, mass, root, family, place, once)
 
+    def unheard(self, tree: Tree, node: Ints, entry: Ints) -> list[Unheard]:
+        """The links that each node, were it that entry, must not count.
+
+        A settlement does not hear its siblings, and a wider place nothing under its root.
+        One with no parent does not hear the other spellings of its place either.
+        """
+        if not len(self.mass):
+            return []
+        parent, is_settlement = tree.parent[node], tree.is_settlement[node]
+        own, wider, bare = map(
+            np.flatnonzero, (is_settlement, ~is_settlement, is_settlement & (parent < 0))
+        )
+        place = place_of(self.prominence.gazetteer, entry[bare])
+        return [
+            Unheard(self.family, own, np.where(parent < 0, node, parent)[own]),
+            Unheard(self.root, wider, tree.root[node[wider]]),
+            Unheard(self.place, bare, place),
+            Unheard(self.family << 32 | self.place, bare, node[bare] << 32 | place, sign=-1),
+        ]
+
     def parts(
-        self,
-        space: Floats,
-        root: Ints,
-        least_km: Floats,
-        narrowing: Floats | float = 1.0,
-        place: Ints | None = None,
+        self, space: Floats, least_km: Floats, narrowing: Floats | float, unheard: list[Unheard]
     ) -> Floats:
         """(points, bells + 1): the chance of an entry of weight 1 there, by each part of the field.
 
-        A point does not count its own root's links, nor bells narrower than its `least_km`.
+        A point does not count bells narrower than its `least_km`.
         "Anywhere" is `narrowing` times smaller than the gazetteer: see `within`.
         """
         anywhere = np.ones(len(space)) * narrowing / self.prominence.total[FAR]
         found = anywhere[:, None].repeat(len(SCALES_KM) + 1, axis=1)
         if not len(self.mass) or not len(space):
             return found
-        own = group_sum(self.root, self.mass, root.max(initial=0) + 1)[root]
-        counted = np.maximum(self.mass.sum() - own, 0) + NEW_GROUND
-        least_km = np.where(counted > NEW_GROUND + 1e-9, least_km, np.inf)
+        heard = np.full(len(space), self.mass.sum())
+        for each in unheard[:2]:
+            heard[each.target] -= group_sum(
+                each.of_sources, self.mass, each.group.max(initial=0) + 1
+            )[each.group]
+        least_km = np.where(heard > 1e-9, least_km, np.inf)
         for column, scale_km in reversed(list(enumerate(SCALES_KM))):
-            found[:, column], rows = found[:, column + 1], np.flatnonzero(least_km <= scale_km)
-            groups, mass = [(self.root, root[rows])], self.mass
-            if column and place is not None:
-                groups, mass = [*groups, (self.place, place[rows])], self.once
-            near = smoothed(self.space, mass, space[rows], scale_km, self._density, *groups)
-            found[rows, column] = (near + NEW_GROUND * anywhere[rows]) / (
-                counted[rows] * mass.sum() / self.mass.sum()
-            )
+            found[:, column], is_asked = found[:, column + 1], least_km <= scale_km
+            # The finest bell is there for the spellings of one place.
+            mass, groups = (self.once, unheard) if column else (self.mass, unheard[:2])
+            if is_asked.any():
+                groups = [each.among(is_asked) for each in groups]
+                near = smoothed(self.space, mass, space[is_asked], scale_km, self._density, groups)
+                counted = (heard[is_asked] + NEW_GROUND) * mass.sum() / self.mass.sum()
+                found[is_asked, column] = (near + NEW_GROUND * anywhere[is_asked]) / counted
         return found
 
     def _density(self, centres: Floats, scales_km: Floats) -> Floats:

@@ -10,7 +10,6 @@ from hiski_linker.gazetteer.sites import apart_km
 from hiski_linker.linking.geography.positions import thickness
 from hiski_linker.linking.geography.prominence import NEAR, UNSEEN_ENTRIES, Prominence
 from hiski_linker.linking.state import State
-from hiski_linker.linking.tree.arrays import PARISH, REGION
 from hiski_linker.solver.arrays import Bools, Floats, Ints
 from hiski_linker.solver.geometry import to_space
 
@@ -33,12 +32,14 @@ class Given:
         tree, settled, gazetteer = state.tree, state.task.decided.placed, state.task.gazetteer
         node, entry = settled.node, settled.entry
         is_point = (entry < 0) | (gazetteer.within.rank[entry] == ENTRY)
-        is_point &= np.isin(tree.level[node], (PARISH, REGION)) & tree.may_have_position[node]
+        is_point &= (tree.is_parish_or_region & tree.may_have_position)[node]
         points, is_decided = tree.recorded.copy(), np.zeros(len(tree), bool)
         points[node[is_point]] = settled.points[is_point]
         is_decided[node[is_point]] = True
         # A parish recorded beyond the gazetteer must not stretch to take names at its edge.
         rows, covered = np.flatnonzero(~np.isnan(points[:, 0])), np.zeros(len(tree))
+        if not len(rows):
+            return cls(points, is_decided, covered)
         scales_km = np.full(len(rows), state.model.parish.scale_km)
         density = gazetteer.density.at(
             state.prominence.by_class[NEAR], to_space(points[rows]), scales_km

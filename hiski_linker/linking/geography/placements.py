@@ -18,7 +18,7 @@ from hiski_linker.linking.geography.prominence import (
     unseen,
 )
 from hiski_linker.linking.model import Model
-from hiski_linker.linking.tree.arrays import PARISH, REGION, Tree
+from hiski_linker.linking.tree.arrays import Tree
 from hiski_linker.solver.arrays import (
     Bools,
     Floats,
@@ -28,6 +28,7 @@ from hiski_linker.solver.arrays import (
     group_argmax,
     group_rank,
     group_sum,
+    marked,
     offsets_of,
     runs_of,
 )
@@ -53,23 +54,25 @@ NO_PARENT, NOT_INHERITED = -1, -2
 @dataclass(frozen=True)
 class Placements(Rows):
     node: Ints  # -1 for the file itself
+    space: Floats
     kind: Ints
     entry: Ints  # or -1
-    space: Floats
     scale_km: Floats  # infinite for the file's field, and NaN where no child can be found
     spread_km: Floats  # the doubt in the centre
     miss: Floats  # its own miss rate, or NaN for the usual one
     mass: Floats
     source: Ints  # the candidate, the mode, or the parent's placement that it comes from
     share: Floats  # of its candidate's prior
+    density: Floats  # Z, or NaN if it is not known under today's weights
 
     @classmethod
-    def plain(cls, node: Ints, kind: int, **given: Floats | Ints | float) -> "Placements":
-        usual = {"entry": -1, "scale_km": np.nan, "spread_km": 0.0, "miss": np.nan, "mass": 0.0}
-        usual |= {"source": NO_PARENT, "share": 1.0, "kind": kind} | given  # type: ignore[arg-type]
-        space = usual.pop("space", np.zeros((len(node), 3)))
-        columns = {name: np.broadcast_to(value, len(node)).copy() for name, value in usual.items()}
-        return cls(node, space=np.asarray(space), **columns)
+    def plain(
+        cls, node: Ints, kind: int, space: Floats | None = None, **given: Floats | Ints | float
+    ) -> "Placements":
+        usual = {"kind": kind, "entry": -1, "scale_km": np.nan, "spread_km": 0.0, "miss": np.nan}
+        usual |= {"mass": 0.0, "source": NO_PARENT, "share": 1.0, "density": np.nan}
+        columns = {name: np.full(len(node), value) for name, value in (usual | given).items()}
+        return cls(node, np.zeros((len(node), 3)) if space is None else space, **columns)
 
     def places(self) -> Ints:
         """A number for each, which only the scales of one node's entry share."""
@@ -101,7 +104,7 @@ def at_modes(modes: Modes) -> Placements:
 def at_candidates(tree: Tree, candidates: Candidates, guess: Floats, model: Model) -> Placements:
     """A parish or region named after a town lies where its children do, and that is a position."""
     is_area, node = candidates.rank > ENTRY, candidates.node
-    levelled = np.isin(tree.level, (PARISH, REGION)) & tree.may_have_position
+    levelled = tree.is_parish_or_region & tree.may_have_position
     usable = tree.holds[node] & (is_area | ~levelled[node])
     of_farms = tree.holds_farms[node]
     rungs = np.select([is_area, of_farms], [1, len(FARM_SHARES)], len(TOWN_SHARES))
@@ -135,32 +138,44 @@ def with_missing(tree: Tree, own: Placements) -> tuple[Placements, Bools]:
     for all the rest.
     """
     holders = np.flatnonzero(tree.holds & ~tree.is_fixed)
-    lost = (1 - group_sum(own.node, np.nan_to_num(own.mass), len(tree))).clip(LEAST_INHERITED)
+    lost = (1 - group_sum(own.node, np.fmax(own.mass, 0), len(tree))).clip(LEAST_INHERITED)
     found = THE_FILE.plus(own)
-    passed = np.zeros(len(found.node), bool)
-    for depth in np.unique(tree.depth[holders]).tolist():
+    # Each placement so far, as the row of `found` that it is or that it copies.
+    original, node, mass = np.arange(len(found.node)), found.node, np.fmax(found.mass, 0)
+    mass, source = mass * ~np.isnan(found.scale_km), original[:0]
+    for depth in range(tree.depth[holders].max(initial=-1) + 1):
         nodes = holders[tree.depth[holders] == depth]
-        mass = np.nan_to_num(found.mass) * np.isfinite(1 / found.scale_km)
-        mass *= np.isin(found.node, tree.parent[nodes])
-        chosen = (mass > LEAST_INHERITED) & (group_rank(found.node + 1, mass) < MOST_INHERITED)
-        rows = np.flatnonzero(chosen)[np.argsort(found.node[chosen], kind="stable")]
-        offsets = offsets_of(found.node[rows] + 1, len(tree) + 1)
-        above = tree.parent[nodes] + 1
-        which, position = runs_of(offsets, above)
-        copies, node = found.take(rows[position]), nodes[which]
-        copies = replace(
-            copies,
-            node=node,
-            kind=np.full(len(node), MISSING),
-            scale_km=np.hypot(copies.scale_km, copies.spread_km),
-            mass=copies.mass * lost[node],
-            source=rows[position],
+        rows = np.flatnonzero(
+            marked(tree.parent[nodes], len(tree) + 1)[node] & (mass > LEAST_INHERITED)
         )
-        found, passed = found.plus(copies), np.append(passed | chosen, np.zeros(len(node), bool))
+        rows = rows[group_rank(node[rows] + 1, mass[rows]) < MOST_INHERITED]
+        rows = rows[node[rows].argsort(kind="stable")]
+        which, position = runs_of(offsets_of(node[rows] + 1, len(tree) + 1), tree.parent[nodes] + 1)
+        nodes, rows = nodes[which], rows[position]
+        original, node, mass, source = map(
+            np.concatenate,
+            (
+                (original, original[rows]),
+                (node, nodes),
+                (mass, mass[rows] * lost[nodes]),
+                (source, rows),
+            ),
+        )
+    new = slice(len(found.node), None)
+    copies = found.take(original[new])
+    copies = replace(
+        copies,
+        node=node[new],
+        kind=np.full(len(source), MISSING),
+        scale_km=np.hypot(copies.scale_km, copies.spread_km),
+        mass=mass[new],
+        source=source,
+        density=np.full(len(source), np.nan),
+    )
     rest = Placements.plain(holders, MISSING, source=NOT_INHERITED)
     beyond = Placements.plain(holders[~tree.is_settlement[holders]], BEYOND)
-    found = found.plus(rest, beyond)
-    return found, np.pad(passed, (0, len(found.node) - len(passed)))
+    found = found.plus(copies, rest, beyond)
+    return found, marked(source, len(found.node))
 
 
 @dataclass(frozen=True)
@@ -176,6 +191,7 @@ class Spread(Rows):
     spread: Ints  # one of SPREADS
     channel: Ints  # of the weights
     scale_km: Floats
+    density: Floats
     bell: Floats
     wider_bell: Floats  # the same, for children that are not settlements
     member: Floats
@@ -197,14 +213,7 @@ def channel_of(placed: Placements, tree: Tree, prominence: Prominence) -> Ints:
     return np.where(of_farms, AS_FARM, np.where(is_wide, FAR, NEAR))
 
 
-def spread_of(
-    placed: Placements,
-    tree: Tree,
-    prominence: Prominence,
-    model: Model,
-    density: Floats | None = None,
-) -> Spread:
-    """`density` is Z where it is known already, and NaN elsewhere."""
+def spread_of(placed: Placements, tree: Tree, prominence: Prominence, model: Model) -> Spread:
     gazetteer, count = prominence.gazetteer, len(placed.node)
     of_farms = np.append(tree.holds_farms, False)[placed.node]
     is_area = (placed.entry >= 0) & (gazetteer.within.rank[placed.entry] > ENTRY)
@@ -213,19 +222,20 @@ def spread_of(
     is_state = is_area & (gazetteer.within.rank[placed.entry] >= STATE)
     channel = channel_of(placed, tree, prominence)
     is_wide = channel == FAR
-    members = np.zeros(count)
-    density = np.full(count, np.nan) if density is None else density.copy()
+    members, density = np.zeros(count), placed.density.copy()
     scale_km = np.where(is_bell, placed.scale_km, 1)
-    for each in np.unique(channel[is_bell]).tolist():
+    for each in np.bincount(channel[is_bell]).nonzero()[0].tolist():
         rows = np.flatnonzero(is_area & (channel == each))
         members[rows] = prominence.of_members(placed.entry[rows], each)
         scale_km[rows] *= np.where(members[rows] > 0, BORDER_SCALES, 1)
         rows = np.flatnonzero(is_bell & np.isnan(density) & (channel == each))
-        # Many are copies: of a thin gazetteer's bell, or of a missing node's parent's.
-        _, first, copy = np.unique(placed.space[rows].sum(axis=1) + 1j * scale_km[rows], True, True)
-        bells = placed.space[rows[first]], scale_km[rows[first]]
-        density[rows] = gazetteer.density.at(prominence.by_class[each], *bells)[copy]
-    density = np.nan_to_num(density)
+        if len(rows):  # many are copies: of a thin gazetteer's bell, or of a parent's
+            _, first, copy = np.unique(
+                placed.space[rows].sum(axis=1) + 1j * scale_km[rows], True, True
+            )
+            bells = placed.space[rows[first]], scale_km[rows[first]]
+            density[rows] = gazetteer.density.at(prominence.by_class[each], *bells)[copy]
+    density[~is_bell] = 0
     outsiders = np.append(model.outsiders, 1)[spread]
     # A short gazetteer lacks most of the places that an outsider may come from.
     outsiders *= np.where(is_wide, 1, min(prominence.total[NEAR] / UNLISTED_NAMES, 1))
@@ -239,7 +249,7 @@ def spread_of(
     area = np.where(members > 0, gazetteer.within.own_area[placed.entry], -1)
     usual = np.isnan(placed.miss) | of_farms & (placed.kind == MISSING)
     return Spread(
-        *(spread, channel, scale_km, bell),
+        *(spread, channel, scale_km, density, bell),
         # With no miss rate to offset it, `unseen` would rule out the regions of a sparse gazetteer.
         np.where(is_area, bell, around / (density + UNSEEN_ENTRIES)),
         *(member, (members > 0) & is_state, area),

@@ -5,7 +5,7 @@ fixed pattern of samples around them, and weight the samples as importance sampl
 solve the modes move to where the belief went.
 """
 
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import cache
 from statistics import NormalDist
 
@@ -15,7 +15,7 @@ from hiski_linker.gazetteer.density import AREA
 from hiski_linker.gazetteer.sites import apart_km, on_surface
 from hiski_linker.linking.geography.prominence import AS_FARM, NEAR, UNSEEN_ENTRIES, Prominence
 from hiski_linker.linking.model import Model
-from hiski_linker.linking.tree.arrays import PARISH, REGION, Tree
+from hiski_linker.linking.tree.arrays import PARISH, Tree
 from hiski_linker.solver.arrays import (
     Floats,
     Ints,
@@ -81,11 +81,11 @@ class Samples(Rows):
 
 def shape_class(tree: Tree) -> Ints:
     """Each node's position in SHAPES."""
-    return np.select([tree.level == PARISH, tree.level == REGION], [0, 1], 2)
+    return np.where(tree.is_parish_or_region, tree.level - PARISH, 2)
 
 
 def shape_priors(tree: Tree, model: Model) -> Shapes:
-    table = np.array([astuple(getattr(model, name)) for name in SHAPES])[shape_class(tree)]
+    table = np.array([[*vars(getattr(model, name)).values()] for name in SHAPES])[shape_class(tree)]
     return Shapes(np.log(table[:, ::2]), table[:, 1::2])
 
 

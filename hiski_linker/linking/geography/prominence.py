@@ -69,11 +69,11 @@ class Prominence:
         weight = np.column_stack(
             [self.of_members(entry, channel) for channel in (NEAR, FAR, AS_FARM)]
         )
-        empty = np.flatnonzero(weight[:, NEAR] == 0)
-        space = gazetteer.space(entry[empty])
-        scale_km = gazetteer.within.radius_km[entry[empty]] / RADIUS_SCALES
-        for channel in (NEAR, FAR):
-            weight[empty, channel] = gazetteer.density.at(self.by_class[channel], space, scale_km)
+        if len(empty := np.flatnonzero(weight[:, NEAR] == 0)):
+            scale_km = gazetteer.within.radius_km[entry[empty]] / RADIUS_SCALES
+            bells = gazetteer.space(entry[empty]), scale_km
+            for channel in (NEAR, FAR):
+                weight[empty, channel] = gazetteer.density.at(self.by_class[channel], *bells)
         is_country = (gazetteer.within.rank[entry] == COUNTRY) | gazetteer.is_added[entry]
         least = LEAST_COUNTRY * np.sqrt(gazetteer.size[entry]) * is_country
         return np.maximum(weight, np.outer(least, self.total)) + UNSEEN_ENTRIES

@@ -1,15 +1,29 @@
 """Sums of bells around many points, taken by cells so that the cost is bounded by the land."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from hiski_linker.gazetteer.density import SUMMED_SCALES, closeness
 from hiski_linker.gazetteer.sites import Sites, apart_km, cell_centres, cell_keys
-from hiski_linker.solver.arrays import Floats, Ints, expand, group_sum
+from hiski_linker.solver.arrays import Bools, Floats, Ints, group_sum, offsets_of, runs_of
 from hiski_linker.solver.numbering import number
 
 CELL_SCALES = 0.7  # a bell is nearly flat across a cell this wide
+
+
+class Unheard(NamedTuple):
+    """Some targets, each of which does not count the sources of one group."""
+
+    of_sources: Ints  # the group of each
+    target: Ints
+    group: Ints  # of each of those
+    sign: int = 1  # -1 gives back what two others have both taken away
+
+    def among(self, is_kept: Bools) -> "Unheard":
+        kept = is_kept[self.target]
+        return self._replace(target=is_kept.cumsum()[self.target[kept]] - 1, group=self.group[kept])
 
 
 def smoothed(
@@ -18,13 +32,9 @@ def smoothed(
     targets: Floats,
     scale_km: float,
     normaliser: Callable[[Floats, Floats], Floats] | None = None,
-    *groupings: tuple[Ints, Ints],
+    unheard: Sequence[Unheard] = (),
 ) -> Floats:
-    """Σ mass · f at each target, each bell divided by `normaliser` of its centre and scale.
-
-    Each of up to two `groupings` has the groups of the sources and of the targets. A target does
-    not count its own group in either.
-    """
+    """Σ mass · f at each target, each bell divided by `normaliser` of its centre and scale."""
     if not len(sources) or not len(targets):
         return np.zeros(len(targets))
     size_km = CELL_SCALES * scale_km
@@ -42,17 +52,15 @@ def smoothed(
     counted = bell(target, source) * group_sum(cell, mass, len(keys))[source]
     total = group_sum(target, counted, len(asked))[at]
 
-    def of_own(sources_group: Ints, targets_group: Ints) -> Floats:
-        own, of_source = number(sources_group << 32 | cell)
-        wanted, of_target = number(targets_group << 32 | at)
-        first, end = (np.searchsorted(own >> 32, wanted >> 32, side) for side in ("left", "right"))
-        target, source = expand(first, end - first)
+    rest = total.copy()
+    for each in (each for each in unheard if len(each.target)):
+        groups, group = number(each.group)
+        of_sources = groups.searchsorted(each.of_sources).clip(max=len(groups) - 1)
+        rows = np.flatnonzero(groups[of_sources] == each.of_sources)
+        own, of_source = number(of_sources[rows] << 32 | cell[rows])
+        wanted, of_target = number(group << 32 | at[each.target])
+        target, source = runs_of(offsets_of(own >> 32, len(groups)), wanted >> 32)
         counted = bell(wanted[target] & 0xFFFFFFFF, own[source] & 0xFFFFFFFF)
-        counted *= group_sum(of_source, mass, len(own))[source]
-        return group_sum(target, counted, len(wanted))[of_target]
-
-    rest = total - sum(of_own(*groups) for groups in groupings)
-    if len(groupings) == 2:  # what is in both was taken away twice
-        one, other = (np.concatenate(groups) for groups in groupings)
-        rest += of_own(*np.split(number(one << 32 | other)[1].astype(np.int64), [len(sources)]))
+        counted *= group_sum(of_source, mass[rows], len(own))[source]
+        rest[each.target] -= each.sign * group_sum(target, counted, len(wanted))[of_target]
     return rest * (rest > 1e-9 * total)

@@ -8,7 +8,7 @@ from hiski_linker.gazetteer.areas import ENTRY, RANKS
 from hiski_linker.linking.candidates.pool import USUALLY_LOST
 from hiski_linker.linking.evidence import kinds
 from hiski_linker.linking.geography.chances import chance_outside
-from hiski_linker.linking.geography.field import COARSE_KM, Field, place_of
+from hiski_linker.linking.geography.field import COARSE_KM, Field
 from hiski_linker.linking.geography.given import WIDEST_DECIDED
 from hiski_linker.linking.geography.placements import (
     MISSING,
@@ -28,7 +28,7 @@ from hiski_linker.linking.geography.prominence import FAR, LEAST_RENOWN, NEAR, U
 from hiski_linker.linking.geography.within import field_factors
 from hiski_linker.linking.schedule import ANSWER
 from hiski_linker.linking.state import State
-from hiski_linker.linking.tree.arrays import FREE, PARISH, REGION
+from hiski_linker.linking.tree.arrays import FREE
 from hiski_linker.linking.weighing import Weighed
 from hiski_linker.solver.arrays import Bools, Floats, Ints, Rows, group_sum, marked
 
@@ -95,9 +95,9 @@ def lay_out(state: State, weighed: Weighed, modes: Modes, field: Field) -> Layou
     sampled, count = placements.take(placement), len(plain)
     sampled.space[count:], sampled.scale_km[count:] = samples.centre, np.exp(samples.shape[:, 0])
     sampled.miss[count:] = 1 / (1 + np.exp(-samples.shape[:, 1]))
-    spread = spread_of(
-        sampled, tree, prominence, model, np.append(np.full(count, np.nan), samples.density)
-    )
+    sampled.density[count:] = samples.density
+    spread = spread_of(sampled, tree, prominence, model)
+    placements.density[plain] = spread.density[:count]
     is_decided = np.append(weighed.given.is_decided, False)[sampled.node]
     spread = replace(spread, outside=spread.outside * np.where(is_decided, DECIDED_OUTSIDERS, 1))
     parts, at_centres = _field_parts(state, weighed, modes, field)
@@ -109,11 +109,9 @@ def lay_out(state: State, weighed: Weighed, modes: Modes, field: Field) -> Layou
     # Each kind of placement fills its own rows of `held`.
     _put(held, is_named, as_candidates.take(sampled.source[is_named]))
     held.prior[is_named] *= sampled.share[is_named] * ~is_decided[is_named]
-    _put(
-        held,
-        np.arange(count, len(placement)),
-        _of_samples(state, weighed, modes, samples, held.prior[count:], at_centres),
-    )
+    if len(modes.node):
+        as_samples = _of_samples(state, weighed, modes, samples, held.prior[count:], at_centres)
+        _put(held, np.arange(count, len(placement)), as_samples)
     is_fixed = np.append(tree.is_fixed, False)[sampled.node]
     is_point = is_fixed & (sampled.source >= 0)
     has_centre = is_point | np.isfinite(sampled.scale_km)
@@ -162,29 +160,19 @@ def _field_parts(
     state: State, weighed: Weighed, modes: Modes, field: Field
 ) -> tuple[Floats, Floats]:
     tree, candidates = state.tree, weighed.candidates
-    is_fine = (tree.parent < 0) & tree.is_settlement
+    node = np.append(candidates.node, modes.node)
     # Spellings of one name would agree on any namesake before the wider field has formed.
     finest_km = SETTLING_KM * (state.stage.is_early or state.stage.search == "first")
-    least_km = np.maximum(
-        np.where(is_fine[candidates.node], finest_km, COARSE_KM), candidates.radius_km
-    )
-    node = np.append(candidates.node, modes.node)
-    least_km = np.append(least_km, np.maximum(modes.scale_km, COARSE_KM))
-    space = np.vstack([candidates.space, modes.centre])
-    parts = np.empty((len(node), len(state.model.field_shares)))
-    # A settlement does not hear its siblings, and a wider place nothing under its root.
-    is_child = (tree.is_settlement & (tree.parent >= 0))[node]
-    root = tree.root[node]
-    entry = np.pad(candidates.entry, (0, len(modes.node)))
-    place = np.where(is_fine[node], place_of(state.task.gazetteer, entry), root)
+    least_km = np.where(((tree.parent < 0) & tree.is_settlement)[node], finest_km, COARSE_KM)
+    least_km = np.maximum(least_km, np.append(candidates.radius_km, modes.scale_km))
     narrowing, share = field_factors(state, candidates, modes.node, modes.centre)
-    given = space, root, least_km, narrowing, place
-    parts[~is_child] = field.parts(*(each[~is_child] for each in given))
-    by_family = replace(field, root=field.family)
-    parts[is_child] = by_family.parts(
-        space[is_child], tree.parent[node[is_child]], least_km[is_child], narrowing[is_child]
+    space, entry = (
+        np.vstack([candidates.space, modes.centre]),
+        np.append(candidates.entry, 0 * modes.node),
     )
-    parts *= share[:, None]
+    parts = (
+        field.parts(space, least_km, narrowing, field.unheard(tree, node, entry)) * share[:, None]
+    )
     return parts[: len(candidates.node)], parts[len(candidates.node) :] @ state.model.field_shares
 
 
@@ -265,7 +253,7 @@ def _areas_at(state: State, modes: Modes) -> Ints:
 def _own_names(weighed: Weighed, as_candidates: Hypotheses, named: Ints, nodes: int) -> Hypotheses:
     """How a position is named does not depend on what else the node might have been."""
     candidates = weighed.candidates
-    rows = np.flatnonzero(np.isin(candidates.node, named))
+    rows = np.flatnonzero(marked(named, nodes)[candidates.node])
     odds = weighed.odds / weighed.factors["kinds"].odds
     if recorded := weighed.factors.get("recorded"):
         odds = odds / recorded.odds
@@ -294,7 +282,7 @@ def _priors(state: State, weighed: Weighed, sampled: Placements, shapes: Shapes)
     placed, absent = state.task.decided.placed.node, np.zeros(nodes, bool)
     absent[state.task.decided.settled.node], absent[placed] = True, False
     position[absent] = 0
-    missing[absent & np.isin(tree.level, (PARISH, REGION))] = 0
+    missing[absent & tree.is_parish_or_region] = 0
     # No count of children outweighs a person's word.
     missing[placed] = beyond[placed] = 0
     position[placed] *= weighed.given.is_decided[placed]

@@ -26,7 +26,7 @@ from hiski_linker.linking.schedule import ANSWER
 from hiski_linker.linking.state import State
 from hiski_linker.linking.weighing import Weighed
 from hiski_linker.solver import Edges, Problem, solve
-from hiski_linker.solver.arrays import Bools, Floats, Ints, group_sum
+from hiski_linker.solver.arrays import Bools, Floats, Ints, group_sum, marked
 from hiski_linker.solver.geometry import straight
 from hiski_linker.solver.problem import Ends
 
@@ -63,16 +63,20 @@ def solve_tree(state: State, weighed: Weighed, modes: Modes, field: Field) -> So
     }
 
     def edges(kind: str, source: Ints, target: Ints, share: Floats) -> Edges:
-        potential = partial(columns.potential, found[kind], _has(hypotheses, source, target))
+        among, above = (marked(end, laid.items)[hypotheses.item] for end in (source, target))
+        potential = partial(columns.potential, found[kind], _has(hypotheses, among, above))
         return Edges(source, target, closeness, share=share, potential=potential)
 
     own = laid.named_positions
-    all_edges = [edges("own", nodes + np.arange(len(own)), own, weighed.own_share[own])]
+    all_edges = (
+        [edges("own", nodes + np.arange(len(own)), own, weighed.own_share[own])] if len(own) else []
+    )
     parent = np.where(tree.parent < 0, laid.items - 1, tree.parent)
     for depth in range(int(tree.depth.max(initial=0)), -1, -1):
         for kind, which in (("settlement", tree.is_settlement), ("wider", ~tree.is_settlement)):
             source = np.flatnonzero((tree.depth == depth) & which & ~tree.is_fixed)
-            all_edges.append(edges(kind, source, parent[source], weighed.share[source]))
+            if len(source):
+                all_edges.append(edges(kind, source, parent[source], weighed.share[source]))
     log_prior = np.where(hypotheses.prior > 0, np.log(hypotheses.prior + 1e-300), RULED_OUT)
 
     def solved(loopy: list[Edges], log_prior: Floats) -> Floats:
@@ -118,8 +122,7 @@ class _Has(NamedTuple):
     inherited: bool
 
 
-def _has(hypotheses: Hypotheses, source: Ints, target: Ints) -> _Has:
-    among, above = np.isin(hypotheses.item, source), np.isin(hypotheses.item, target)
+def _has(hypotheses: Hypotheses, among: Bools, above: Bools) -> _Has:
     return _Has(
         areas=bool((hypotheses.rank[among] > ENTRY).any()),
         named_parents=bool((hypotheses.entry[above] >= 0).any()),

@@ -41,10 +41,12 @@ def _modern_forms(model: Model, state: State, matches: Matches, belief: Floats) 
     # No area is drawn, so the words of their names would seem never to be offered.
     belief *= gazetteer.within.rank[names.forms.owner[matches.modern]] == ENTRY
     links = group_sum(tree.parent[node] + 1, belief, len(tree) + 1)[1:]
-    which, offered = names.forms.of_owners(entry)
+    entries, entry = number(entry)
+    offers = group_sum(entry, links[drawn_for] / DRAWS, len(entries))
+    which, offered = names.forms.of_owners(entries[offers > 0])
     rows, row = number(np.append(offered, matches.modern))
     seen = group_sum(row[len(offered) :], belief, len(rows))
-    expected = group_sum(row[: len(offered)], links[drawn_for[which]] / DRAWS, len(rows))
+    expected = group_sum(row[: len(offered)], offers[offers > 0][which], len(rows))
     expected *= matcher.modern_weights(rows, model)
     expected *= names.latin[names.forms.name[rows]] | ~state.written.latin.all()
     expected *= (seen.sum() + 1e-9) / (expected.sum() + 1e-9)

@@ -48,6 +48,11 @@ class Tree(Rows):
         return (self.children > 0) | self.is_open
 
     @cached_property
+    def is_parish_or_region(self) -> Bools:
+        """Whether it is a parish or a region, which often bears the name of a place in it."""
+        return (self.level == PARISH) | (self.level == REGION)
+
+    @cached_property
     def holds_farms(self) -> Bools:
         farms = self.over_children(self.level == FARM)
         return (farms == self.children) & (farms > 0) | (self.level == VILLAGE)

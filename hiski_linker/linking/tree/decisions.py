@@ -60,6 +60,8 @@ class Decided:
     def rejects(self, candidates: Candidates, gazetteer: Prepared) -> Bools:
         """Which candidates a person has ruled out. The other entries of a place go with it."""
         node, entry = self.rejected.node, self.rejected.entry
+        if not len(node):
+            return np.zeros(len(candidates.node), bool)
         refused = (node << 32 | gazetteer.place[entry])[entry >= 0]
         keys = candidates.node << 32 | gazetteer.place[candidates.entry]
         return np.isin(keys, refused) & (candidates.entry >= 0)

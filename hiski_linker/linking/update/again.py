@@ -121,20 +121,18 @@ def _placements(nodes: pl.DataFrame, first: int, gazetteer: Prepared) -> Placeme
     table = pl.concat([table, rest], how="diagonal").sort("node", maintain_order=True)
     scale_km = table["scale_km"].to_numpy()
     is_own = (table["kind"] <= 1).to_numpy()
-    return Placements(
-        table["node"].to_numpy(),
-        np.where(is_own, NAMED, BEYOND),
-        gazetteer.rows_of_ids(table["id"]),
-        to_space(table.select("lat", "lon").fill_null(0).to_numpy()),
-        np.where(
-            scale_km < 0, np.inf, np.hypot(scale_km, table["spread_km"].fill_null(0).to_numpy())
-        ),
-        np.zeros(len(table)),
-        table["miss"].to_numpy(),
-        table["mass"].to_numpy(),
-        np.where(is_own, 0, NO_PARENT),
-        np.ones(len(table)),
+    scale_km = np.hypot(scale_km, table["spread_km"].fill_null(0).to_numpy()) + np.where(
+        scale_km < 0, np.inf, 0
     )
+    placed = Placements.plain(
+        *(table["node"].to_numpy(), NAMED, to_space(table["lat", "lon"].fill_null(0).to_numpy())),
+        entry=gazetteer.rows_of_ids(table["id"]),
+        scale_km=scale_km,
+        miss=table["miss"].to_numpy(),
+        mass=table["mass"].to_numpy(),
+        source=np.where(is_own, 0, NO_PARENT),
+    )
+    return replace(placed, kind=np.where(is_own, NAMED, BEYOND))
 
 
 def _others(
