@@ -36,7 +36,7 @@ def run_all(
 ) -> list[Done]:
     """Small jobs are quicker in turn than `side_by_side`."""
     done: list[Done] = []
-    if len(jobs) < 2 and progress is silent:
+    if (len(jobs) < 2 or not side_by_side) and progress is silent:
         return [work(job) for job in jobs]
     pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS))
     with one_blas_thread():

@@ -43,7 +43,7 @@ MECHANISMS: dict[str, tuple[str, object]] = {
     "search in the field": ("candidates.search._in_field", lambda *_: []),
     "search around ties": ("candidates.search._around_ties", lambda *_: NO_MATCHES),
     "local letters": ("candidates.search.FEWEST_FOR_LOCAL", np.inf),
-    "second search": ("schedule.SCHEDULE", _without("Search again", "Learn again")),
+    "second search": ("schedule.SCHEDULE", _without("Search again")),
     "learning forms": ("learning.names._modern_forms", lambda *_: {}),
     "learning trust": ("learning.decoys.learn_trust", _first),
     "learning positions": ("learning.places.learn_positions", _first),

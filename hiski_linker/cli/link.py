@@ -1,5 +1,6 @@
 """`link`, and the options that it shares with `locate parishes`."""
 
+import os
 import shlex
 from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Annotated, Any
@@ -140,6 +141,7 @@ def command_for(call: str) -> Callable[..., None]:
         source_title: SourceTitle = None,
         source_year: SourceYear = None,
     ) -> None:
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle ones spin while NumPy loads
         import hiski_linker
         from hiski_linker.runs.summary import summarise
 

@@ -20,7 +20,6 @@ from hiski_linker.gazetteer.prominence import Classes, classify, entry_types, si
 from hiski_linker.gazetteer.same_place import find_places
 from hiski_linker.gazetteer.sites import Sites, apart_km
 from hiski_linker.gazetteer.tables import ENTRIES, as_entries
-from hiski_linker.names.affixes import Affixes
 from hiski_linker.names.index import distinct, release
 from hiski_linker.names.texts import Keep, Texts, in_memory, slices
 from hiski_linker.parallel import run_all
@@ -60,10 +59,6 @@ class Prepared:
     def entries(self) -> pl.DataFrame:
         """All of them as ENTRIES. Linking seldom needs this."""
         return pl.read_parquet(self.parquet.tobytes())
-
-    @cached_property
-    def affixes(self) -> Affixes:
-        return Affixes(self.names.forms)
 
     def space(self, entry: Ints) -> Floats:
         return self.in_space.take(entry, 0)

@@ -12,7 +12,7 @@ from hiski_linker.linking.candidates.spelling import Matches, Scores
 from hiski_linker.linking.geography.given import Given
 from hiski_linker.linking.model import Parameters
 from hiski_linker.linking.state import State
-from hiski_linker.names.index import SHORTENED
+from hiski_linker.names.forms import SHORTENED
 from hiski_linker.solver.arrays import Bools, Floats, Ints, group_sum
 
 

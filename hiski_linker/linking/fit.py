@@ -70,7 +70,7 @@ def run_stage(state: State) -> Outcome:
     modes = _with_seeds(state, weighed)
     solved = solve_tree(state, weighed, modes, field)
     after = _believing(state, weighed, modes, solved)
-    if stage.learns and (stage.is_early or stage.search):
+    if stage.learns and not state.task.alone:
         after = replace(after, draws=draw_entries(after))
     if stage is SCHEDULE[0] and state.task.learns:  # so that ties which say nothing cost nothing
         after = replace(after, model=learn_ties(after.model, after))
@@ -91,7 +91,7 @@ def _is_needed(stage: Stage, state: State) -> bool:
     """The beliefs have no say in this, or a decision could change how far others are solved."""
     if stage is SCHEDULE[0] or state.task.learns:
         return True
-    if stage.only_to_learn or not state.pool.is_sought.any():
+    if not state.pool.is_sought.any():
         return False
     # A path on its own has no positions to follow, and no other places to hear.
     return bool(stage.search or not state.task.alone or state.tree.may_have_position.any())

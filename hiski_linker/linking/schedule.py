@@ -5,7 +5,7 @@ from typing import Literal
 
 # The belief below which a match is dropped after a stage. A search brings back those near a parent.
 # One that the spelling which is yet to be learnt may help must be far less likely.
-UNPLACED, UNLEARNT, HALF_LEARNT, UNLIKELY = 1e-4, 1e-6, 1e-5, 3e-4
+UNPLACED, UNLEARNT, UNLIKELY = 1e-4, 1e-6, 3e-4
 
 
 @dataclass(frozen=True)
@@ -16,18 +16,15 @@ class Stage:
     learns: bool = True  # the model, from its beliefs
     drops_below: float = UNLIKELY
     is_early: bool = False  # no search has yet looked around the parents
-    only_to_learn: bool = False  # it is left out where nothing is learnt
 
 
 ANSWER = Stage("Answer", learns=False)
 
-# More rounds of learning gained a few tenths of a point, even on the oldest spellings.
+# More rounds of learning gain nothing on the real sets, even on the oldest spellings.
 SCHEDULE = (
     Stage("Try the parishes", "parishes", learns=False, drops_below=UNPLACED, is_early=True),
     Stage("Place the wider places", "untried", is_early=True),
     Stage("Search nearby", "doubtful", "first", drops_below=UNLEARNT),
-    Stage("Learn", drops_below=HALF_LEARNT),
     Stage("Search again", "doubtful", "later"),
-    Stage("Learn again", only_to_learn=True),
     ANSWER,
 )

@@ -14,6 +14,7 @@ from hiski_linker.linking.candidates.spelling import Matches, Scores
 from hiski_linker.linking.factor import Evidence, Factor
 from hiski_linker.linking.geography.given import Given
 from hiski_linker.linking.geography.prominence import AS_FARM, FAR, NEAR, renown
+from hiski_linker.linking.schedule import ANSWER
 from hiski_linker.linking.state import State
 from hiski_linker.linking.tree.arrays import FARM
 from hiski_linker.solver.arrays import (
@@ -101,7 +102,7 @@ def _evidence(state: State, scores: Scores, live: Matches) -> tuple[Evidence, Bo
     counted = np.where(rank > ENTRY, group_max(candidate, parts, len(keys)).clip(NO_ODDS) / odds, 1)
     parts, odds = parts * counted[candidate], odds * counted
     is_pinned = marked(pin, len(keys))
-    if state.stage.is_early or state.stage.search:  # else they have been solved with
+    if state.stage is not ANSWER:  # which brings some back for people to see
         kept = (
             have_a_chance(state, candidates, odds)
             | marked(state.task.decided.nodes, len(tree))[node]

@@ -9,6 +9,7 @@ import polars as pl
 from hiski_linker.names.index import ALL, Forms, distinct
 from hiski_linker.names.smoothing import Events, LetterCounts, Table, smoothed
 from hiski_linker.names.sounds import LETTER_BITS, short_letters
+from hiski_linker.names.texts import hashes
 from hiski_linker.solver.arrays import Floats, Ints, expand, group_max, group_sum
 from hiski_linker.solver.numbering import number
 
@@ -108,4 +109,4 @@ def _grams(words: pl.Series) -> tuple[Events, Ints, Ints]:
 
 
 def _hashes(words: pl.Series) -> Ints:
-    return words.hash().to_numpy().view(np.int64) >> 1
+    return hashes(words) >> 1

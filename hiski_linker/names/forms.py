@@ -4,6 +4,9 @@ A form has `text` (no spaces), `words`, a `kind`, and an `affix`: the kind with 
 as in "last:hall".
 """
 
+from functools import cache
+
+import numpy as np
 import polars as pl
 
 from hiski_linker.names.normalise import unspaced
@@ -20,9 +23,12 @@ from hiski_linker.names.vocabulary import (
     TOWN_WORDS,
     any_of,
 )
+from hiski_linker.solver.arrays import Bools
 
 KINDS = ("whole", "phrase", "reordered", "translated", "first", "last", "ending")
 """One word; several; the last word first; in Finnish; less its first words, last words, ending."""
+
+SHORTENED = ("first", "last", "ending")
 
 SHORTEST_CORE = 3  # what is left of a name must still be able to name a place
 MOST_DROPPED_WORDS = 3  # "in the Marsh"
@@ -31,6 +37,11 @@ _ENDING = f"n?({any_of(ENDINGS)})$"
 _JOINS = rf"\b{any_of((*JOINING_WORDS, *RIVER_WORDS))}\b"
 # Great Brington and Great Bedwyn share no name.
 _NO_NAME = any_of((*AREA_WORDS, *TOWN_WORDS, *BUILDING_WORDS, *ARTICLES, *CONTRAST_BITS))
+
+
+@cache
+def kinds_among(kinds: tuple[str, ...]) -> Bools:
+    return np.array([kind in kinds for kind in KINDS])
 
 
 def shortened_words(name_words: pl.Expr) -> pl.Expr:

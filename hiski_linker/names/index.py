@@ -1,19 +1,18 @@
 """Many names with their forms, as arrays."""
 
 from dataclasses import dataclass, replace
-from functools import cache
 
 import numpy as np
 import polars as pl
 
-from hiski_linker.names.forms import KINDS, forms
+from hiski_linker.names.affixes import Affixes
+from hiski_linker.names.forms import forms, kinds_among
 from hiski_linker.names.normalise import sound_key
-from hiski_linker.names.texts import Keep, Texts, in_batches, slices
+from hiski_linker.names.texts import Keep, Texts, hashes, in_batches, slices
 from hiski_linker.names.vocabulary import contrasts
 from hiski_linker.solver.arrays import Bools, Ints, offsets_of, runs_of
 
 ALL = slice(None)
-SHORTENED = ("first", "last", "ending")
 
 
 @dataclass(frozen=True)
@@ -26,13 +25,17 @@ class Forms:
     affix: Ints  # positions in `affixes`
     text: Ints  # positions in `texts`
     contrast: Ints  # the sides that its whole name takes: see `vocabulary.contrasts`
-    affixes: Texts  # distinct "kind:affix" labels
+    affixes: Affixes
     texts: Texts  # distinct
     sound_keys: Texts  # of each text
     offsets: Ints  # of each owner's rows
 
     def is_kind(self, rows: Ints | slice, *kinds: str) -> Bools:
-        return _kinds_among(kinds)[self.kind[rows]]
+        return kinds_among(kinds)[self.kind[rows]]
+
+    def lose_words(self, rows: Ints | slice) -> Bools:
+        """Whether each has lost more than a generic word."""
+        return self.affixes.loses_words[self.affix[rows]]
 
     def of_owners(self, owners: Ints) -> tuple[Ints, Ints]:
         """All forms of these owners: the position in `owners` of each, and its row."""
@@ -51,7 +54,7 @@ def index_forms(names: pl.DataFrame, owners: int, written: bool) -> tuple[Forms,
     owner, name = (table[column].to_numpy().astype(np.int64) for column in ("owner", "name"))
     return Forms(
         *(owner, name, table["kind"].to_numpy(), affix, text, table["contrast"].to_numpy()),
-        *(Texts.of(affixes), Texts.of(texts), _sound_keys(texts), offsets_of(owner, owners)),
+        *(Affixes.of(affixes), Texts.of(texts), _sound_keys(texts), offsets_of(owner, owners)),
     ), table["words"]
 
 
@@ -105,8 +108,8 @@ def _batches(names: pl.DataFrame, owners: int) -> list[_Batch]:
 
 def _joined(batches: list[_Batch], owners: int, keep: Keep) -> Forms:
     """This empties the batches."""
-    affixes, affix = _renumbered(batches, "affix")
-    affixes = keep(affixes)
+    labels, affix = _renumbered(batches, "affix")
+    affixes = keep(Affixes.of(labels.all()))
     texts, text = _renumbered(batches, "text")
     keys = keep(Texts.joined(in_batches(lambda rows: _sound_keys(texts.part(rows)), len(texts))))
     owner, name, kind, contrast = (
@@ -135,11 +138,6 @@ def _renumbered(batches: list[_Batch], column: str) -> tuple[Texts, Ints]:
     return texts, np.concatenate(found)
 
 
-@cache
-def _kinds_among(kinds: tuple[str, ...]) -> Bools:
-    return np.array([kind in kinds for kind in KINDS])
-
-
 def positions(wanted: pl.Series, among: pl.Series) -> Ints:
     """Where each wanted value is among distinct ones, or -1."""
     known = among.to_frame("value").with_row_index("row")
@@ -155,11 +153,11 @@ def distinct(values: pl.Series) -> tuple[pl.Series, Ints]:
 
 def _by_hash(values: pl.Series) -> tuple[Ints, Ints]:
     """A row for each distinct value, and each value's position among those."""
-    hashes = values.hash().to_numpy().view(np.int64)
-    order = np.argsort(hashes).astype(np.uint32)
-    hashes = hashes[order]
+    keys = hashes(values)
+    order = np.argsort(keys).astype(np.uint32)
+    keys = keys[order]
     is_first = np.ones(len(order), bool)
-    np.not_equal(hashes[1:], hashes[:-1], out=is_first[1:])
+    np.not_equal(keys[1:], keys[:-1], out=is_first[1:])
     position = np.empty(len(order), np.int32)
     position[order] = np.cumsum(is_first, dtype=np.int32) - 1
     return order[is_first], position

@@ -29,6 +29,10 @@ def in_memory(value: Kept) -> Kept:
     return value
 
 
+def hashes(texts: pl.Series) -> Ints:
+    return texts.hash().to_numpy().view(np.int64)
+
+
 def slices(count: int) -> list[slice]:
     """Batches of so many rows. Even nothing has one."""
     return [slice(start, min(start + BATCH, count)) for start in range(0, max(count, 1), BATCH)]

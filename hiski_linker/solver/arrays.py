@@ -10,8 +10,6 @@ Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 
-FEW_CELLS = 1 << 16  # SciPy sums more of them far faster, but takes a tenth of a second to import
-
 
 @dataclass(frozen=True)
 class Rows:
@@ -72,9 +70,9 @@ def group_sum_rows(group: Ints, rows: Floats, groups: int) -> Floats:
     return np.array([group_sum(group, axis, groups) for axis in rows.T]).T
 
 
-def weighted_sums(group: Ints, weight: Floats, rows: Floats, groups: int) -> Floats:
+def weighted_sums(group: Ints, weight: Floats, rows: Floats, groups: int, by_scipy: bool) -> Floats:
     """As `group_sum_rows`, of each row times its weight, and in their own precision."""
-    if rows.size < FEW_CELLS:
+    if not by_scipy:
         width, weighted = rows.shape[1], rows * weight[:, None]
         cell = group[:, None] * width + np.arange(width)
         sums = group_sum(cell.ravel(), weighted.ravel(), groups * width)
@@ -105,15 +103,32 @@ def group_softmax(group: Ints, log_values: Floats, groups: int) -> Floats:
     return values / group_sum(group, values, groups)[group]
 
 
+def group_order(group: Ints, values: Floats) -> Ints:
+    """The positions by group, and then with the greatest value first. Ties keep their order."""
+    return _packed(group, values).argsort(kind="stable")
+
+
 def group_rank(group: Ints, values: Floats) -> Ints:
     """Each value's place in its group, greatest first from 0. Ties keep their order."""
-    # One sort of packed integers is several times quicker than np.lexsort.
-    bits = (-values).astype(np.float32).view(np.int32).astype(np.int64)
-    ordered = np.where(bits < 0, ~bits, bits + (1 << 31))
-    order = np.argsort(group.astype(np.int64) << 32 | ordered, kind="stable")
+    order = group_order(group, values)
     rank = np.empty(len(group), np.int64)
     rank[order] = np.arange(len(group)) - offsets_of(group, 0)[group[order]]
     return rank
+
+
+def group_top(group: Ints, values: Floats, most: int) -> Bools:
+    """Which values are among the `most` greatest of their group, or equal to one that is."""
+    offsets = offsets_of(group, 0)
+    if np.diff(offsets).max(initial=0) <= most:
+        return np.ones(len(group), bool)
+    keys = _packed(group, values)
+    return keys <= np.sort(keys)[np.minimum(offsets[:-1] + most, offsets[1:]) - 1][group]
+
+
+def _packed(group: Ints, values: Floats) -> Ints:
+    """One sort of these is several times quicker than np.lexsort."""
+    bits = (-values).astype(np.float32).view(np.int32)
+    return (group.astype(np.int64) << 32) + (bits ^ (bits >> 31) & 0x7FFFFFFF)
 
 
 def points_at(points: Floats, chosen: Ints) -> Floats:

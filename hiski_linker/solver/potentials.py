@@ -11,10 +11,13 @@ from functools import cache, cached_property
 import numpy as np
 
 from hiski_linker.solver.arrays import Floats, Ints, expand, weighted_sums
+from hiski_linker.solver.numbering import number
 from hiski_linker.solver.problem import Edges, Ends, Problem
 
 BLOCK_PAIRS = 1 << 17  # a few arrays of this size fit the processor's cache
-WIDTH_STEP = 8  # wider ends are padded to a multiple of this, so that blocks are few
+# SciPy sums far faster than NumPy, but takes as long to import as so many pairs take to sum.
+MANY_PAIRS = 2_000_000
+MOST_PADDING = 4000  # pairs: about what one more block would cost
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,7 @@ class Block:
     narrow: Ints  # (rows,) candidates
     edge_of_row: Ints  # (rows,) positions in `edges`, ascending
     potential: Floats  # (rows, width)
+    by_scipy: bool
 
     @cached_property
     def starts(self) -> Ints:
@@ -33,7 +37,9 @@ class Block:
 
     def to_wide(self, narrow_belief: Floats) -> Floats:
         """(rows,) beliefs give (edges, width) sums: the Σ of Eq. 1."""
-        return weighted_sums(self.edge_of_row, narrow_belief, self.potential, len(self.edges))
+        return weighted_sums(
+            self.edge_of_row, narrow_belief, self.potential, len(self.edges), self.by_scipy
+        )
 
     def to_narrow(self, wide_belief: Floats) -> Floats:
         """(edges, width) beliefs give (rows,) sums."""
@@ -41,7 +47,7 @@ class Block:
 
     def sum_by_wide_item(self, values: Floats, power: Floats) -> Floats:
         """(edges, width) values, each times its edge's power, give (wide items, width) sums."""
-        return weighted_sums(self.wide_of_edge, power, values, len(self.wide))
+        return weighted_sums(self.wide_of_edge, power, values, len(self.wide), self.by_scipy)
 
 
 def blocks(problem: Problem, edges: Edges) -> Iterator[Block]:
@@ -50,7 +56,7 @@ def blocks(problem: Problem, edges: Edges) -> Iterator[Block]:
     source_is_wide = sizes[edges.source] > sizes[edges.target]
     wide = np.where(source_is_wide, edges.source, edges.target)
     narrow = np.where(source_is_wide, edges.target, edges.source)
-    width = np.where(sizes > WIDTH_STEP, -(-sizes // WIDTH_STEP) * WIDTH_STEP, sizes)[wide]
+    width = _padded_widths(sizes[wide], sizes[narrow])
     kind = 2 * width + source_is_wide
     live = np.flatnonzero(sizes[narrow] > 0)
     order = live[np.argsort(kind[live] * len(sizes) + wide[live], kind="stable")]
@@ -58,7 +64,7 @@ def blocks(problem: Problem, edges: Edges) -> Iterator[Block]:
     cuts = np.flatnonzero(np.diff(kind[order]) | np.diff(chunk)) + 1
     potentials = cache(lambda: _Potentials(problem, edges))
     for chosen in np.split(order, cuts) if len(order) else ():
-        items, wide_of_edge = np.unique(wide[chosen], return_inverse=True)
+        items, wide_of_edge = number(wide[chosen])
         columns = np.arange(width[chosen[0]])
         padded = np.where(columns < sizes[items, None], offsets[items, None] + columns, offsets[-1])
         edge_of_row, rows = expand(offsets[narrow[chosen]], sizes[narrow[chosen]])
@@ -67,7 +73,19 @@ def blocks(problem: Problem, edges: Edges) -> Iterator[Block]:
             potential = edges.potential(_ends(problem, rows, padded, wide_of_row, flipped))
         else:
             potential = potentials().between(rows, padded, wide_of_row, chosen[edge_of_row])
-        yield Block(chosen, flipped, padded, wide_of_edge, rows, edge_of_row, potential)
+        by_scipy = problem.pairs > MANY_PAIRS
+        yield Block(chosen, flipped, padded, wide_of_edge, rows, edge_of_row, potential, by_scipy)
+
+
+def _padded_widths(width: Ints, rows: Ints) -> Ints:
+    """Each edge's width, or a greater one's where little is lost by sharing its block."""
+    rows_of, padded = np.bincount(width, rows), np.zeros(width.max(initial=0) + 1, np.int64)
+    widest = 0
+    for each in rows_of.nonzero()[0][::-1].tolist():
+        if not 0 < (widest - each) * rows_of[each] < MOST_PADDING:
+            widest = each
+        padded[each] = widest
+    return padded[width]
 
 
 def _ends(problem: Problem, rows: Ints, wide: Ints, wide_of_row: Ints, flipped: bool) -> Ends:

@@ -89,7 +89,7 @@ class Problem:
     metric: Metric = great_circle_km
     fixed: Bools | None = None  # (items,) these keep their priors, and only inform others
 
-    @property
+    @cached_property
     def pairs(self) -> int:
         """How many potentials the edges have in all: the measure of a round's cost."""
         sizes = np.diff(self.candidates.offsets)

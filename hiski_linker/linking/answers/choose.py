@@ -16,6 +16,7 @@ from hiski_linker.solver.arrays import (
     Ints,
     group_argmax,
     group_max,
+    group_order,
     group_rank,
     group_sum,
     offsets_of,
@@ -110,7 +111,7 @@ def covering_km(owner: Ints, reach_km: Floats, mass: Floats, beyond_km: Floats) 
     owner, mass = np.append(owner, known), np.append(mass, rest)
     reach_km = np.append(reach_km, beyond_km[known])
     offsets = offsets_of(owner, owners)
-    order = np.argsort(offsets[owner] + group_rank(owner, -reach_km))
+    order = group_order(owner, -reach_km)
     owner, reach_km, mass = owner[order], reach_km[order], mass[order]
     before = np.cumsum(mass) - mass
     needed = before - before[offsets[owner]] < COVERAGE * group_sum(owner, mass, owners)[owner]

@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-import polars as pl
 
 from hiski_linker.gazetteer import areas
 from hiski_linker.gazetteer.prepared import Prepared
@@ -41,8 +40,8 @@ class Points:
     entry: Ints  # or -1
     points: Floats
     level: Ints
-    within: pl.Series
-    inside: pl.Series  # what a place that borrows its point is within
+    within: np.ndarray  # a text, or None
+    inside: np.ndarray  # likewise: what a place that borrows its point is within
     area: Ints  # the narrowest of those, or -1
     radius_km: Floats
     centre_km: Floats  # the doubt in its point alone
@@ -57,7 +56,7 @@ class Around:
     points: Floats
     extent_km: Floats
     level: Ints
-    inside: pl.Series
+    inside: np.ndarray
     area: Ints
     links: Floats  # the points of the other linked places
 
@@ -73,16 +72,17 @@ def with_radii(
     tree = found.tree
     links = own.points[(own.source == LINKED) & tree.is_settlement]
     field = _field(np.vstack([links, around.links]) if around else links, gazetteer)
+    sizes_km = own_radius_km(found.candidates, gazetteer)
+    is_area = (own.entry >= 0) & (gazetteer.within.rank[own.entry] > areas.ENTRY)
+    own_km = np.where(is_area, gazetteer.within.radius_km[own.entry], ENTRY_RADIUS_KM)
+    usual_km = np.maximum(found.usual_extent_km, own_km)
+    anywhere_km = np.hypot(great_circle_km(own.points, field[0]), field[1])
     for depth in range(int(tree.depth.max(initial=0)) + 1):
         here = tree.depth == depth
         own, wider_km, beyond_km = _borrowing(own, found, gazetteer, here, field[1])
-        anywhere_km = np.hypot(great_circle_km(own.points, field[0]), field[1])
         beyond_km = np.where(here, beyond_km, np.nan)
-        of_entry, of_any = _of_entries(own, found, chosen, gazetteer, here, beyond_km, anywhere_km)
+        of_entry, of_any = _of_entries(own, found, chosen, sizes_km, here, beyond_km, anywhere_km)
         of_centre, of_children = _of_placements(own, found, here, beyond_km)
-        is_area = (own.entry >= 0) & (gazetteer.within.rank[own.entry] > areas.ENTRY)
-        own_km = np.where(is_area, gazetteer.within.radius_km[own.entry], ENTRY_RADIUS_KM)
-        usual_km = np.maximum(found.usual_extent_km, own_km)
         of_children = np.where(np.isnan(of_children), usual_km, of_children)
         # What lies in a town lies in whatever holds the town.
         in_town = np.where(is_area, of_children, np.fmin(of_children, beyond_km))
@@ -106,42 +106,44 @@ def _borrowing(
     own: Points, found: Findings, gazetteer: Prepared, here: Bools, field_km: float
 ) -> tuple[Points, Floats, Floats]:
     """Also the radius of each node's wider place, and what that reaches from the node's point."""
-    parent, (tied, tied_km) = found.tree.parent, found.tied
-    point, wider_km, lent_level, name = _lenders(own, found.within, parent)
-    by_ties = tied_km < np.nan_to_num(wider_km, nan=field_km)
-    # A named area binds: ties move a place only within it, and onto its land.
-    area, tied = np.append(own.area, -1)[parent], tied.copy()
-    by_ties &= ~(apart_km(tied, to_space(point)) > wider_km)
-    rows = np.flatnonzero(by_ties & here & (area >= 0))
-    nearest = gazetteer.entries_at(tied[rows])
-    by_ties[rows] = (nearest >= 0) & gazetteer.areas.holds(
-        area[rows], gazetteer.within.area[nearest]
-    )
-    tied[rows] = gazetteer.space(nearest)
-    if found.within:  # ties move no place out of the areas
-        rows = np.flatnonzero(by_ties & here)
-        is_inside = (parent[rows] < 0) | found.within.holds(to_space(point[rows]))
-        by_ties[rows] = found.within.holds(tied[rows]) | ~is_inside
-    point = np.where(by_ties[:, None], from_space(tied).round(5), point)
-    wider_km = np.where(by_ties, tied_km, wider_km)
-    level = np.where(wider_km > WIDEST_PARISH_KM, REGION, PARISH)
-    level = np.where(by_ties, level, lent_level)
-    borrows = here & (own.source == WIDER)
-    lent = pl.Series(borrows)
-    own = replace(
-        own,
-        points=np.where(borrows[:, None], point, own.points),
-        level=np.where(borrows, level, own.level),
-        within=name.zip_with(lent, own.within),
-        inside=name.zip_with(lent, own.inside),
-        area=np.where(borrows, area, own.area),
-    )
+    parent, area = found.tree.parent, np.append(own.area, -1)[found.tree.parent]
+    point, wider_km, level, name = _lenders(own, found.within, parent)
+    by_ties = here & (found.tied[1] < np.where(np.isnan(wider_km), field_km, wider_km))
+    if by_ties.any():
+        rows, tied = _moved_by_ties(found, gazetteer, by_ties, point, wider_km, area)
+        point[rows], wider_km[rows] = from_space(tied).round(5), found.tied[1][rows]
+        level[rows] = np.where(wider_km[rows] > WIDEST_PARISH_KM, REGION, PARISH)
+    if (borrows := here & (own.source == WIDER)).any():
+        own = replace(
+            own,
+            points=np.where(borrows[:, None], point, own.points),
+            level=np.where(borrows, level, own.level),
+            within=np.where(borrows, name, own.within),
+            inside=np.where(borrows, name, own.inside),
+            area=np.where(borrows, area, own.area),
+        )
     return own, wider_km, np.hypot(great_circle_km(own.points, point), wider_km)
+
+
+def _moved_by_ties(
+    found: Findings, gazetteer: Prepared, asked: Bools, point: Floats, wider_km: Floats, area: Ints
+) -> tuple[Ints, Floats]:
+    """Which nodes, and where to. A named area binds: ties move a place only within it, and onto
+    its land."""
+    rows = np.flatnonzero(asked & ~(apart_km(found.tied[0], to_space(point)) > wider_km))
+    tied, may_move, bound = found.tied[0][rows], np.ones(len(rows), bool), area[rows] >= 0
+    nearest = gazetteer.entries_at(tied[bound])
+    is_inside = gazetteer.areas.holds(area[rows[bound]], gazetteer.within.area[nearest])
+    may_move[bound], tied[bound] = (nearest >= 0) & is_inside, gazetteer.space(nearest)
+    if found.within:  # nor out of the file's areas
+        is_inside = (found.tree.parent[rows] < 0) | found.within.holds(to_space(point[rows]))
+        may_move &= found.within.holds(tied) | ~is_inside
+    return rows[may_move], tied[may_move]
 
 
 def _lenders(
     own: Points, within: Within | None, parent: Ints
-) -> tuple[Floats, Floats, Ints, pl.Series]:
+) -> tuple[Floats, Floats, Ints, np.ndarray]:
     """Each `parent`'s point, extent, level and label. The file's are those of its areas."""
     point, extent_km, rank, label = (
         within.as_one() if within else (np.full(2, np.nan), np.nan, areas.ENTRY, None)
@@ -150,7 +152,7 @@ def _lenders(
         np.vstack([own.points, point])[parent],
         np.append(own.extent_km, extent_km)[parent],
         np.append(own.level, LEVEL_OF_RANK[rank])[parent],
-        pl.concat([own.inside, pl.Series([label], dtype=pl.String)]).gather(parent),
+        np.append(own.inside, np.array([label], object))[parent],
     )
 
 
@@ -158,13 +160,13 @@ def _of_entries(
     own: Points,
     found: Findings,
     chosen: Chosen,
-    gazetteer: Prepared,
+    own_km: Floats,
     here: Bools,
     beyond_km: Floats,
     anywhere_km: Floats,
 ) -> tuple[Floats, Floats]:
     """What holds each node's place if its point is its chosen entry, and if it is any other."""
-    rows, own_km = here[found.candidates.node], own_radius_km(found.candidates, gazetteer)
+    rows = here[found.candidates.node]
     candidates, belief = found.candidates.take(rows), found.belief[rows]
     off_km = np.nan_to_num(apart_km(candidates.space, to_space(own.points)[candidates.node]))
     reach_km = off_km + own_km[rows]
@@ -182,6 +184,8 @@ def _of_placements(
     """What holds each node's centre, and its children."""
     placed = found.placements
     rows = here[placed.node] & np.isfinite(placed.scale_km) & (placed.mass > FAINTEST_PLACEMENT)
+    if not rows.any():
+        return beyond_km, beyond_km * np.nan
     placed, count = placed.take(rows), len(_RINGS)
     off_km = np.nan_to_num(apart_km(placed.space, to_space(own.points)[placed.node]))
     spread_km = NORMAL_90 * placed.spread_km
@@ -196,15 +200,11 @@ def _of_placements(
 
 
 def _as_the_run_left_them(own: Points, around: Around) -> Points:
-    points, extent_km, level = own.points.copy(), own.extent_km.copy(), own.level.copy()
-    points[around.node], extent_km[around.node] = around.points, around.extent_km
-    level[around.node], inside = (
-        around.level,
-        own.inside.clone().scatter(around.node, around.inside),
-    )
-    area = own.area.copy()
-    area[around.node] = around.area
-    return replace(own, points=points, extent_km=extent_km, level=level, inside=inside, area=area)
+    names = ("points", "extent_km", "level", "inside", "area")
+    columns = {name: getattr(own, name).copy() for name in names}
+    for name, column in columns.items():
+        column[around.node] = getattr(around, name)
+    return replace(own, **columns)
 
 
 def _field(points: Floats, gazetteer: Prepared) -> tuple[Floats, float]:

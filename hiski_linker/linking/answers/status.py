@@ -93,7 +93,7 @@ def answer(
             "geo_probability": probability.clip(0, 1).round(4),
             "geo_id": ids,
             "geo_name": names,
-            "geo_within": points.within,
+            "geo_within": pl.Series(points.within.tolist(), dtype=pl.String),
             "absent_probability": found.absent,
             "witness": found.witness.round(3),
             "centre_radius_km": np.where(tree.holds, points.centre_km.round(1).clip(0.1), np.nan),
@@ -140,19 +140,23 @@ def _own_points(
     area[unnamed] = gazetteer.areas_at(to_space(points[unnamed]))
     labels = gazetteer.labels(area)
     names = gazetteer.name.gather_some(np.where(rank > areas.ENTRY, entry, -1))
-    inside = pl.select(pl.concat_str(names, labels, separator=", ", ignore_nulls=True))
+    inside = pl.select(pl.concat_str(names, labels, separator=", ", ignore_nulls=True)).to_series()
     unknown = np.full(len(tree), np.nan)
     is_house = (rank == areas.ENTRY) & ((entry < 0) | gazetteer.is_house(entry))
     usual[tree.is_house & is_house] = FARM
     is_free = (tree.level == FREE) | tree.is_house
-    level, named = np.where(is_free, usual, stated), inside.to_series().replace("", None)
+    level, named = np.where(is_free, usual, stated), inside.replace("", None).to_numpy()
     bounds = np.where(rank > areas.ENTRY, within.own_area[entry], area)
-    return Points(source, entry, points, level, labels, named, bounds, unknown, unknown, unknown)
+    return Points(
+        source, entry, points, level, labels.to_numpy(), named, bounds, unknown, unknown, unknown
+    )
 
 
 def _on_land(positions: _Positions, found: Findings, gazetteer: Prepared) -> _Positions:
     """The bell of a coastal parish fits best from the sea. Its point is then amid its places."""
     nodes, centre = np.flatnonzero(positions.mass >= PLACED_MASS), positions.centre.copy()
+    if not len(nodes):
+        return positions
     around_km = np.minimum(positions.extent_km[nodes], LAND_KM)
     which, entry = gazetteer.sites.around(centre[nodes], around_km)
     is_wet = areas.is_in_gap(centre[nodes], which, gazetteer.space(entry))

@@ -12,7 +12,15 @@ from hiski_linker.linking.tables import USUAL_EDITS
 from hiski_linker.linking.tree.arrays import FARM, FREE, PARISH, REGION, VILLAGE, Tree
 from hiski_linker.names.index import ALL
 from hiski_linker.names.search import near_names
-from hiski_linker.solver.arrays import Bools, Ints, expand, group_rank, group_sum, offsets_of
+from hiski_linker.solver.arrays import (
+    Bools,
+    Ints,
+    expand,
+    group_order,
+    group_rank,
+    group_sum,
+    offsets_of,
+)
 from hiski_linker.solver.numbering import number
 
 NAMES_KEPT = 6  # the nearest spellings of each name, and as many again by their bearers' fame
@@ -142,7 +150,7 @@ def namesakes(scores: Scores, pair: Ints, tree: Tree, is_sought: Bools) -> Match
     pair, of_group = pair[position], group[written.owner[row]]
     fame = np.where(in_parish[written.owner[row]], 1, np.sqrt(names.fame[pairs.modern[pair]]))
     odds = scores.of_texts(row, pair) * np.maximum(fame, 1)
-    order = np.argsort(offsets_of(of_group, 0)[of_group] + group_rank(of_group, odds))
+    order = group_order(of_group, odds)
     order = order[odds[order] > 1]
     row, text, of_group = row[order], pairs.modern[pair[order]], of_group[order]
     size = np.minimum(names.bearers(text), MOST_NAMESAKES)

@@ -14,7 +14,14 @@ from hiski_linker.linking.candidates.spelling import NO_MATCHES, Matcher, Matche
 from hiski_linker.linking.geography.prominence import Prominence
 from hiski_linker.linking.model import Model
 from hiski_linker.parallel import run_all
-from hiski_linker.solver.arrays import Floats, Ints, Rows, group_rank, group_sum, offsets_of
+from hiski_linker.solver.arrays import (
+    Floats,
+    Ints,
+    Rows,
+    group_sum,
+    group_top,
+    offsets_of,
+)
 from hiski_linker.solver.numbering import number
 
 NEARBY_SCALES, MOST_NEARBY = 5.0, 1000  # beyond these, an entry needs a near-exact name to count
@@ -64,9 +71,7 @@ def surroundings(
     weight = prominence.by_class[channels[search], gazetteer.entry_class[entries][entry]]
     found = Surroundings(search, entries[entry], closeness(scales) * weight)
     found = found.take(scales < NEARBY_SCALES)
-    kept = (np.bincount(found.search) <= most)[found.search]
-    kept[~kept] = group_rank(found.search[~kept], found.chance[~kept]) < most
-    return found.take(kept)
+    return found.take(group_top(found.search, found.chance, most))
 
 
 class _Keys:
@@ -131,9 +136,7 @@ def _similar(
     chance = near.chance[which] * matcher.modern_weights(forms, model)[form]
     search = near.search[which]
     chance /= group_sum(search, chance, len(members))[search]
-    crowded = np.flatnonzero(np.bincount(search)[search] > most)
-    kept = np.ones(len(search), bool)
-    kept[crowded] = group_rank(search[crowded], chance[crowded]) < most
+    kept = group_top(search, chance, most)
     modern, prior = modern[kept], np.log(chance[kept])
     texts, text = number(names.forms.text[modern])
     known = _Keys(names.forms.sound_keys.gather(texts))

@@ -14,7 +14,8 @@ from hiski_linker.linking.candidates.spelling import NO_MATCHES, Matcher, Matche
 from hiski_linker.linking.reading.whole_names import NEARBY_KM
 from hiski_linker.linking.state import Task
 from hiski_linker.linking.tree.arrays import FREE, Tree
-from hiski_linker.names.index import ALL, SHORTENED
+from hiski_linker.names.forms import SHORTENED
+from hiski_linker.names.index import ALL
 from hiski_linker.names.normalise import unaccented
 from hiski_linker.solver.arrays import Bools, offsets_of, runs_of
 
@@ -30,7 +31,7 @@ def plain_paths(task: Task, tree: Tree) -> tuple[Bools, Matches]:
     node, entry = matcher.written.forms.owner[matches.written], matcher.modern.owner[matches.modern]
     space, rank = gazetteer.space(entry), within.rank[entry]
     is_cut = matcher.modern.is_kind(matches.modern, *SHORTENED) & (rank == ENTRY)
-    is_cut |= matcher.modern_affixes.lose_words(matches.modern)
+    is_cut |= matcher.modern.lose_words(matches.modern)
     is_plain, is_kept = np.zeros(len(tree), bool), tree.parent[node] < 0
     is_held = is_kept & (rank >= STATE)
     for depth in range(1, len(tree.ancestors) + 1):
@@ -57,7 +58,7 @@ def plain_paths(task: Task, tree: Tree) -> tuple[Bools, Matches]:
 def _same_letters(matcher: Matcher, is_asked: Bools) -> Matches:
     """By node: its matches with any form of a name, but for accents and kind words."""
     written, names = matcher.written, matcher.gazetteer.names
-    rows = np.flatnonzero(is_asked[written.forms.owner] & ~matcher.written_affixes.lose_words(ALL))
+    rows = np.flatnonzero(is_asked[written.forms.owner] & ~written.forms.lose_words(ALL))
     which, text = names.index.near(written.sound_keys[written.forms.text[rows]], 0)
     rows = rows[which]
     sides = written.texts[written.forms.text[rows]], names.forms.texts.gather(text)

@@ -14,9 +14,7 @@ from hiski_linker.names.affixes import (
     CUT,
     MODERN_FORMS,
     WRITTEN_FORMS,
-    Affixes,
 )
-from hiski_linker.names.index import ALL
 from hiski_linker.names.spelling import Pairs, Spelling
 from hiski_linker.solver.arrays import Bools, Floats, Ints, Rows, group_sum
 from hiski_linker.solver.numbering import number
@@ -51,7 +49,6 @@ class Matcher:
         self.written, self.gazetteer, self.modern = written, gazetteer, gazetteer.names.forms
         self.pairs = Pairs(written.texts, self.modern.texts)
         self.abbreviations: dict[int, float] = {}  # the least log P(written | modern) of some pairs
-        self.written_affixes, self.modern_affixes = Affixes(written.forms), gazetteer.affixes
         self._scored: tuple[Spelling | None, Floats] = None, np.empty(0)
 
     def matches(self, written: Ints, modern: Ints) -> Matches:
@@ -78,14 +75,16 @@ class Matcher:
         # An area has one usual name in each language, where a town has many spellings.
         is_area = self.gazetteer.within.rank[self.modern.owner[rows]] > ENTRY
         alternate = np.where(is_area, AREA_ALTERNATE, usage["alternate"] * names.share[name])
-        is_cut = (is_area | is_alternate) & self.modern_affixes.lose_words(rows)
-        weight = self.modern_affixes.weights(rows, usage) * np.where(is_cut, CUT, 1)
+        is_cut = (is_area | is_alternate) & self.modern.lose_words(rows)
+        weight = self.modern.affixes.weights(self.modern.affix[rows], usage) * np.where(
+            is_cut, CUT, 1
+        )
         return weight * np.where(is_alternate, alternate, 1)
 
     def lost_words(self, matches: Matches) -> tuple[Bools, Bools]:
         """Whether the written and the modern name each lost more than a generic word."""
-        written = self.written_affixes.lose_words(matches.written)
-        return written, self.modern_affixes.lose_words(matches.modern)
+        written = self.written.forms.lose_words(matches.written)
+        return written, self.modern.lose_words(matches.modern)
 
 
 @dataclass(frozen=True)
@@ -116,7 +115,7 @@ class Scores:
     def of(cls, matcher: Matcher, model: Model, log_novel: Floats, common: Commonness) -> "Scores":
         forms, pairs = matcher.written.forms, matcher.pairs
         log_probability = matcher.log_probability(model)
-        form = matcher.written_affixes.priors(ALL, WRITTEN_FORMS)
+        form = forms.affixes.priors(forms.affix, WRITTEN_FORMS)
         known = slice(len(common.frequency))  # pairs that came later are few, and far-fetched
         chance = NAMESAKE_SHARE * np.exp(log_probability[known])
         by_text = group_sum(pairs.written[known], chance * common.frequency, len(forms.texts))

@@ -7,6 +7,7 @@ from hiski_linker.linking.candidates.nearby import BATCH_CIRCLES, surroundings
 from hiski_linker.linking.geography.prominence import NEAR
 from hiski_linker.linking.state import State
 from hiski_linker.linking.tree.arrays import VILLAGE
+from hiski_linker.parallel import run_all
 from hiski_linker.solver.arrays import Ints, group_sum, marked
 
 DRAWS = 48  # entries drawn around each parent to stand for all of them
@@ -19,9 +20,9 @@ def draw_entries(state: State) -> tuple[Ints, Ints]:
     is_wanted &= state.is_placed[:-1] & (tree.level > VILLAGE)
     is_wanted[drawn_for] = False
     placed = state.likeliest.take(np.flatnonzero(is_wanted))
-    found = [np.stack([drawn_for, drawn])]
-    for start in range(0, len(placed.node), 4 * BATCH_CIRCLES):
-        part = placed.take(np.arange(start, min(start + 4 * BATCH_CIRCLES, len(placed.node))))
+
+    def draw(start: int) -> Ints:
+        part = placed.take(np.arange(start, min(start + BATCH_CIRCLES, len(placed.node))))
         near = surroundings(
             state.prominence, part.space, part.scale_km, np.full(len(part.node), NEAR)
         )
@@ -32,6 +33,8 @@ def draw_entries(state: State) -> tuple[Ints, Ints]:
         before = np.cumsum(near.chance / total[near.search])
         quantiles = np.arange((total > 0).sum())[:, None] + (np.arange(DRAWS) + 0.5) / DRAWS
         row = np.searchsorted(before, quantiles.ravel())
-        found.append(np.stack([part.node[near.search[row]], near.entry[row]]))
-    node, entry = np.concatenate(found, axis=1)
+        return np.stack([part.node[near.search[row]], near.entry[row]])
+
+    found = run_all(draw, range(0, len(placed.node), BATCH_CIRCLES))
+    node, entry = np.concatenate([np.stack([drawn_for, drawn]), *found], axis=1)
     return node, entry

@@ -54,8 +54,10 @@ def _modern_forms(model: Model, state: State, matches: Matches, belief: Floats) 
     now, prior = (np.array([1, u["alternate"]]) for u in (usage, MODERN_FORMS))
     chances = group_sum(is_alternate, expected, 2) / now
     new = (group_sum(is_alternate, seen, 2) + PRIOR_LINKS) / (chances + PRIOR_LINKS / prior)
-    expected *= (new / now)[is_alternate] / matcher.modern_affixes.weights(rows, usage)
-    learnt = _by_affix(matcher.modern_affixes, rows, MODERN_FORMS, seen, expected)
+    expected *= (new / now)[is_alternate]
+    affixes, (affix, position) = names.forms.affixes, number(names.forms.affix[rows])
+    seen, expected = (group_sum(position, each, len(affix)) for each in (seen, expected))
+    learnt = _by_affix(affixes, affix, seen, expected / affixes.weights(affix, usage))
     # Only the ratios are learnt, and a plain name is the measure of the others.
     plain = learnt.get("whole", 1.0)
     return {name: weight / plain for name, weight in learnt.items()} | {
@@ -63,23 +65,15 @@ def _modern_forms(model: Model, state: State, matches: Matches, belief: Floats) 
     }
 
 
-def _by_affix(
-    affixes: Affixes, rows: Ints, prior: dict[str, float], seen: Floats, chances: Floats
-) -> dict[str, float]:
+def _by_affix(affixes: Affixes, affix: Ints, seen: Floats, chances: Floats) -> dict[str, float]:
     """A weight for each kind of form, and for each affix that has had its chance to differ."""
-    kind, usual = affixes.forms.kind[rows], np.array([prior.get(name, 1.0) for name in KINDS])
-    ordinary = affixes.priors(rows, prior) == usual[kind]
+    kind, usual = affixes.kind[affix], np.array([MODERN_FORMS.get(name, 1.0) for name in KINDS])
+    ordinary = affixes.priors(affix, MODERN_FORMS) == usual[kind]
     by_kind = group_sum(kind, seen * ordinary, len(KINDS)) + PRIOR_LINKS
     by_kind /= group_sum(kind, chances * ordinary, len(KINDS)) + PRIOR_LINKS / usual
-    learnt = {
-        name: weight for name, weight in zip(KINDS, by_kind.tolist(), strict=True) if name in prior
-    }
-    distinct, position = number(affixes.forms.affix[rows])
-    expected = np.empty(len(distinct))
-    expected[position] = affixes.priors(rows, learnt)
-    seen, chances = (group_sum(position, x, len(distinct)) for x in (seen, chances))
+    learnt = {name: float(by_kind[n]) for n, name in enumerate(KINDS) if name in MODERN_FORMS}
+    expected = affixes.priors(affix, learnt)
     own = (seen + PRIOR_LINKS) / (chances + PRIOR_LINKS / expected)
     # One link, or less than one expected, says nothing and would only swell the saved model.
     tried = (chances * expected > 1) | (seen > 1.5)
-    labels = (affixes.labels[affix] for affix in distinct[tried].tolist())
-    return dict(zip(labels, own[tried].tolist(), strict=True)) | learnt
+    return dict(zip(affixes.labels.gather(affix[tried]), own[tried].tolist(), strict=True)) | learnt

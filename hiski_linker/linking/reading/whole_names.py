@@ -58,7 +58,7 @@ class WholeNames:
         sounds = asked["key"].to_numpy()[row] == names.forms.sound_keys.gather(text).to_numpy()
         same = np.flatnonzero(is_spelt | sounds & is_long[row])
         which, form = names.of_texts(text[same], MOST_BEARERS)
-        is_whole = ~self.gazetteer.affixes.lose_words(form)
+        is_whole = ~names.forms.lose_words(form)
         found, entry = same[which[is_whole]], names.forms.owner[form[is_whole]]
         self._as_written.update(new[n] for n in set(row[found[is_spelt[found]]]) if n < len(new))
         row, entry = np.divmod(number(row[found] % len(new) << 32 | entry)[0], 1 << 32)

@@ -207,7 +207,7 @@ def _around(nodes: pl.DataFrame, first: int, links: Floats, gazetteer: Prepared)
         points,
         nodes["extent_km"].fill_null(nodes["geo_radius_km"]).to_numpy(),
         nodes["geo_level"].replace_strict(levels, default=-1, return_dtype=pl.Int64).to_numpy(),
-        nodes.select(inside.replace("", None)).to_series(),
+        nodes.select(inside.replace("", None)).to_series().to_numpy(),
         np.where(entry >= 0, area, -1),
         links,
     )
