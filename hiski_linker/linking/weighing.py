@@ -86,8 +86,8 @@ def _evidence(state: State, scores: Scores, live: Matches) -> tuple[Evidence, Bo
     keys, candidate = number(np.append(node[kept] << 32 | entry[kept] + 1, pinned))
     candidate, pin = candidate[: kept.sum()], candidate[kept.sum() :]
     node, entry = keys >> 32, (keys & 0xFFFFFFFF) - 1
-    space, weight = gazetteer.space(entry), state.prominence.of_entries(entry)
     is_entry = entry >= 0
+    space, weight = gazetteer.space(entry), state.prominence.of_entries(entry * is_entry)
     space[pin] = np.where(is_entry[pin, None], space[pin], to_space(pins.points))
     weight[~is_entry] = 1
     is_farm = tree.level[node] == FARM

@@ -93,10 +93,13 @@ def _ends(problem: Problem, rows: Ints, wide: Ints, wide_of_row: Ints, flipped: 
         return values[rows, None]
 
     def of_wide(values: Floats) -> Floats:
-        return values.take(wide, mode="clip")[wide_of_row]
+        return values.take(wide, mode="clip").take(wide_of_row, 0)
 
     distance = problem.metric.length([of_wide(axis) - of_narrow(axis) for axis in problem.axes])
-    return Ends(distance, *((of_wide, of_narrow) if flipped else (of_narrow, of_wide)))
+    unpadded = wide[wide < len(problem.candidates.item)]
+    if flipped:
+        return Ends(distance, of_wide, of_narrow, unpadded, rows)
+    return Ends(distance, of_narrow, of_wide, rows, unpadded)
 
 
 class _Potentials:

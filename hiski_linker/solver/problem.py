@@ -67,6 +67,9 @@ class Ends:
     distance: Floats
     source: Callable[[NDArray[Any]], NDArray[Any]]  # of (candidates,) values
     target: Callable[[NDArray[Any]], NDArray[Any]]
+    # The candidates at each end, by which a potential can tell what it need not compute.
+    sources: Ints
+    targets: Ints
 
 
 Round = tuple[Candidates, Floats, float]

@@ -3,15 +3,16 @@
 import numpy as np
 import pytest
 
-from hiski_linker.solver.arrays import FEW_CELLS, weighted_sums
+from hiski_linker.solver.arrays import weighted_sums
 
 
-@pytest.mark.parametrize("count", [0, 9, FEW_CELLS])
-def test_weighted_sums_are_those_of_each_groups_rows(count):
+@pytest.mark.parametrize("count", [0, 9, 70_000])
+@pytest.mark.parametrize("by_scipy", [False, True])
+def test_weighted_sums_are_those_of_each_groups_rows(count, by_scipy):
     random = np.random.default_rng(0)
     group, weight = random.integers(1, 4, count), random.random(count, np.float32)
     rows = random.random((count, 3), np.float32)
-    sums = weighted_sums(group, weight, rows, 5)
+    sums = weighted_sums(group, weight, rows, 5, by_scipy)
     assert sums.dtype == np.float32
     expected = [weight[group == each] @ rows[group == each] for each in range(5)]
     assert sums == pytest.approx(np.array(expected), rel=1e-4)

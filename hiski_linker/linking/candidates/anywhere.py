@@ -12,6 +12,7 @@ from hiski_linker.linking.tables import USUAL_EDITS
 from hiski_linker.linking.tree.arrays import FARM, FREE, PARISH, REGION, VILLAGE, Tree
 from hiski_linker.names.index import ALL
 from hiski_linker.names.search import near_names
+from hiski_linker.parallel import run_all
 from hiski_linker.solver.arrays import (
     Bools,
     Ints,
@@ -19,6 +20,7 @@ from hiski_linker.solver.arrays import (
     group_order,
     group_rank,
     group_sum,
+    marked,
     offsets_of,
 )
 from hiski_linker.solver.numbering import number
@@ -30,7 +32,7 @@ MOST_NAMESAKES = 600  # of a name borne by more, the best-known will do
 SHORTEST_FOR_TWO = 6  # a shorter key has hundreds of names two edits away
 # log P(written | modern) of "Oldenb." and, were it an area's name, of "Oldenb".
 LOG_ABBREVIATED, LOG_CLIPPED = np.log(0.05), np.log(0.005)
-MANY_PAIRS = 50_000  # fewer are compared before threads have started
+BATCH_TEXTS = 4000  # the names near so many fit the processor's cache
 MOST_EXPANSIONS = 8  # the best known: nobody cuts short the name of a lesser place
 
 
@@ -49,15 +51,22 @@ def add_near_names(matcher: Matcher, tree: Tree, sought: Bools, max_edits: int |
     asked = np.flatnonzero(np.bincount(forms.text[is_asked]))
     if not len(asked):
         return asked
-    if max_edits is None:
-        a, b, cost = _near_in_sound(written.texts[asked], written.sound_keys[asked], names)
-    else:
-        a, b, cost = near_names(written.texts[asked], names.forms.texts.all(), max_edits)
-    # Of equally near names, the commoner.
-    kept = group_rank(a, -cost - 0.1 / names.bearers(b)) < NAMES_KEPT
-    by_fame = group_rank(a, FAME_EDITS * np.log(names.fame[b]) - cost) < NAMES_KEPT
-    kept |= by_fame & np.isin(asked, forms.text[is_free])[a]
-    pairs = matcher.pairs.add(asked[a[kept]], b[kept])
+    is_free = marked(forms.text[is_free], len(written.texts))
+
+    def nearest(asked: Ints) -> Ints:
+        if max_edits is None:
+            a, b, cost = _near_in_sound(written.texts[asked], written.sound_keys[asked], names)
+        else:
+            a, b, cost = near_names(written.texts[asked], names.forms.texts.all(), max_edits)
+        # Of equally near names, the commoner.
+        kept = group_rank(a, -cost - 0.1 / names.bearers(b)) < NAMES_KEPT
+        if is_free[asked].any():
+            by_fame = group_rank(a, FAME_EDITS * np.log(names.fame[b]) - cost) < NAMES_KEPT
+            kept |= by_fame & is_free[asked[a]]
+        return np.stack([asked[a[kept]], b[kept]])
+
+    batches = np.array_split(asked, 1 + len(asked) // BATCH_TEXTS * (max_edits is None))
+    pairs = matcher.pairs.add(*np.hstack(run_all(nearest, batches)))
     return (
         pairs
         if max_edits is not None
@@ -88,8 +97,7 @@ def _near_in_sound(texts: pl.Series, keys: pl.Series, names: Names) -> tuple[Int
 
 
 def _edits(a: np.ndarray, b: np.ndarray, most: int) -> Ints:
-    workers = -1 if len(a) > MANY_PAIRS else 1
-    found = cpdist(a.tolist(), b.tolist(), scorer=OSA.distance, score_cutoff=most, workers=workers)
+    found = cpdist(a.tolist(), b.tolist(), scorer=OSA.distance, score_cutoff=most)
     return found.astype(np.int64)
 
 
@@ -158,4 +166,4 @@ def namesakes(scores: Scores, pair: Ints, tree: Tree, is_sought: Bools) -> Match
     before -= before[offsets_of(of_group, 0)[of_group]]
     kept = before < (MATCHES_PER_GROUP + MATCHES_PER_NAME * np.bincount(group))[of_group]
     which, forms = names.of_texts(text[kept], MOST_NAMESAKES)
-    return matcher.matches(row[kept][which], forms)
+    return matcher.matches(row[kept][which], forms, pair[order][kept][which])

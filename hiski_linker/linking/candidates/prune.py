@@ -24,20 +24,16 @@ MOST_TOWNS, MOST_AREAS = 12, 60  # as placements of a node whose parent is not p
 def have_a_chance(state: State, candidates: Candidates, odds: Floats) -> Bools:
     """`odds` are from spelling alone."""
     tree, node, total = state.tree, candidates.node, state.prominence.total[FAR]
-    parent, ties = tree.parent[node], state.task.ties
-    best, spread = state.likeliest, state.spread
-    is_town = (best.entry >= 0) & (spread.spread == AROUND_ENTRY)
-    scale_km = np.maximum(spread.scale_km * WIDENED, TOWN_SCALES_KM[-1] * is_town)
-    ways = chance_by_way(
-        state,
-        candidates,
-        best,
-        replace(spread, scale_km=scale_km),
-        chance_outside(state, candidates, FIELD_PEAK / total),
-    )
-    is_placed = state.is_placed[parent]
-    in_field = candidates.weight[:, FAR] / total * candidate_factor(state, candidates)
-    odds = odds * np.where(is_placed, ways[0].sum(axis=1), in_field)
+    is_placed, ties = state.is_placed[tree.parent[node]], state.task.ties
+    chance = candidates.weight[:, FAR] / total * candidate_factor(state, candidates)
+    if is_placed.any():
+        best, spread, held = state.likeliest, state.spread, candidates.take(is_placed)
+        is_town = (best.entry >= 0) & (spread.spread == AROUND_ENTRY)
+        scale_km = np.maximum(spread.scale_km * WIDENED, TOWN_SCALES_KM[-1] * is_town)
+        outside = chance_outside(state, held, FIELD_PEAK / total)
+        ways, _ = chance_by_way(state, held, best, replace(spread, scale_km=scale_km), outside)
+        chance[is_placed] = ways.sum(axis=1)
+    odds = odds * chance
     is_helped = tree.holds.copy()
     is_helped[np.append(ties.one, ties.other)] = True
     kept = ~is_placed | (odds > LEAST_ODDS * np.where(is_helped, HELPED, 1)[node])

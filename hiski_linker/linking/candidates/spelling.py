@@ -51,11 +51,13 @@ class Matcher:
         self.abbreviations: dict[int, float] = {}  # the least log P(written | modern) of some pairs
         self._scored: tuple[Spelling | None, Floats] = None, np.empty(0)
 
-    def matches(self, written: Ints, modern: Ints) -> Matches:
+    def matches(self, written: Ints, modern: Ints, pair: Ints | None = None) -> Matches:
         # Kivijärvi and Kiviniemi share a stem, and are not one name.
         own = self.written.forms
         kept = ~(own.is_kind(written, "ending") & self.modern.is_kind(modern, "ending"))
         written, modern = written[kept], modern[kept]
+        if pair is not None:
+            return Matches(written, modern, pair[kept])
         return Matches(written, modern, self.pairs.add(own.text[written], self.modern.text[modern]))
 
     def log_probability(self, model: Model) -> Floats:

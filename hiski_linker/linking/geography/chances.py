@@ -59,7 +59,7 @@ def chance_by_way(
 ) -> tuple[Floats, Floats]:
     """(candidates, WAYS) chances, and each one's distance from its `parent`, a row of `best`."""
     parent = state.tree.parent[candidates.node] if parent is None else parent
-    distance_km = apart_km(candidates.space, best.space[parent])
+    distance_km = apart_km(candidates.space, best.space.take(parent, 0))
     is_far = spread.channel[parent] == FAR
     weight = np.where(is_far, candidates.weight[:, FAR], candidates.weight[:, NEAR])
     gazetteer = state.task.gazetteer

@@ -49,13 +49,12 @@ class Prominence:
 
     def of_entries(self, entry: Ints) -> Floats:
         """(entries, 3). An area weighs as much as its members, so each rank sums to `total`."""
-        gazetteer = self.gazetteer
+        gazetteer, (entry, position) = self.gazetteer, number(entry)
         weight = self.types.T[gazetteer.classes.type[gazetteer.entry_class[entry]]]
         weight = weight * gazetteer.size[entry, None] ** self.power
         areas = np.flatnonzero(gazetteer.within.rank[entry] > ENTRY)
-        distinct, position = number(entry[areas])
-        weight[areas] = self._of_areas(distinct)[position]
-        return weight
+        weight[areas] = self._of_areas(entry[areas])
+        return weight.take(position, 0)
 
     def of_members(self, entry: Ints, channel: int) -> Floats:
         """The weight of each area's members, which is 0 where none are known."""

@@ -56,26 +56,26 @@ class Tally(Rows):
 def new_seeds(state: State, weighed: Weighed, prior: Shapes, wanted: Bools) -> Modes:
     """Try the `wanted` nodes where their children's candidates gather, and at any points given."""
     tree, candidates, modes = state.tree, weighed.candidates, state.modes
+    node, is_wanted = candidates.node, np.append(wanted, False)
     odds = weighed.decided_odds * candidates.weight[:, NEAR] * (candidates.rank <= DISTRICT)
-    odds = np.minimum(odds, 1e4 * state.prominence.total[NEAR])
-    node = candidates.node
-    children = Votes(tree.parent[node], node, weighed.share[node], candidates.space, odds)
-    children = children.take(~tree.may_have_position[node])
-    own = Votes(node, node + len(tree), weighed.own_share[node], candidates.space, odds)
-    votes = children.plus(own)
-    votes = votes.take(np.append(wanted, False)[votes.node] & (votes.odds > 0))
-    votes = replace(votes, odds=votes.odds / USUAL_CELL_WEIGHT)
-    modes = modes.take(~np.isnan(modes.mass) & np.append(wanted, False)[tree.parent[modes.node]])
+    odds = np.minimum(odds, 1e4 * state.prominence.total[NEAR]) / USUAL_CELL_WEIGHT
+    # A node that has no position of its own votes on its parent's, and any other on its own.
+    about = np.where(tree.may_have_position, np.arange(len(tree)), tree.parent)
+    share = np.where(tree.may_have_position, weighed.own_share, weighed.share)
+    rows = np.flatnonzero(is_wanted[about][node] & (odds > 0))
+    node = node[rows]
+    votes = Votes(about[node], node, share[node], candidates.space.take(rows, 0), odds[rows])
+    modes = modes.take(~np.isnan(modes.mass) & is_wanted[tree.parent[modes.node]])
     placed = Votes(
         tree.parent[modes.node],
-        modes.node,
+        modes.node + len(tree),
         np.ones(len(modes.node)),
         modes.centre,
         modes.mass * PLACED_VOTE,
     )
     given = np.flatnonzero(wanted & weighed.given.is_covered)
     at_points = seeds(given, to_space(weighed.given.points[given]), prior)
-    voted = _best_cells(votes.plus(placed), prior, prior)
+    voted = _best_cells(votes.plus(placed) if len(modes.node) else votes, prior, prior)
     return voted.plus(at_points, _beside_neighbours(state, prior, wanted))
 
 

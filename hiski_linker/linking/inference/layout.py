@@ -36,6 +36,15 @@ DECIDED_OUTSIDERS = 1e-6  # or a parish that a person moves would keep its links
 MOST_WITNESSES = 10  # more would only underflow
 SETTLING_KM = 5.0  # leaves out the field's finest bell
 OWN_AREA = 0.5  # a position is named after an area this often, against once after an entry
+# In single precision, since there may be millions.
+_USUAL: dict[str, np.generic] = {
+    **dict.fromkeys(("near", "far", "in_field", "radius_km"), np.float32(0)),
+    **dict.fromkeys(("candidate", "area", "entry", "sampled"), np.int32(-1)),
+    "renown": np.float32(1),
+    "is_area": np.False_,
+    "origin": np.int32(NO_PARENT),
+    "passes_on": np.int32(NOT_INHERITED),
+}
 _NORMAL_POINTS = np.polynomial.hermite_e.hermegauss(9)
 
 
@@ -52,7 +61,7 @@ class Hypotheses(Rows):
     renown: Floats
     area: Ints  # the narrowest that holds it, or -1
     entry: Ints  # or -1
-    rank: Ints
+    is_area: Bools
     radius_km: Floats
     is_lost: Bools
     origin: Ints  # the only placement of its parent that it can go with, or NO_PARENT
@@ -105,7 +114,7 @@ def lay_out(state: State, weighed: Weighed, modes: Modes, field: Field) -> Layou
     named = np.flatnonzero((weighed.own_share > 0) & marked(modes.node, len(tree)))
     items = len(tree) + len(named) + 1
     is_named = (sampled.kind == NAMED) & ~np.append(tree.is_fixed, True)[sampled.node]
-    held = _lost(sampled.node % items, _priors(state, weighed, sampled, shapes))
+    held = _hypotheses(sampled.node % items, _priors(state, weighed, sampled, shapes))
     # Each kind of placement fills its own rows of `held`.
     _put(held, is_named, as_candidates.take(sampled.source[is_named]))
     held.prior[is_named] *= sampled.share[is_named] * ~is_decided[is_named]
@@ -120,16 +129,13 @@ def lay_out(state: State, weighed: Weighed, modes: Modes, field: Field) -> Layou
     held.radius_km[is_point] = np.where(
         sampled.entry >= 0, prominence.gazetteer.within.radius_km[sampled.entry], 0
     )[is_point]
-    held = replace(
-        held,
-        origin=np.where((sampled.kind == MISSING) & ~is_fixed, sampled.source, NO_PARENT),
-        passes_on=np.where(passed[placement], placement, NOT_INHERITED),
-        sampled=np.arange(len(placement)),
-    )
+    held.origin[:] = np.where((sampled.kind == MISSING) & ~is_fixed, sampled.source, NO_PARENT)
+    held.passes_on[:] = np.where(passed[placement], placement, NOT_INHERITED)
+    held.sampled[:] = np.arange(len(placement))
     leaves = np.flatnonzero(~tree.holds & ~tree.is_fixed)
     hypotheses = held.plus(
         as_candidates.take(~tree.holds[candidates.node]),
-        _lost(leaves, np.ones(len(leaves))),
+        _hypotheses(leaves, np.ones(len(leaves))),
         _own_names(weighed, as_candidates, named, len(tree)),
     )
     hypotheses = hypotheses.take(np.argsort(hypotheses.item, kind="stable"))
@@ -143,7 +149,7 @@ def lay_out(state: State, weighed: Weighed, modes: Modes, field: Field) -> Layou
         placement,
         spread,
         parts,
-        as_candidates.in_field,
+        as_candidates.in_field.astype(float),
     )
 
 
@@ -176,16 +182,15 @@ def _field_parts(
     return parts[: len(candidates.node)], parts[len(candidates.node) :] @ state.model.field_shares
 
 
-def _lost(item: Ints, prior: Floats) -> Hypotheses:
-    def full(value: float) -> np.ndarray:
-        return np.full(len(item), value)
-
-    return Hypotheses(
-        *(item, np.full((len(item), 3), np.nan), prior, full(-1)),
-        *(full(0.0), full(0.0), full(0.0), full(1.0)),
-        *(full(-1), full(-1), full(ENTRY), full(0.0), full(True)),
-        *(full(NO_PARENT), full(NOT_INHERITED), full(-1)),
-    )
+def _hypotheses(item: Ints, prior: Floats, **given: np.ndarray) -> Hypotheses:
+    """They are lost unless they have a `space`."""
+    usual = _USUAL | {"is_lost": np.bool_("space" not in given)}
+    space = given["space"] if "space" in given else np.full((len(item), 3), np.nan)
+    columns = {
+        name: np.full(len(item), given.get(name, value), value.dtype)
+        for name, value in usual.items()
+    }
+    return Hypotheses(item, space.astype("f"), prior, **columns)
 
 
 def _put(table: Hypotheses, rows: Ints | Bools, values: Hypotheses) -> None:
@@ -198,8 +203,9 @@ def _of_candidates(state: State, weighed: Weighed, parts: Floats) -> Hypotheses:
     in_field = parts @ state.model.field_shares
     may_be_parent = state.tree.bracketed[candidates.node]
     may_be_parent |= (state.tree.repeats[candidates.node] >= 0) & ~is_area
-    return replace(
-        _lost(candidates.node, weighed.decided_odds),
+    return _hypotheses(
+        candidates.node,
+        weighed.decided_odds,
         space=candidates.space,
         candidate=np.arange(len(candidates.node)),
         near=candidates.weight[:, NEAR],
@@ -209,9 +215,8 @@ def _of_candidates(state: State, weighed: Weighed, parts: Floats) -> Hypotheses:
         area=state.task.gazetteer.lies_in(candidates.entry),
         # A name in brackets, or a town's written twice, may well be the same entry's.
         entry=np.where(may_be_parent, -1, candidates.entry),
-        rank=candidates.rank,
+        is_area=is_area,
         radius_km=candidates.radius_km * is_area,
-        is_lost=np.zeros(len(is_area), bool),
     )
 
 
@@ -227,8 +232,9 @@ def _of_samples(
     prior = prior * given.odds(node, samples.centre, scale_km, samples.density, prominence)
     area = _areas_at(state, modes)[samples.mode]
     far = samples.weight * prominence.total[FAR] / prominence.total[NEAR]
-    return replace(
-        _lost(node, prior),
+    return _hypotheses(
+        node,
+        prior,
         space=samples.centre,
         near=samples.weight,
         far=far,
@@ -236,7 +242,6 @@ def _of_samples(
         renown=np.where(area >= 0, LEAST_RENOWN, 1),
         area=area,
         radius_km=scale_km,
-        is_lost=np.zeros(len(node), bool),
     )
 
 
@@ -261,9 +266,9 @@ def _own_names(weighed: Weighed, as_candidates: Hypotheses, named: Ints, nodes: 
         as_candidates.take(rows),
         item=nodes + np.searchsorted(named, candidates.node[rows]),
         prior=odds[rows] * np.where(candidates.rank[rows] > ENTRY, OWN_AREA, 1),
-        in_field=np.zeros(len(rows)),
+        in_field=np.zeros(len(rows), "f"),
     )
-    return own.plus(_lost(nodes + np.arange(len(named)), np.ones(len(named))))
+    return own.plus(_hypotheses(nodes + np.arange(len(named)), np.ones(len(named))))
 
 
 def _priors(state: State, weighed: Weighed, sampled: Placements, shapes: Shapes) -> Floats:

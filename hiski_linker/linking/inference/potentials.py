@@ -9,12 +9,11 @@ add loops.
 
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
 from hiski_linker import solver
-from hiski_linker.gazetteer.areas import ENTRY, Areas
+from hiski_linker.gazetteer.areas import Areas
 from hiski_linker.gazetteer.density import closeness
 from hiski_linker.linking.geography.field import Field
 from hiski_linker.linking.geography.placements import NO_PARENT, POSITION, Placements, Spread
@@ -26,12 +25,12 @@ from hiski_linker.linking.schedule import ANSWER
 from hiski_linker.linking.state import State
 from hiski_linker.linking.weighing import Weighed
 from hiski_linker.solver import Edges, Problem, solve
-from hiski_linker.solver.arrays import Bools, Floats, Ints, group_sum, marked
+from hiski_linker.solver.arrays import Bools, Floats, Ints, group_sum
 from hiski_linker.solver.geometry import straight
 from hiski_linker.solver.problem import Ends
 
-STRAY_AREA = 0.05  # borders move under towns far more often than under whole counties
-ITSELF = 1e-4  # in "Albany, Albany" the two names are not one place
+STRAY_AREA = np.float32(0.05)  # borders move under towns far more often than under whole counties
+ITSELF = np.float32(1e-4)  # in "Albany, Albany" the two names are not one place
 RULED_OUT = -1e6  # a log prior that no count of children outweighs
 LOOPY_ROUNDS = 3  # evidence from further off than this is faint
 
@@ -53,7 +52,7 @@ class Solved:
 def solve_tree(state: State, weighed: Weighed, modes: Modes, field: Field) -> Solved:
     laid = lay_out(state, weighed, modes, field)
     hypotheses, tree, nodes = laid.hypotheses, state.tree, len(state.tree)
-    columns = _Columns(hypotheses, laid.spread, laid.hypotheses.sampled, state.task.gazetteer.areas)
+    columns = _Columns(hypotheses, laid.spread, state.task.gazetteer.areas)
     own_names = np.append(np.array(state.model.own_names)[shape_class(tree)], 0)
     is_position = columns.of_rows(laid.sampled.kind == POSITION)
     found = {
@@ -63,8 +62,7 @@ def solve_tree(state: State, weighed: Weighed, modes: Modes, field: Field) -> So
     }
 
     def edges(kind: str, source: Ints, target: Ints, share: Floats) -> Edges:
-        among, above = (marked(end, laid.items)[hypotheses.item] for end in (source, target))
-        potential = partial(columns.potential, found[kind], _has(hypotheses, among, above))
+        potential = partial(columns.potential, found[kind])
         return Edges(source, target, closeness, share=share, potential=potential)
 
     own = laid.named_positions
@@ -114,80 +112,54 @@ def solve_tree(state: State, weighed: Weighed, modes: Modes, field: Field) -> So
     )
 
 
-class _Has(NamedTuple):
-    """What some edges' hypotheses include, so that the others are spared its cost."""
-
-    areas: bool
-    named_parents: bool
-    inherited: bool
-
-
-def _has(hypotheses: Hypotheses, among: Bools, above: Bools) -> _Has:
-    return _Has(
-        areas=bool((hypotheses.rank[among] > ENTRY).any()),
-        named_parents=bool((hypotheses.entry[above] >= 0).any()),
-        inherited=bool((hypotheses.origin[among] != NO_PARENT).any()),
-    )
-
-
 class _Columns:
-    """Each hypothesis's values as a child and as a parent, in single precision."""
+    """Each hypothesis's values as a parent, in single precision."""
 
-    def __init__(self, hypotheses: Hypotheses, spread: Spread, row: Ints, areas: Areas) -> None:
-        self.hypotheses, self._row, self._areas = hypotheses, row, areas
-        self.near, self.far, self.in_field, self.lost = (
-            values.astype("f")
-            for values in (hypotheses.near, hypotheses.far, hypotheses.in_field, hypotheses.is_lost)
-        )
+    def __init__(self, hypotheses: Hypotheses, spread: Spread, areas: Areas) -> None:
+        self.hypotheses, self._areas = hypotheses, areas
         self.per_km = self.of_rows(1 / spread.scale_km)
         self.bell, self.wider_bell, self.member, self.outside, self.covered = map(
             self.of_rows,
             (spread.bell, spread.wider_bell, spread.member, spread.outside, spread.covered),
         )
-        self.binds, self.renown = self.of_rows(spread.binds) > 0, hypotheses.renown.astype("f")
-        self.is_far = self.of_rows(spread.channel == FAR) > 0
-        self.own_area = np.append(spread.area, -1)[row].astype("i")
-        self.area, self.entry = hypotheses.area.astype("i"), hypotheses.entry.astype("i")
-        self.rank, self.is_bell = hypotheses.rank.astype(np.int8), self.bell > 0
-        self.any_wide = bool(
-            ((spread.channel == FAR) & np.isfinite(spread.bell) & (spread.bell > 0)).any()
-        )
-        self.any_members = bool(spread.member.any())
+        self.binds, self.is_bell = self.of_rows(spread.binds) > 0, self.bell > 0
+        self.is_far = self.is_bell & (self.of_rows(spread.channel == FAR) > 0)
+        self.own_area = np.append(spread.area, -1).astype("i")[hypotheses.sampled]
 
     def of_rows(self, values: Floats | Bools) -> Floats:
-        return np.append(values, 0).astype("f")[self._row]
+        return np.append(values, 0).astype("f")[self.hypotheses.sampled]
 
-    def potential(self, found: Floats | None, has: _Has, ends: Ends) -> Floats:
+    def potential(self, found: Floats | None, ends: Ends) -> Floats:
         """P(the child's hypothesis | the parent's). See `placements.Spread`."""
-        child, parent = ends.source, ends.target
+        child, parent, own = ends.source, ends.target, self.hypotheses
         chance = closeness(ends.distance * parent(self.per_km))
         chance *= parent(self.wider_bell if found is None else self.bell)
-        outside = parent(self.outside) * child(self.in_field)
-        is_area = child(self.rank) > ENTRY
-        if has.areas:
-            outside *= np.where(is_area & parent(self.is_bell), np.float32(STRAY_AREA), 1)
-        if self.any_members and has.named_parents:
-            area, member = child(self.area), parent(self.member)
-            chance *= np.where(parent(self.binds), child(self.renown), 1)
-            outside *= np.where(member > 0, child(self.renown), 1)
-            if has.areas:
-                chance *= np.where(is_area & (member > 0), np.float32(STRAY_AREA), 1)
-            chance += member * self._areas.membership(parent(self.own_area), area)
-        if self.any_wide:
-            chance *= np.where(parent(self.is_far), child(self.far), child(self.near))
+        outside = parent(self.outside) * child(own.in_field)
+        if has_areas := own.is_area[ends.sources].any():
+            is_area = child(own.is_area)
+            outside *= np.where(is_area & parent(self.is_bell), STRAY_AREA, 1)
+        if self.member[ends.targets].any():
+            member, renown = parent(self.member), child(own.renown)
+            chance *= np.where(parent(self.binds), renown, 1)
+            outside *= np.where(member > 0, renown, 1)
+            if has_areas:
+                chance *= np.where(is_area & (member > 0), STRAY_AREA, 1)
+            chance += member * self._areas.membership(parent(self.own_area), child(own.area))
+        if self.is_far[ends.targets].any():
+            chance *= np.where(parent(self.is_far), child(own.far), child(own.near))
         else:
-            chance *= child(self.near)
+            chance *= child(own.near)
         chance += outside
-        if has.areas:  # one that outweighs its parent is as unlikely as one that is a speck in it
+        if has_areas:  # one that outweighs its parent is as unlikely as one that is a speck in it
             chance = np.where(is_area & (chance > 1), 1 / (chance + 1e-30), chance)
-        if has.named_parents:
-            is_itself = (child(self.entry) == parent(self.entry)) & (child(self.entry) >= 0)
-            chance *= np.where(is_itself, np.float32(ITSELF), 1)
-        lost = child(self.lost)
-        if has.inherited:
-            origin = child(self.hypotheses.origin)
-            lost = lost * ((origin == NO_PARENT) | (origin == parent(self.hypotheses.passes_on)))
+        if own.entry[ends.targets].max() >= 0:
+            entry = child(own.entry)
+            chance *= np.where((entry == parent(own.entry)) & (entry >= 0), ITSELF, 1)
+        is_lost = child(own.is_lost)
+        if (own.origin[ends.sources] != NO_PARENT).any():
+            origin = child(own.origin)
+            is_lost = is_lost & ((origin == NO_PARENT) | (origin == parent(own.passes_on)))
         if found is None:
-            return chance + lost
+            return chance + is_lost
         share = parent(found)
-        return share * chance + lost * (1 - share * parent(self.covered))
+        return share * chance + is_lost * (1 - share * parent(self.covered))
