@@ -21,7 +21,7 @@ from hiski_linker.gazetteer.same_place import find_places
 from hiski_linker.gazetteer.sites import Sites, apart_km
 from hiski_linker.gazetteer.tables import ENTRIES, as_entries
 from hiski_linker.names.index import distinct, release
-from hiski_linker.names.texts import Keep, Texts, in_memory, slices
+from hiski_linker.names.texts import Keep, Texts, hashes, in_memory, slices
 from hiski_linker.parallel import run_all
 from hiski_linker.solver.arrays import Bools, Floats, Ints, group_argmax
 from hiski_linker.solver.geometry import to_space
@@ -78,9 +78,9 @@ class Prepared:
 
     def rows_of_ids(self, ids: pl.Series) -> Ints:
         """The row of each id, or -1 for a null or an unknown one."""
-        row = np.searchsorted(self.id_keys, _id_keys(ids)).clip(max=len(self.id_keys) - 1)
-        entry = self.id_entry[row].astype(np.int64)
-        return np.where((self.id.gather(entry) == ids).fill_null(False).to_numpy(), entry, -1)
+        keys = hashes(ids.cast(pl.String))
+        row = self.id_keys.searchsorted(keys).clip(max=len(self.id_keys) - 1)
+        return np.where(self.id_keys[row] == keys, self.id_entry[row], -1).astype(np.int64)
 
     def areas_at(self, space: Floats) -> Ints:
         """The narrowest area of the entry nearest each point, or -1 if none is near."""
@@ -182,7 +182,7 @@ def _prepare(entries: pl.DataFrame, keep: Keep) -> Prepared:
     alt_names = (Texts.of(lists[rows].list.join("|")) for rows in slices(len(lists)))
     texts = {"alt_names": keep(Texts.joined(alt_names))}
     texts |= {name: keep(Texts.of(entries[name])) for name in ("id", "name", "type")}
-    id_keys = _id_keys(entries["id"])
+    id_keys = hashes(entries["id"])
     id_entry = keep(np.argsort(id_keys).astype(np.int32))
     id_keys = keep(id_keys[id_entry])
     placed = entries.select(
@@ -221,10 +221,6 @@ def _prepare(entries: pl.DataFrame, keep: Keep) -> Prepared:
         names=names,
         parquet=np.empty(0, np.uint8),
     )
-
-
-def _id_keys(ids: pl.Series) -> Ints:
-    return ids.cast(pl.String).hash().to_numpy()
 
 
 def _geography(

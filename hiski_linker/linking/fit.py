@@ -94,7 +94,9 @@ def _is_needed(stage: Stage, state: State) -> bool:
     if not state.pool.is_sought.any():
         return False
     # A path on its own has no positions to follow, and no other places to hear.
-    return bool(stage.search or not state.task.alone or state.tree.may_have_position.any())
+    return (
+        stage.search == "first" or not state.task.alone or bool(state.tree.may_have_position.any())
+    )
 
 
 def _with_seeds(state: State, weighed: Weighed) -> Modes:

@@ -44,10 +44,12 @@ class Background:
         self, written: Forms, words: pl.Series, usual: Sequence[UsualNames], alone: bool = False
     ) -> None:
         """`words` are each written form's. Names that are each `alone` teach nothing."""
-        table = pl.DataFrame({"word": words.str.split(" ")}).with_row_index("form")
-        table = table.explode("word")
-        self._written, self._form = written, table["form"].to_numpy()
-        vocabulary, self._word = distinct(table["word"])
+        lists = words.str.split(" ")
+        self._written, self._form = (
+            written,
+            np.arange(len(words)).repeat(lists.list.len().to_numpy()),
+        )
+        vocabulary, self._word = distinct(lists.explode())
         self._real = written.is_kind(self._form, "whole", "phrase")
         used = np.bincount(self._word[self._real], minlength=len(vocabulary)) > 0
         own = [] if alone else [letters_of(vocabulary.filter(used))]

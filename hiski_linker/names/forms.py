@@ -1,6 +1,6 @@
 """The forms of a name: whole, reordered, translated, or with words or an ending left out.
 
-A form has `text` (no spaces), `words`, a `kind`, and an `affix`: the kind with what was left out,
+A form has `text` (no spaces), `words`, and an `affix`: its kind with what was left out,
 as in "last:hall".
 """
 
@@ -37,6 +37,16 @@ _ENDING = f"n?({any_of(ENDINGS)})$"
 _JOINS = rf"\b{any_of((*JOINING_WORDS, *RIVER_WORDS))}\b"
 # Great Brington and Great Bedwyn share no name.
 _NO_NAME = any_of((*AREA_WORDS, *TOWN_WORDS, *BUILDING_WORDS, *ARTICLES, *CONTRAST_BITS))
+_WORDS = pl.col("words")
+_IS_LONG = _WORDS.str.len_chars() >= SHORTEST_CORE
+_LESS_ENDING = {
+    "words": _WORDS.str.replace(_ENDING, ""),
+    "affix": "ending:" + _WORDS.str.extract(_ENDING),
+}
+_REORDERED = {
+    "words": _WORDS.str.replace(r"^(.+) (\S+)$", "${2} ${1}"),
+    "affix": pl.lit("reordered"),
+}
 
 
 @cache
@@ -57,51 +67,50 @@ def forms(names: pl.DataFrame, written: bool) -> pl.DataFrame:
     `most_dropped` limits the words that a row may lose at either end, and one that `keeps_start`
     loses none there.
     """
-    name = pl.col("words")
-    names = names.with_columns(shortened_words(name))
-    keeps_start = pl.col("keeps_start") if "keeps_start" in names else pl.lit(False)
-    is_phrase = name.str.contains(" ", literal=True)
-    phrases, single = names.filter(is_phrase), names.filter(~is_phrase)
-    stem = name.str.replace(_ENDING, "")
-    shortened = [
-        _form(single.filter(name.str.contains(_ENDING)), "ending", stem, name.str.extract(_ENDING))
-    ]
-    parts, longer = pl.col("parts"), phrases.with_columns(parts=name.str.split(" "))
-    for count in range(1, MOST_DROPPED_WORDS + 1):
-        longer = longer.filter(parts.list.len() > count, pl.col("most_dropped") >= count)
-        if longer.is_empty():
-            break
-        kept = parts.list.len() - count
-        for kind, core, affix in (
-            ("first", parts.list.tail(kept), parts.list.head(count)),
-            ("last", parts.list.head(kept), parts.list.tail(count)),
-        ):
-            rows = longer
-            if kind == "first" and not written:  # Neustadt in Holstein is never called Holstein
-                rows = longer.filter(
-                    ~keeps_start, ~parts.list.slice(1, count).list.join(" ").str.contains(_JOINS)
-                )
-            form = _form(rows, kind, core.list.join(" "), affix.list.join(" "))
-            shortened.append(form.drop("parts").filter(~name.str.contains(f"^{_NO_NAME}$")))
-    found = [_form(single, "whole", name), _form(phrases, "phrase", name)]
-    found.append(pl.concat(shortened).filter(name.str.len_chars() >= SHORTEST_CORE))
-    if written:
-        reordered = name.str.replace(r"^(.+) (\S+)$", "${2} ${1}")
-        found.append(_form(phrases, "reordered", reordered))
-        translated = name
+    names = names.with_columns(shortened_words(_WORDS))
+    if "keeps_start" not in names:
+        names = names.with_columns(keeps_start=False)
+    is_phrase = names["words"].str.contains(" ", literal=True)
+    kind = pl.when(is_phrase).then(pl.lit("phrase")).otherwise(pl.lit("whole"))
+    found = [names.with_columns(affix=kind)]
+    if len(ended := names.filter(~is_phrase & names["words"].str.contains(_ENDING))):
+        found.append(ended.with_columns(**_LESS_ENDING).filter(_IS_LONG))
+    if len(phrases := names.filter(is_phrase)):
+        found.append(_less_words(phrases, written))
+    if written and len(phrases):
+        found.append(phrases.with_columns(**_REORDERED))
+    if written and names["words"].str.contains("|".join(IN_FINNISH)).any():
+        translated = _WORDS
         for pattern, finnish in IN_FINNISH.items():
             translated = translated.str.replace(pattern, finnish)
-        swedish = names.filter(name.str.contains("|".join(IN_FINNISH)))
-        if len(swedish):
-            found.append(_form(swedish.filter(translated != name), "translated", translated))
-    return pl.concat(found).with_columns(text=unspaced(name))
+        swedish = names.filter(translated != _WORDS)
+        found.append(swedish.with_columns(words=translated, affix=pl.lit("translated")))
+    return pl.concat(found).with_columns(text=unspaced(_WORDS))
 
 
-def _form(
-    names: pl.DataFrame, kind: str, words: pl.Expr, affix: pl.Expr | None = None
-) -> pl.DataFrame:
-    return names.with_columns(
-        words=words,
-        kind=pl.lit(KINDS.index(kind), pl.Int8),
-        affix=pl.lit(kind) if affix is None else f"{kind}:" + affix,
+def _less_words(phrases: pl.DataFrame, written: bool) -> pl.DataFrame:
+    parts, count = pl.col("parts"), pl.col("count")
+    kept = parts.list.len() - count
+    most = pl.min_horizontal("most_dropped", parts.list.len() - 1)
+    rows = phrases.with_columns(parts=_WORDS.str.split(" "))
+    rows = rows.with_columns(count=pl.int_ranges(1, most + 1)).explode("count").drop_nulls("count")
+    # Neustadt in Holstein is never called Holstein.
+    may_lose_start = ~pl.col("keeps_start") & ~parts.list.slice(1, count).list.join(
+        " "
+    ).str.contains(_JOINS)
+    return (
+        pl.concat(
+            own.with_columns(words=core.list.join(" "), affix=f"{kind}:" + affix.list.join(" "))
+            for kind, own, core, affix in (
+                (
+                    "first",
+                    rows if written else rows.filter(may_lose_start),
+                    parts.list.tail(kept),
+                    parts.list.head(count),
+                ),
+                ("last", rows, parts.list.head(kept), parts.list.tail(count)),
+            )
+        )
+        .drop("parts", "count")
+        .filter(_IS_LONG, ~_WORDS.str.contains(f"^{_NO_NAME}$"))
     )

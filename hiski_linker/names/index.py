@@ -50,11 +50,12 @@ class Forms:
 def index_forms(names: pl.DataFrame, owners: int, written: bool) -> tuple[Forms, pl.Series]:
     """The forms of `names` (owner, words, most_dropped), and the words of each."""
     table = _sorted_forms(names.with_row_index("name"), written)
-    (affixes, affix), (texts, text) = distinct(table["affix"]), distinct(table["text"])
+    (labels, affix), (texts, text) = distinct(table["affix"]), distinct(table["text"])
+    affixes = Affixes.of(labels)
     owner, name = (table[column].to_numpy().astype(np.int64) for column in ("owner", "name"))
     return Forms(
-        *(owner, name, table["kind"].to_numpy(), affix, text, table["contrast"].to_numpy()),
-        *(Affixes.of(affixes), Texts.of(texts), _sound_keys(texts), offsets_of(owner, owners)),
+        *(owner, name, affixes.kind[affix], affix, text, table["contrast"].to_numpy()),
+        *(affixes, Texts.of(texts), _sound_keys(texts), offsets_of(owner, owners)),
     ), table["words"]
 
 
@@ -75,7 +76,7 @@ def _sorted_forms(names: pl.DataFrame, written: bool) -> pl.DataFrame:
     numbered = names.select(
         pl.col("owner", "name").cast(pl.Int32),
         *("words", "most_dropped", "^keeps_start$"),
-        contrast=contrasts(pl.col("words")),
+        contrast=contrasts("words"),
     )
     return forms(numbered, written).sort("owner", maintain_order=True)
 
@@ -87,7 +88,7 @@ class _Batch:
 
     @classmethod
     def of(cls, table: pl.DataFrame) -> "_Batch":
-        rows, values = table.select("owner", "name", "kind", "contrast"), {}
+        rows, values = table["owner", "name", "contrast"], {}
         for column in ("affix", "text"):
             example, position = _by_hash(table[column])
             rows = rows.with_columns(pl.Series(column, position))
@@ -112,12 +113,12 @@ def _joined(batches: list[_Batch], owners: int, keep: Keep) -> Forms:
     affixes = keep(Affixes.of(labels.all()))
     texts, text = _renumbered(batches, "text")
     keys = keep(Texts.joined(in_batches(lambda rows: _sound_keys(texts.part(rows)), len(texts))))
-    owner, name, kind, contrast = (
+    owner, name, contrast = (
         np.concatenate([batch.rows.drop_in_place(column).to_numpy() for batch in batches])
-        for column in ("owner", "name", "kind", "contrast")
+        for column in ("owner", "name", "contrast")
     )
     return Forms(
-        *(owner, name, keep(kind), affix, text, keep(contrast)),
+        *(owner, name, keep(affixes.kind[affix]), affix, text, keep(contrast)),
         *(affixes, keep(texts), keys, keep(offsets_of(owner, owners))),
     )
 

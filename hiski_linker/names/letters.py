@@ -19,8 +19,9 @@ class Letters:
     @classmethod
     def of(cls, names: pl.Series) -> "Letters":
         """The names' Unicode code points, each plus one."""
-        text = names.str.join("").item() + " "  # something to read past the last name
-        lengths = names.str.len_chars().to_numpy().astype(np.int64)
+        texts = names.to_list()
+        text = "".join(texts) + " "  # something to read past the last name
+        lengths = np.fromiter(map(len, texts), np.int64, len(texts))
         codes = np.frombuffer(text.encode("utf-32-le"), np.uint32) + 1
         return cls(codes, np.cumsum(lengths) - lengths, lengths)
 

@@ -37,7 +37,7 @@ def unspaced(name_words: pl.Expr) -> pl.Expr:
 
 
 def unaccented(text: pl.Expr) -> pl.Expr:
-    return _less_marks(text).str.replace_many(_STROKED)
+    return _less_marks(text).str.replace_many(*_STROKES)
 
 
 def _less_marks(text: pl.Expr) -> pl.Expr:
@@ -46,17 +46,31 @@ def _less_marks(text: pl.Expr) -> pl.Expr:
 
 def sound_key(text: pl.Expr) -> pl.Expr:
     """A rough key that old and new spellings tend to share, for finding candidates."""
-    return (
-        _less_marks(text)
-        .str.replace_many(_SOUNDS | _STROKED, leftmost=True)
-        .str.replace_many({letter * 2: letter for letter in "abefhiklmnoprstuv"})
-    )
+    return _less_marks(text).str.replace_many(*_SOUNDS, leftmost=True).str.replace_many(*_DOUBLES)
+
+
+def _replacing(changes: dict[str, str]) -> list[pl.Expr]:
+    """Made once, since that takes longer than replacing in a few names."""
+    return [pl.lit(list(side)) for side in (changes, changes.values())]
 
 
 _STROKED = {"ø": "o", "ł": "l"}
-_SOUNDS = {
-    **{"sch": "s", "ck": "k", "ch": "k", "gh": "k", "dh": "t", "th": "t", "ph": "f", "qu": "kv"},
-    **{"ffv": "v", "ffw": "v", "fv": "v", "fw": "v", "hv": "v", "hw": "v", "w": "v"},
-    **{"c": "k", "q": "k", "g": "k", "x": "ks", "z": "s", "d": "t", "y": "i", "j": "i"},
-    **{"ß": "s", "ſ": "s", "æ": "a", "þ": "t", "ð": "t"},
-}
+_STROKES = _replacing(_STROKED)
+_DOUBLES = _replacing({letter * 2: letter for letter in "abefhiklmnoprstuv"})
+_SOUNDS = _replacing(
+    {
+        **{
+            "sch": "s",
+            "ck": "k",
+            "ch": "k",
+            "gh": "k",
+            "dh": "t",
+            "th": "t",
+            "ph": "f",
+            "qu": "kv",
+        },
+        **{"ffv": "v", "ffw": "v", "fv": "v", "fw": "v", "hv": "v", "hw": "v", "w": "v"},
+        **{"c": "k", "q": "k", "g": "k", "x": "ks", "z": "s", "d": "t", "y": "i", "j": "i"},
+        **{"ß": "s", "ſ": "s", "æ": "a", "þ": "t", "ð": "t", **_STROKED},
+    }
+)

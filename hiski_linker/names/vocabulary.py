@@ -99,8 +99,10 @@ def _any_of(words: tuple[str, ...]) -> str:
     return "(?:" + "|".join(pl.escape_regex(word) for word in words) + ")"
 
 
-def contrasts(name_words: pl.Expr) -> pl.Expr:
+@cache
+def contrasts(column: str) -> pl.Expr:
     """A bit for each side that a name takes, by a whole word or the start of a long compound."""
+    name_words = pl.col(column)
     stems = sorted((word for word in CONTRAST_BITS if len(word) > 2), key=len, reverse=True)
     compound = name_words.str.extract(rf"^({any_of(stems)})\w{{4,}}$")
     parts = pl.coalesce(compound, name_words).str.split(" ")

@@ -8,7 +8,6 @@ import sqlalchemy as sa
 
 from hiski_linker.errors import InputError
 from hiski_linker.files.exports import excel
-from hiski_linker.gazetteer.tables import as_entries
 from hiski_linker.linking.tables import MAX_NAME_LETTERS, NAMED_POINT, PLACE
 from hiski_linker.linking.tree.views import has_own_point
 from hiski_linker.project.naming import COLUMNS, Row, written
@@ -55,25 +54,10 @@ def own_place(point: tuple[float, float], name: str | None) -> Row:
     }
 
 
-def own_places(history: pl.DataFrame) -> pl.DataFrame:
-    """The named places set by hand that are still in use, as ENTRIES."""
-    used = history.filter(
-        "in_force", pl.col("entry_id").str.starts_with(NAMED_POINT), pl.col("verdict") != "reject"
-    )
-    places = used.unique("entry_id", keep="first", maintain_order=True).select(
-        *("lat", "lon"),
-        id="entry_id",
-        name="entry_name",
-        type=pl.lit("placed by hand"),
-        alt_names=pl.lit([], pl.List(pl.String)),
-    )
-    return as_entries(places)
-
-
 def entries_by_id(db: sa.Connection, stored: StoredRun, ids: list[str]) -> dict[str, Row]:
     """What a decision keeps of each of these entries: enough to stand without the gazetteer."""
     columns = ("id", "name", "lat", "lon")
-    sources = [stored.sources.entries(db), own_places(stored.history)]
+    sources = [stored.sources.entries(db), stored.own_places]
     found = pl.concat(rows.select(columns).filter(pl.col("id").is_in(ids)) for rows in sources)
     kept = found.select("lat", "lon", entry_id="id", entry_name="name")
     return {row["entry_id"]: row for row in kept.iter_rows(named=True)}

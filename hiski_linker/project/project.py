@@ -22,7 +22,7 @@ from hiski_linker.project.catch_up import change_decisions
 from hiski_linker.project.comments import shown_comments
 from hiski_linker.project.decision_import import Imported, import_sheet
 from hiski_linker.project.decision_sheets import read_sheet
-from hiski_linker.project.decisions import own_places, shown
+from hiski_linker.project.decisions import shown
 from hiski_linker.project.editor import Editor, Named
 from hiski_linker.project.explanation import Explanation
 from hiski_linker.project.moves import moves_table
@@ -205,7 +205,7 @@ class StoredProject:
 
     def own_places(self) -> pl.DataFrame:
         """The places that were set by hand and named, as entries of a gazetteer."""
-        return own_places(self._now().history)
+        return self._now().own_places
 
     def search(
         self, text: str, near: tuple[float, float] | None = None, limit: int = 9

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any, Self
 import polars as pl
 import sqlalchemy as sa
 
-from hiski_linker.linking.tables import CANDIDATES, Linkage
+from hiski_linker.gazetteer.tables import as_entries
+from hiski_linker.linking.tables import CANDIDATES, NAMED_POINT, Linkage
 from hiski_linker.linking.tree.following import waits
 from hiski_linker.linking.tree.views import has_own_point
 from hiski_linker.project.doubts import doubt
@@ -116,6 +117,23 @@ class StoredRun:
     def in_force(self) -> pl.DataFrame:
         """The decisions in force, less those that wait."""
         return self.history.filter("in_force", ~waits())
+
+    @cached_property
+    def own_places(self) -> pl.DataFrame:
+        """The named places set by hand that are still in use, as ENTRIES."""
+        used = self.history.filter(
+            "in_force",
+            pl.col("entry_id").str.starts_with(NAMED_POINT),
+            pl.col("verdict") != "reject",
+        )
+        places = used.unique("entry_id", keep="first", maintain_order=True).select(
+            *("lat", "lon"),
+            id="entry_id",
+            name="entry_name",
+            type=pl.lit("placed by hand"),
+            alt_names=pl.lit([], pl.List(pl.String)),
+        )
+        return as_entries(places)
 
     @cached_property
     def comments(self) -> pl.DataFrame:

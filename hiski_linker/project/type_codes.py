@@ -1,5 +1,7 @@
 """Words for the type codes that candidates most often bear, in GeoNames and the Land Survey."""
 
+import re
+
 import polars as pl
 
 _WORDS = {
@@ -35,7 +37,12 @@ _WORDS = {
 _BY_CODE = {code: words for words, codes in _WORDS.items() for code in codes}
 
 
-def with_types_in_words(entries: pl.DataFrame) -> pl.DataFrame:
+def type_in_words(code: str | None) -> str | None:
     """Any other type stays as its gazetteer gives it."""
-    code = pl.col("type").str.replace(r"^[A-Z]\.", "")
-    return entries.with_columns(code.replace_strict(_BY_CODE, default=pl.col("type")))
+    return code and _BY_CODE.get(re.sub(r"^[A-Z]\.", "", code), code)
+
+
+def with_types_in_words(entries: pl.DataFrame) -> pl.DataFrame:
+    return entries.with_columns(
+        type=pl.Series(map(type_in_words, entries["type"]), dtype=pl.String)
+    )

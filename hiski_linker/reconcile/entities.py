@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from hiski_linker.gazetteer.prepared import Prepared
-from hiski_linker.project.type_codes import with_types_in_words
+from hiski_linker.project.type_codes import type_in_words
 
 Entity = dict[str, Any]
 """Some of PROPERTIES, and always `id`, `name`, `lat` and `lon`."""
@@ -40,13 +40,19 @@ class Entities:
 
     def by_id(self, ids: Sequence[str]) -> dict[str, Entity]:
         """Those that exist."""
-        entries, asked = self.gazetteer.entries, pl.Series(list(ids), dtype=pl.String)
-        at = self.gazetteer.rows_of_ids(asked)
+        at = self.gazetteer.rows_of_ids(pl.Series(list(ids), dtype=pl.String))
         at = at[at >= 0]
-        rows = self.gazetteer.rows(at).drop("alt_names")
-        found = with_types_in_words(rows.hstack(entries["population", "alt_names"][at])).to_dicts()
-        if self.own_places is not None:
-            own = self.own_places.filter(pl.col("id").is_in(asked.implode()))
+        rows = self.gazetteer.rows(at).with_columns(self.gazetteer.entries["population"].gather(at))
+        found = [
+            row
+            | {
+                "type": type_in_words(row["type"]),
+                "alt_names": row["alt_names"].split("|") if row["alt_names"] else [],
+            }
+            for row in rows.to_dicts()
+        ]
+        if self.own_places is not None and len(self.own_places):
+            own = self.own_places.filter(pl.col("id").is_in(ids))
             found += own.select("id", "name", "lat", "lon").to_dicts()
         for point in filter(None, map(_POINT_ID.fullmatch, ids)):
             lat, lon = map(float, point.groups())

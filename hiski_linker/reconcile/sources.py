@@ -5,7 +5,6 @@ from typing import Protocol
 
 import polars as pl
 
-from hiski_linker.gazetteer.prepared import Prepared
 from hiski_linker.linking.lookup import look_up
 from hiski_linker.linking.model import Model
 from hiski_linker.project.naming import Row
@@ -22,7 +21,7 @@ class Source(Protocol):
     def entities(self) -> Entities: ...
 
     def candidates(self, paths: list[list[str]]) -> list[list[Row]]:
-        """For each path, best first: rows with `id`, `name`, `probability` and `sure`."""
+        """For each path, best first: rows with `id`, `probability`, `sure` and perhaps `name`."""
 
     def search(self, text: str, limit: int) -> pl.DataFrame: ...
 
@@ -35,7 +34,7 @@ class GazetteerSource:
         return Entities(self._gazetteer)
 
     def candidates(self, paths: list[list[str]]) -> list[list[Row]]:
-        return _looked_up(paths, self._gazetteer, Model())
+        return look_up(paths, self._gazetteer, Model())
 
     def search(self, text: str, limit: int) -> pl.DataFrame:
         return self._search.by_name(text, None, limit)
@@ -53,20 +52,22 @@ class StoreSource:
 
     def entities(self) -> Entities:
         with self._project.reading() as (db, stored):
-            gazetteer = stored.sources.gazetteer(db)
-        return Entities(gazetteer, self._project.own_places())
+            return Entities(stored.sources.gazetteer(db), stored.own_places)
 
     def candidates(self, paths: list[list[str]]) -> list[list[Row]]:
-        entities = self.entities()
         with self._project.reading() as (db, stored):
+            gazetteer = stored.sources.gazetteer(db)
             named = stored.finder.matches([{"place": ", ".join(path)} for path in paths])
-            answers = {
-                number: stored_candidates(db, stored, nodes[0], paths[number], entities)
-                for number, nodes in enumerate(named)
+            known = {
+                n: (nodes[0]["node_id"], paths[n])
+                for n, nodes in enumerate(named)
                 if len(nodes) == 1
             }
+            answers = dict(
+                zip(known, stored_candidates(db, stored, [*known.values()]), strict=True)
+            )
         rest = [number for number in range(len(paths)) if number not in answers]
-        found = _looked_up([paths[n] for n in rest], entities.gazetteer, stored.sources.model)
+        found = look_up([paths[n] for n in rest], gazetteer, stored.sources.model)
         for number, rows in zip(rest, found, strict=True):
             # The project knows several places by these names, so the names do not settle it.
             answers[number] = [{**row, "sure": False} for row in rows] if named[number] else rows
@@ -74,14 +75,3 @@ class StoreSource:
 
     def search(self, text: str, limit: int) -> pl.DataFrame:
         return self._project.search(text, None, limit)
-
-
-def _looked_up(paths: list[list[str]], gazetteer: Prepared, model: Model) -> list[list[Row]]:
-    found: list[list[Row]] = [[] for _ in paths]
-    if paths:
-        rows = look_up(paths, gazetteer, model).select(
-            "node_id", "id", "name", "probability", "sure"
-        )
-        for row in rows.iter_rows(named=True):
-            found[row.pop("node_id")].append(row)
-    return found

@@ -77,8 +77,7 @@ def first_stages(monkeypatch):
     monkeypatch.setattr("hiski_linker.linking.fit.SCHEDULE", SCHEDULE[:2])
 
 
-@needs("wide seeds")
-def test_a_parish_as_wide_as_a_province_is_placed_at_once(first_stages):
+def test_a_parish_as_wide_as_a_province_is_placed():
     gazetteer = land(*ring(NAMES[:20], km=90), *ring(NAMES[20:40], km=45))
     records = pl.DataFrame({"village": NAMES[:40], "parish": "Bezimienna"})
     (parish,) = link(records, gazetteer).linkage.nodes.filter(level="parish").to_dicts()

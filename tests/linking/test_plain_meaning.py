@@ -133,7 +133,6 @@ def test_a_name_that_repeats_its_parents_does_not_draw_it_over_a_border():
     assert km_from(row, *point(0, 0)) < COUNTY_KM
 
 
-@needs("areas named after towns")
 def test_a_towns_former_name_does_not_take_its_countys_place():
     wider = {"county": "Borowa", "state": "Polesie"}
     town = entry("Dolina", 2, 0, alt_names="Borowa", population=250_000, **wider)
@@ -152,7 +151,6 @@ def test_a_village_of_no_listed_county_lies_in_its_neighbours():
     assert ids(written(["Zalesie, Borowa"], gazetteer)) == ["Zalesie/in"]
 
 
-@needs("rows that end at a town")
 def test_rows_that_end_at_a_town_mean_it_though_its_children_show_its_district():
     wider = {"county": "Borowa", "state": "Polesie"}
     town = entry("Borowa/town", 5, 0, population=30_000, **wider)
@@ -184,7 +182,6 @@ def test_a_place_is_not_another_whose_name_ends_in_the_same_land():
     assert ids(written(["Swaefstede in Holstain", "Normandie"], gazetteer)) == [None, None]
 
 
-@needs("near a city")
 def test_a_place_near_a_city_may_lie_further_off_than_one_near_a_village():
     gazetteer = land(
         entry("Kolonia", 0, 0, population=900_000), entry("Eckernfeld", 150, 0, population=800)

@@ -47,7 +47,7 @@ class Findings:
     within: Within | None = None
 
 
-def read_findings(outcome: Outcome) -> Findings:
+def read_findings(outcome: Outcome, explained: bool = True) -> Findings:
     state, weighed, solved = outcome.state, outcome.weighed, outcome.solved
     tree, model, candidates = state.tree, state.model, weighed.candidates
     node, nodes, evidence = candidates.node, len(tree), weighed.evidence
@@ -63,8 +63,10 @@ def read_findings(outcome: Outcome) -> Findings:
         return np.log10(belief + 1e-300) - np.log10(absent[node] + 1e-300)
 
     belief, absent = undecided(solved.candidate, solved.lost)
-    untied = log_odds(*undecided(solved.untied, solved.untied_lost))
-    parts = terms(outcome, untied - np.log10(weighed.odds), log_odds(belief, absent) - untied)
+    parts = {}
+    if explained:
+        untied = log_odds(*undecided(solved.untied, solved.untied_lost))
+        parts = terms(outcome, untied - np.log10(weighed.odds), log_odds(belief, absent) - untied)
     # A name on its own has only its spelling and its entries' sizes, which do not overlap.
     is_lone = (tree.parent < 0) & state.task.alone
     power = np.where(tree.is_settlement & (tree.says_area <= 0) & ~is_lone, TEMPERED, 1)

@@ -42,6 +42,10 @@ class Chosen:
     # For each candidate.
     is_pooled: Bools
 
+    def is_linked(self, threshold: float) -> Bools:
+        is_toss_up = self.rival > self.probability / 2
+        return np.asarray((self.candidate >= 0) & (self.probability >= threshold) & ~is_toss_up)
+
 
 def own_radius_km(candidates: Candidates, gazetteer: Prepared) -> Floats:
     people = gazetteer.size[candidates.entry] * HAMLET * (candidates.entry >= 0)

@@ -115,8 +115,7 @@ def _own_points(
 ) -> Points:
     tree, within = found.tree, gazetteer.within
     entry = np.append(found.candidates.entry, -1)[chosen.candidate]
-    is_linked = (entry >= 0) & (chosen.probability >= threshold) & ~manual
-    is_linked &= chosen.rival <= chosen.probability / 2  # or it is a toss-up
+    is_linked = chosen.is_linked(threshold) & (entry >= 0) & ~manual
     # A parish that is named after a village is its position, unless the gazetteer has its area.
     is_named_after = tree.is_parish_or_region & (within.own_area[entry] < 0)
     is_placed = (positions.mass >= PLACED_MASS) & ~manual & (~is_linked | is_named_after)
