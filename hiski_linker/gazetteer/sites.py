@@ -64,7 +64,7 @@ class Sites:
         west, east = np.where(
             over_pole, [[0], [_STEPS - 1]], _step(np.array([lon - half, lon + half]))
         )
-        box = np.arange(len(lat))
+        box: Ints = np.arange(len(lat))
         if (is_split := west > east).any():  # a box across the 180th meridian is two
             box, part = expand(0 * box, 1 + is_split)
             west, east = (

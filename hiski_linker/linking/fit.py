@@ -22,7 +22,7 @@ from hiski_linker.linking.inference.potentials import Solved, solve_tree
 from hiski_linker.linking.learning.draws import draw_entries
 from hiski_linker.linking.learning.learn import learn
 from hiski_linker.linking.model import Model
-from hiski_linker.linking.schedule import ANSWER, SCHEDULE, Stage
+from hiski_linker.linking.schedule import ANSWER, SCHEDULE, SETTLED, Stage
 from hiski_linker.linking.state import State, Task
 from hiski_linker.linking.tree.arrays import FREE, Tree
 from hiski_linker.linking.weighing import Weighed, weigh
@@ -52,8 +52,10 @@ def fit(task: Task, tree: Tree, model: Model, progress: Progress = silent) -> Ou
     )
     for number, stage in enumerate(SCHEDULE[:-1]):
         progress("Linking places", number, len(SCHEDULE))
-        if _is_needed(stage, state):
-            state = run_stage(replace(state, stage=stage)).state
+        for _ in range(_rounds(stage, state)):
+            before, state = state.links, run_stage(replace(state, stage=stage)).state
+            if stage.most_rounds > 1 and state.links.moved_from(before) < SETTLED * len(tree):
+                break
     progress("Linking places", len(SCHEDULE) - 1, len(SCHEDULE))
     return run_stage(replace(state, stage=SCHEDULE[-1]))
 
@@ -87,16 +89,16 @@ def run_stage(state: State) -> Outcome:
     return Outcome(_without_hopeless(after, weighed, solved), weighed, solved)
 
 
-def _is_needed(stage: Stage, state: State) -> bool:
-    """The beliefs have no say in this, or a decision could change how far others are solved."""
+def _rounds(stage: Stage, state: State) -> int:
+    """With a fixed model the beliefs have no say, or a decision could change how far others are
+    solved."""
     if stage is SCHEDULE[0] or state.task.learns:
-        return True
+        return stage.most_rounds
     if not state.pool.is_sought.any():
-        return False
+        return 0
     # A path on its own has no positions to follow, and no other places to hear.
-    return (
-        stage.search == "first" or not state.task.alone or bool(state.tree.may_have_position.any())
-    )
+    is_short = state.task.alone and not state.tree.may_have_position.any()
+    return int(stage.search == "first" or not is_short)
 
 
 def _with_seeds(state: State, weighed: Weighed) -> Modes:

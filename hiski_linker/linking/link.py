@@ -78,7 +78,7 @@ def link_places(
                 ties=labelled(tied),
                 neighbours=pairs,
                 # One place could teach only what its link says of itself, true or false.
-                learns=not model and not tree.is_one_path,
+                learns=not model and (~tree.holds).sum() > 1,
                 alone=tree.is_one_path,
                 within=Within.of(gazetteer, settings.within).entry,
             )

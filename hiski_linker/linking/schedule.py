@@ -5,7 +5,9 @@ from typing import Literal
 
 # The belief below which a match is dropped after a stage. A search brings back those near a parent.
 # One that the spelling which is yet to be learnt may help must be far less likely.
-UNPLACED, UNLEARNT, UNLIKELY = 1e-4, 1e-6, 3e-4
+UNPLACED, UNLEARNT, HALF_LEARNT, UNLIKELY = 1e-4, 1e-6, 1e-5, 3e-4
+# The belief that a round may move, for each node. Only very old spellings move more.
+SETTLED = 0.1
 
 
 @dataclass(frozen=True)
@@ -16,15 +18,15 @@ class Stage:
     learns: bool = True  # the model, from its beliefs
     drops_below: float = UNLIKELY
     is_early: bool = False  # no search has yet looked around the parents
+    most_rounds: int = 1  # a run that learns repeats it until the links have SETTLED
 
 
 ANSWER = Stage("Answer", learns=False)
 
-# More rounds of learning gain nothing on the real sets, even on the oldest spellings.
 SCHEDULE = (
     Stage("Try the parishes", "parishes", learns=False, drops_below=UNPLACED, is_early=True),
     Stage("Place the wider places", "untried", is_early=True),
     Stage("Search nearby", "doubtful", "first", drops_below=UNLEARNT),
-    Stage("Search again", "doubtful", "later"),
+    Stage("Search again", "doubtful", "later", drops_below=HALF_LEARNT, most_rounds=3),
     ANSWER,
 )

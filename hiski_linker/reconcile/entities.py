@@ -43,7 +43,7 @@ class Entities:
         at = self.gazetteer.rows_of_ids(pl.Series(list(ids), dtype=pl.String))
         at = at[at >= 0]
         rows = self.gazetteer.rows(at).with_columns(self.gazetteer.entries["population"].gather(at))
-        found = [
+        found: list[Entity] = [
             row
             | {
                 "type": type_in_words(row["type"]),

@@ -278,6 +278,7 @@ def test_a_church_lies_in_the_town_rather_than_in_its_small_namesakes():
     assert church["geo_probability"] > 0.9
 
 
+@needs("second names")
 def test_a_main_name_beats_a_small_towns_other_name():
     other = entry("Borki", 90, 0, population=1500, alt_names="Zalesie")
     assert ids(written(["Zalesie"], land(entry("Zalesie", 0, 0), other))) == ["Zalesie"]

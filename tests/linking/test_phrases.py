@@ -6,6 +6,7 @@ import polars as pl
 import pytest
 
 from hiski_linker import Gazetteer, link
+from tests.linking.mechanisms import needs
 from tests.linking.sketches import (
     NAMES,
     PARISH,
@@ -61,6 +62,7 @@ def test_an_unknown_word_may_join_a_place_to_one_that_holds_it():
     assert ids(written(places, gazetteer)) == [f"{name}/near" for name in villages]
 
 
+@needs("names in brackets")
 def test_a_name_in_brackets_may_be_the_places_other_name():
     gazetteer = land(*PARISH, entry("Lipowiec", 1, 1), entry("Dąbrowa", -1, 2))
     names = ["Lindenau (Lipowiec)", "Eichwalde (oder Dąbrowa)"]

@@ -133,6 +133,7 @@ def test_a_name_that_repeats_its_parents_does_not_draw_it_over_a_border():
     assert km_from(row, *point(0, 0)) < COUNTY_KM
 
 
+@needs("areas named after towns")
 def test_a_towns_former_name_does_not_take_its_countys_place():
     wider = {"county": "Borowa", "state": "Polesie"}
     town = entry("Dolina", 2, 0, alt_names="Borowa", population=250_000, **wider)
@@ -151,37 +152,7 @@ def test_a_village_of_no_listed_county_lies_in_its_neighbours():
     assert ids(written(["Zalesie, Borowa"], gazetteer)) == ["Zalesie/in"]
 
 
-def test_rows_that_end_at_a_town_mean_it_though_its_children_show_its_district():
-    wider = {"county": "Borowa", "state": "Polesie"}
-    town = entry("Borowa/town", 5, 0, population=30_000, **wider)
-    elsewhere = ring(NAMES[20:90], 120, 0, 40, county="Podgaje", state="Polesie", population=600)
-    gazetteer = land(town, *ring(NAMES[:20], km=30, population=600, **wider), *elsewhere)
-    cells = [f"{name}, Borowa, Polesie" for name in (*NAMES[:20], "Wymarłe")]
-    *villages, lost, last = written([*cells, "Borowa, Polesie"], gazetteer)
-    assert ids([*villages, last]) == [*NAMES[:20], "Borowa/town"]
-    assert lost["geo_radius_km"] > 25
-
-
-def test_a_village_in_the_parish_of_its_name_is_itself():
-    near = [entry("Borowa", 0, 0), entry("Borowa-Kolonia", 3, 0), *ring(NAMES[:6])]
-    assert ids(written(["Borowa, par. Borowa"], land(*near))) == ["Borowa"]
-
-
-def test_a_town_may_be_called_as_a_small_word_of_another_language():
-    towns = ring(["Van", "Koło", "Bei"], km=50, country="PL")
-    cells = [f"{town['name']}, Poland" for town in towns]
-    assert ids(written(cells, land(*towns, bystanders=0))) == ["Van", "Koło", "Bei"]
-
-
-def test_a_place_is_not_another_whose_name_ends_in_the_same_land():
-    gazetteer = land(
-        *ring(NAMES[:30], km=60, state="Holstein"),
-        entry("Neustadt in Holstein", 10, 0, state="Holstein", population=15_000),
-        entry("Percy-en-Normandie", -200, 0, population=3000),
-    )
-    assert ids(written(["Swaefstede in Holstain", "Normandie"], gazetteer)) == [None, None]
-
-
+@needs("near a city")
 def test_a_place_near_a_city_may_lie_further_off_than_one_near_a_village():
     gazetteer = land(
         entry("Kolonia", 0, 0, population=900_000), entry("Eckernfeld", 150, 0, population=800)

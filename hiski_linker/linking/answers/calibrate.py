@@ -12,7 +12,7 @@ from hiski_linker.linking.fit import Outcome
 from hiski_linker.linking.geography import ties
 from hiski_linker.linking.geography.placements import BORDER_SCALES, POSITION, Placements
 from hiski_linker.linking.geography.positions import shape_class
-from hiski_linker.linking.geography.prominence import NEAR, RADIUS_SCALES
+from hiski_linker.linking.geography.prominence import FAR, NEAR, RADIUS_SCALES
 from hiski_linker.linking.geography.within import Within
 from hiski_linker.linking.state import State
 from hiski_linker.linking.tree.arrays import Tree
@@ -29,6 +29,7 @@ from hiski_linker.solver.arrays import (
 TEMPERED = 0.74  # the factors repeat one another a little, so their product says too much
 UNIQUE_ODDS = 8.0  # times the gazetteer's weight: about those of a name that only one entry bears
 OWN_NAME_PULL = 0.6  # of the way
+ALIAS_SHARE = 0.65  # of the bracketed names that are found, those that name the place itself
 
 
 @dataclass(frozen=True)
@@ -89,7 +90,7 @@ def read_findings(outcome: Outcome, explained: bool = True) -> Findings:
     # An area's radius holds its members, and some of its children lie across today's border.
     is_area = (placements.entry >= 0) & (state.task.gazetteer.within.rank[placements.entry] > ENTRY)
     reach[is_area] *= BORDER_SCALES ** np.sqrt(1 - model.members)
-    return Findings(
+    found = Findings(
         *(tree, candidates, belief, absent, witness * (tree.parent >= 0)),
         np.where(tree.says_area != 0, tree.says_area, prefers),
         placements,
@@ -99,6 +100,7 @@ def read_findings(outcome: Outcome, explained: bool = True) -> Findings:
         parts,
         Within(state.task.gazetteer, state.task.within) if len(state.task.within) else None,
     )
+    return _with_bracketed_names(found)
 
 
 def _toward_own_names(state: State, belief: Floats, candidates: Candidates) -> Placements:
@@ -113,3 +115,34 @@ def _toward_own_names(state: State, belief: Floats, candidates: Candidates) -> P
     space = placed.space.copy()
     space[rows] += OWN_NAME_PULL * group_sum_rows(which, pull[:, None] * step, len(rows))
     return replace(placed, space=space)
+
+
+def _with_bracketed_names(found: Findings) -> Findings:
+    """In "Outo (Niemi)", where Outo is lost and Niemi found, Niemi is likely the place itself."""
+    tree, candidates = found.tree, found.candidates
+    nodes = np.flatnonzero(tree.bracketed)
+    if not len(nodes):
+        return found
+    offsets = offsets_of(candidates.node, len(tree))
+    which, row = runs_of(offsets, tree.parent[nodes])
+    node = nodes[which]
+    moved = ALIAS_SHARE * found.absent[node] * found.belief[row] * (candidates.rank[row] == ENTRY)
+    # A town is more often named as the place nearby.
+    moved /= np.sqrt(np.maximum(candidates.weight[row, FAR] / 10, 1))
+    row, node, moved = row[moved > 0.01], node[moved > 0.01], moved[moved > 0.01]
+    absent = found.absent - group_sum(node, moved, len(tree))
+    both = candidates.plus(replace(candidates.take(row), node=node))
+    rows = np.append(np.arange(len(candidates.node)), row)
+    order = np.argsort(both.keys, kind="stable")
+    rows, belief = rows[order], np.append(found.belief, moved)[order]
+    evidence = {name: values[rows] for name, values in found.terms.items()}
+    odds = np.log10(belief + 1e-300) - np.log10(absent[both.node[order]] + 1e-300)
+    rest = odds - np.nansum(list(evidence.values()), axis=0)
+    evidence["bracket"] = np.where(np.abs(rest) > 1e-6, rest, np.nan)
+    return replace(
+        found,
+        candidates=both.take(order),
+        belief=belief,
+        absent=absent,
+        terms=evidence,
+    )

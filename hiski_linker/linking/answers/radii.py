@@ -97,7 +97,7 @@ def with_radii(
             name: np.where(here, np.choose(own.source, choices), getattr(own, name))
             for name, choices in by_source.items()
         }
-        own = replace(own, **radii)  # type: ignore[arg-type]
+        own = replace(own, **radii)
         own = _as_the_run_left_them(own, around) if around else own
     return own
 

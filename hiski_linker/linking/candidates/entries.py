@@ -46,6 +46,9 @@ class Links(Rows):
         row = np.searchsorted(keys, candidates.keys)
         return np.where(keys[row] == candidates.keys, np.append(self.belief, 0)[row], np.nan)
 
+    def moved_from(self, earlier: "Links") -> float:
+        return float(np.abs(self.belief - np.fmax(earlier.belief_in(self), 0)).sum())
+
 
 _NONE = np.empty(0, np.int64)
 NO_LINKS = Links(_NONE, _NONE, np.empty((0, 3)), _NONE, np.empty(0), _NONE, np.empty(0, bool))

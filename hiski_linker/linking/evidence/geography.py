@@ -35,7 +35,6 @@ WORDS = {
         "It lies near the places of the rows that it is tied to, by date, order or group.",
         "It lies far from the places of the rows that it is tied to, by date, order or group.",
     ),
-    # Only in runs that earlier releases stored.
     "bracket": lambda _: "The name in brackets may be another name of the place, or one nearby.",
     "look_alikes": lambda _: "Lost places in this file often have a look-alike as good as this.",
 }

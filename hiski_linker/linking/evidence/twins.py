@@ -6,10 +6,11 @@ That holds unless the name's words or its children say the area.
 import numpy as np
 
 from hiski_linker.gazetteer.areas import ENTRY, STATE
+from hiski_linker.gazetteer.prepared import Prepared
 from hiski_linker.linking.answers.choose import are_one_place
 from hiski_linker.linking.factor import Evidence, Factor
 from hiski_linker.linking.tree.arrays import FREE
-from hiski_linker.solver.arrays import group_max, offsets_of, runs_of
+from hiski_linker.solver.arrays import Ints, group_max, offsets_of, runs_of
 
 TWIN = 0.12  # the area's odds, which cancel most of what it weighs more; set on the real sets
 LIKE_SPELLING = 0.03  # the town's name must fit about as well as the area's
@@ -41,7 +42,12 @@ def weigh(evidence: Evidence) -> Factor | None:
         area, town = area[alike], town[alike]
         alike = np.abs(axis[area] - axis[town]) <= candidates.radius_km[area]
     area, town = area[alike], town[alike]
-    are_twins = are_one_place(candidates, area, town, evidence.state.task.gazetteer)
+    gazetteer = evidence.state.task.gazetteer
+    are_twins = are_one_place(candidates, area, town, gazetteer)
+    asked = np.flatnonzero(are_twins & evidence.is_main_name[area] & ~evidence.is_main_name[town])
+    are_twins[asked] = _is_named_after(
+        gazetteer, candidates.entry[area[asked]], candidates.entry[town[asked]]
+    )
     area, town, odds = area[are_twins], town[are_twins], np.ones(len(is_plain))
     # An area is often listed in English and its city not, which says nothing of what is meant.
     is_state = (candidates.rank >= STATE) & evidence.is_main_name & ~evidence.is_old_land
@@ -51,6 +57,16 @@ def weigh(evidence: Evidence) -> Factor | None:
     best = group_max(area, np.minimum(spelling, 1), len(odds))
     odds[area] = TWIN * best[area]
     return Factor(odds)
+
+
+def _is_named_after(gazetteer: Prepared, area: Ints, town: Ints) -> list[bool]:
+    """Florence is also the province of Firenze, but Hudson County is not called Jersey City."""
+    names = (
+        gazetteer.name.gather(town),
+        gazetteer.name.gather(area),
+        gazetteer.alt_names.gather(area),
+    )
+    return [name in own or name in others for name, own, others in zip(*names, strict=True)]
 
 
 def in_words(log10: float) -> str:

@@ -45,6 +45,7 @@ FARM_SCALES, FARM_SHARES = np.array([1, 2.5, 5]), np.array([0.85, 0.1, 0.05])  #
 # Around some places the gazetteer has hardly any of their children. So however many are lost, they
 # say no more against their parent than this share does.
 THIN_SHARE, THIN_MISS = 0.2, 0.995
+CITY_WEIGHT = 20.0  # in villages: about that of 100,000 people
 WIDE_AREA_KM = 100.0  # in a state or an area of this radius, prominence counts as in the field
 BORDER_SCALES = 1.4  # the bell around an area's members is this much wider than they are
 MOST_INHERITED, LEAST_INHERITED = 4, 0.01  # a missing node takes over these of its parent's
@@ -110,7 +111,9 @@ def at_candidates(tree: Tree, candidates: Candidates, guess: Floats, model: Mode
     rungs = np.select([is_area, of_farms], [1, len(FARM_SHARES)], len(TOWN_SHARES))
     candidate, rung = expand(np.zeros(len(node), int), (rungs + ~of_farms) * usable)
     is_thin = rung == rungs[candidate]
-    rung[is_thin] = 1
+    # People place a village by a city from much further off than by a town.
+    is_city = tree.is_landmark[node] & (candidates.weight[:, FAR] > CITY_WEIGHT)
+    rung[is_thin] = 1 + is_city[candidate[is_thin]]
     kind = [is_area[candidate], of_farms[candidate]]
     scales_km = [
         candidates.radius_km[candidate] / RADIUS_SCALES,

@@ -60,7 +60,7 @@ def smoothed(
         own, of_source = number(of_sources[rows] << 32 | cell[rows])
         wanted, of_target = number(group << 32 | at[each.target])
         target, source = runs_of(offsets_of(own >> 32, len(groups)), wanted >> 32)
-        counted = bell(wanted[target] & 0xFFFFFFFF, own[source] & 0xFFFFFFFF)
-        counted *= group_sum(of_source, mass[rows], len(own))[source]
-        rest[each.target] -= each.sign * group_sum(target, counted, len(wanted))[of_target]
+        theirs = bell(wanted[target] & 0xFFFFFFFF, own[source] & 0xFFFFFFFF)
+        theirs *= group_sum(of_source, mass[rows], len(own))[source]
+        rest[each.target] -= each.sign * group_sum(target, theirs, len(wanted))[of_target]
     return rest * (rest > 1e-9 * total)

@@ -21,6 +21,7 @@ class Tree(Rows):
     bracketed: Bools  # its parent's name was in brackets, and may as well be its own
     is_house: Bools  # its words make it a building or a street in its parent
     ends_rows: Bools  # some rows name nothing finer
+    is_landmark: Bools  # it is named within its children's own parts, as in Wing near Uppingham
     repeats: Ints  # the wider place whose name it only repeats, or -1
     says_area: Ints  # 1 if its words call it an area, and -1 if a town
     years: Floats  # (nodes, 2) of its first and last record, or NaN

@@ -51,8 +51,13 @@ class Unread(Rows):
         main = np.append(np.where(is_main, own, nodes["same_as"].fill_null(0).to_numpy()), -1)
         parent = main[with_wider_places_lent(nodes, known).fill_null(-1).to_numpy()]
         numbers = nodes["first_year", "last_year", "recorded_lat", "recorded_lon"].to_numpy()
+        name, listed_as = (
+            np.where(is_main, nodes[each].to_numpy(), np.array(None))
+            for each in ("name", "listed_as")
+        )
         return cls(
-            *(np.where(is_main, nodes[name].to_numpy(), None) for name in ("name", "listed_as")),
+            name,
+            listed_as,
             np.where(is_main, parent, -1),
             np.array([_LEVEL[level] for level in nodes["level"].to_list()], np.int64),
             numbers[:, :2],
@@ -101,6 +106,7 @@ def grow_tree(rows: Unread, known: WholeNames) -> tuple[Tree, pl.DataFrame]:
         level=np.where(is_house, FARM, rows.level),
         bracketed=bracketed,
         is_house=is_house,
+        is_landmark=np.arange(len(own)) >= written,
         repeats=np.where(repeats | is_village, rows.parent, -1),
         says_area=np.array([name.says_area for name in first], np.int64),
         **{

@@ -32,8 +32,8 @@ def build_nodes(
 ) -> tuple[pl.DataFrame, pl.Series]:
     """The NODES columns that come from the records, and the node at which each place ends."""
     steps = _steps(places, partial(widest_first, known=known))
-    own = steps.select(pl.struct("own", "level", identity(pl.col("key"))).rank("dense"))
-    row, depth, own = (each.to_numpy() for each in (steps["row"], steps["depth"], *own))
+    ranks = steps.select(pl.struct("own", "level", identity(pl.col("key"))).rank("dense"))
+    row, depth, own = (each.to_numpy() for each in (steps["row"], steps["depth"], *ranks))
     ends, node, parents = np.full(len(places), -1), np.empty_like(row), [row[:0]]
     for each in range(depth.max(initial=-1) + 1):
         at = np.flatnonzero(depth == each)
