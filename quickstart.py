@@ -12,6 +12,7 @@ PROGRAMS = ROOT / ".venv" / ("Scripts" if os.name == "nt" else "bin")
 LINK_EXAMPLE = (
     "link fixtures/example/records.csv --gazetteer fixtures/example/gazetteer.csv -o geocoded.csv"
 )
+TEST_PROCESSES = min((os.cpu_count() or 1) + 1, 5)  # one more, since many tests wait for a browser
 
 
 def run(program: str, *arguments: str) -> None:
@@ -35,7 +36,8 @@ def main() -> None:
     given = parser.parse_args()
     if given.job == "test":
         install("test")
-        run("pytest", "--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile", *given.options)
+        run("python", "-m", "compileall", "-q", "hiski_linker")  # many tests start the command
+        run("pytest", f"--numprocesses={TEST_PROCESSES}", "--dist=loadfile", *given.options)
     else:
         install("all")
         run("hiski-linker", *LINK_EXAMPLE.split(), *given.options)

@@ -16,6 +16,7 @@ from fixtures import postgres
 
 ROOT = Path(__file__).parent.parent
 
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle ones spin, and take other tests' cores
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -28,11 +29,14 @@ def missing(what: str) -> NoReturn:
 
 
 @pytest.fixture(scope="session", autouse=True)
-def temporary_cache(tmp_path_factory: pytest.TempPathFactory) -> Iterator[None]:
-    """No test reads or fills the user's own cache."""
+def temporary_cache(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Path]:
+    """No test reads or fills the user's own cache. Those that run side by side share this one."""
+    own = tmp_path_factory.getbasetemp()
+    cache = (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "cache"
+    (cache / "prepared").mkdir(parents=True, exist_ok=True)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("HISKI_LINKER_CACHE", str(tmp_path_factory.mktemp("cache")))
-        yield
+        patch.setenv("HISKI_LINKER_CACHE", str(cache))
+        yield cache
 
 
 @pytest.fixture(scope="session")

@@ -51,8 +51,11 @@ COMMANDS = leaves(get_command(app))
         "summaries.md",
     ],
 )
-def test_the_examples_of_a_page_run_in_order(page, run, example, geonames, monkeypatch):
+def test_the_examples_of_a_page_run_in_order(
+    page, run, example, geonames, monkeypatch, temporary_cache
+):
     monkeypatch.chdir(example)
+    monkeypatch.setenv("HISKI_LINKER_CACHE", str(temporary_cache))  # which has the built-in one
     assert examples(page)
     for arguments in examples(page):
         if arguments[0] != "review":  # it serves until stopped, and has tests of its own

@@ -61,7 +61,8 @@ def answering_nodes(nodes: pl.DataFrame) -> pl.Series:
 
 
 def geo_of_places(nodes: pl.DataFrame, ends: pl.Series, places: pl.DataFrame) -> pl.DataFrame:
-    geo = nodes[answering_nodes(nodes).gather(ends), list(GEO)].with_columns(
+    shown = answering_nodes(nodes).gather(ends)
+    geo = pl.DataFrame(nodes[name].gather(shown) for name in GEO).with_columns(
         pl.col("geo_status").fill_null("not_found"), node_id=ends
     )
     return _with_known_points(geo, nodes, places)
