@@ -46,6 +46,7 @@ MECHANISMS: dict[str, tuple[str, object]] = {
     "search in the field": ("candidates.search._in_field", lambda *_: []),
     "search around ties": ("candidates.search._around_ties", lambda *_: NO_MATCHES),
     "local letters": ("candidates.search.FEWEST_FOR_LOCAL", np.inf),
+    "local namesakes": ("candidates.commonness.PRIOR_LINKS", np.inf),
     "second search": ("schedule.SCHEDULE", _without("Search again")),
     "learning forms": ("learning.names._modern_forms", lambda *_: {}),
     "learning trust": ("learning.decoys.learn_trust", _first),

@@ -54,7 +54,12 @@ def _lines(text: str, result: "Result") -> Iterator[str]:
         point = f"{geo['geo_lat']:.4f}, {geo['geo_lon']:.4f}"
         yield f"  {point}, within {geo['geo_radius_km']:,.0f} km, level {geo['geo_level']}"
     listed = result.linkage.candidates.filter(node_id=geo["node_id"]).to_dicts()
-    rivals = [e for e in listed if e["id"] != geo["geo_id"] and e["probability"] >= LEAST_RIVAL]
+    # The answer's probability takes in the entries that are the same place, which are no rivals.
+    rivals, left = [], 1 + LEAST_RIVAL - (geo["geo_probability"] if geo["geo_id"] else 0)
+    for entry in listed:
+        if entry["id"] != geo["geo_id"] and LEAST_RIVAL <= entry["probability"] <= left:
+            rivals.append(entry)
+            left -= entry["probability"]
     if rivals:
         yield "  Or:" if geo["geo_id"] else "  The likeliest:"
     for entry in rivals[:MOST_RIVALS]:

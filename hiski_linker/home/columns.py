@@ -5,7 +5,7 @@ from typing import Any
 from hiski_linker.errors import InputError
 from hiski_linker.files.records.columns import Columns, choose_columns
 from hiski_linker.files.records.read import read_record_table
-from hiski_linker.files.tables.table import ROW
+from hiski_linker.files.tables.table import ROW, shown_cells
 from hiski_linker.home.projects import Folder
 
 ROWS_SHOWN = 5
@@ -19,10 +19,9 @@ def preview(folder: Folder) -> dict[str, Any]:
     except InputError as error:
         return {"problem": str(error)}
     headers = [name for name in table.columns if name not in (ROW, *table.hidden)]
-    rows = table.rows.head(ROWS_SHOWN).select(headers).collect().rows()
     found = {
         "headers": headers,
-        "rows": [["" if cell is None else str(cell) for cell in row] for row in rows],
+        "rows": shown_cells(table.rows.head(ROWS_SHOWN).select(headers)),
         "count": table.height,
         "notes": table.notes,
         "is_fixed": bool(table.roles),

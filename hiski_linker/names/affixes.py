@@ -79,6 +79,8 @@ class Affixes:
 
     def weights(self, rows: Ints, usage: dict[str, float]) -> Floats:
         """The weight learnt for each, or else its prior."""
+        if usage.keys() <= MODERN_FORMS.keys():
+            return self.priors(rows, usage)
         keys = hashes(pl.Series(list(usage), dtype=pl.String))
         known = self.keys.searchsorted(keys).clip(max=len(self.keys) - 1)
         learnt, is_known = np.zeros(len(self.keys)), self.keys[known] == keys

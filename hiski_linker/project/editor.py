@@ -68,6 +68,7 @@ class Editor:
         seen: str | None = None,
         anyway: bool = False,
         all_spellings: bool = False,
+        is_found: bool = False,
     ) -> Outcome:
         """Record one decision, and solve again what it bears on.
 
@@ -75,7 +76,8 @@ class Editor:
         saw; `absent` for "not in the gazetteer"; its `point`, maybe with a `name`; the place that
         it is the `same_as`; or `confirm`, to keep its present answer. `seen` is the `stamp` of the
         explanation that the person saw, and `anyway` insists on an implausible point. With
-        `all_spellings`, it is made for every spelling in the place's row of `names`.
+        `all_spellings`, it is made for every spelling in the place's row of `names`. An entry that
+        `is_found` by a search, and so was never weighed, must be as plausible as a point.
         """
         given = [accept, reject, absent or None, point, same_as, confirm or None]
         if sum(choice is not None for choice in given) != 1:
@@ -100,6 +102,9 @@ class Editor:
             if confirm or absent:
                 return _confirmed(stored, node_id) if confirm else {"verdict": "absent"}
             entry = verdicts.entry_seen(db, stored, accept or reject or "")
+            if accept and is_found and not anyway:
+                at = entry["lat"], entry["lon"]
+                check_plausible(at, stored, node_id, stored.sources.entries(db))
             return {"verdict": "reject" if accept is None else "accept", **entry}
 
         def record(db: sa.Connection, stored: StoredRun) -> pl.DataFrame:

@@ -10,7 +10,6 @@ from hiski_linker.errors import InputError
 from hiski_linker.linking.tables import PLACE
 from hiski_linker.project.editor import Editor, Outcome
 from hiski_linker.project.naming import Place, Row
-from hiski_linker.project.points import check_plausible
 from hiski_linker.review import asking, views
 from hiski_linker.review.asking import Sent, body, field
 from hiski_linker.review.views import Json
@@ -34,11 +33,8 @@ def add_changes(app: Flask, project: Project, usual_author: str | None) -> None:
     def decide() -> Json:
         sent = body()
         same_as = field(sent, "same_as", dict)
-        with project.reading() as (db, stored):
-            node_id = stored.finder.find(asking.place(sent))
-            # A search finds namesakes anywhere, where the candidates have been weighed.
-            if sent.get("is_found") and not sent.get("anyway"):
-                check_plausible(_point_of(sent), stored, node_id, stored.sources.entries(db))
+        with project.reading() as (_, stored):
+            before = stored.place(stored.finder.find(asking.place(sent)))
         outcome = editor(sent).decide(
             asking.place(sent),
             point=asking.point(sent),
@@ -47,9 +43,12 @@ def add_changes(app: Flask, project: Project, usual_author: str | None) -> None:
             accept=asking.entry(sent, "accept"),
             reject=asking.entry(sent, "reject"),
             **{name: field(sent, name, str) for name in ("name", "note")},
-            **{name: field(sent, name, bool) for name in ("absent", "confirm", "anyway")},
+            **{
+                name: field(sent, name, bool)
+                for name in ("absent", "confirm", "anyway", "is_found")
+            },
         )
-        return told(outcome, stored.place(node_id))
+        return told(outcome, before)
 
     @app.get("/api/links")
     def links() -> Json:
@@ -110,11 +109,6 @@ def add_changes(app: Flask, project: Project, usual_author: str | None) -> None:
             seen=seen,
         )
         return {}
-
-
-def _point_of(sent: Sent) -> tuple[float, float]:
-    entry = field(sent, "accept", dict, required=True)
-    return asking.number(entry, "lat"), asking.number(entry, "lon")
 
 
 def _links(project: Project, sent: Sent) -> pl.DataFrame:

@@ -36,7 +36,7 @@ def downloads(project: Project) -> list[Json]:
 def add_files(app: Flask, project: Project) -> None:
     @app.get("/api/sources")
     def sources() -> Json:
-        limit = max(request.args.get("limit", 50, type=int), 1)
+        limit = max(int(asking.number(request.args, "limit")), 1)
         return {"files": project.records.rows_of(asking.place(request.args), limit)}
 
     @app.get("/download/<name>")

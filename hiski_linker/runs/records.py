@@ -12,7 +12,7 @@ from hiski_linker.errors import InputError
 from hiski_linker.files.exports.formats import is_tree
 from hiski_linker.files.records.read import OVERRULED
 from hiski_linker.files.sources import split_part
-from hiski_linker.files.tables.table import ROW
+from hiski_linker.files.tables.table import ROW, shown_cells
 from hiski_linker.linking.tables import GEO
 from hiski_linker.linking.tree.nodes import count_named, find_ends
 from hiski_linker.project.decision_text import verdict_text
@@ -50,14 +50,11 @@ class Records:
                     name for name in table.columns if name not in (*table.hidden, *file.renewed)
                 ]
                 rows = table.rows.filter(pl.select(wanted).to_series()).head(limit)
-                cells = rows.select(ROW, *columns).collect().rows()
                 found.append(
                     {
                         "name": Path(table.name).name,
                         "headers": ["Row", *(table.headers.get(name, name) for name in columns)],
-                        "rows": [
-                            ["" if cell is None else str(cell) for cell in row] for row in cells
-                        ],
+                        "rows": shown_cells(rows.select(ROW, *columns)),
                         "total": total,
                     }
                 )

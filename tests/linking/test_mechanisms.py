@@ -146,6 +146,24 @@ def test_a_lost_name_is_judged_by_the_names_of_its_own_land(two_lands):
     assert np.mean([row["geo_probability"] for row in rows]) < 0.33
 
 
+@needs("local namesakes")
+def test_lost_villages_are_not_their_far_namesakes_in_a_thinly_mapped_land():
+    entries, records = parishes(30, 4, size=4)
+    home, rng = (
+        land(*entries, bystanders=2000).with_columns(country=pl.lit("PL")),
+        np.random.default_rng(0),
+    )
+    lat, lon = rng.uniform(20, 30, (2, 15_000))
+    names = ["".join(rng.permutation([*"abdefgik"])) for _ in lat]  # many of which recur
+    abroad = pl.DataFrame({"name": names, "lat": lat, "lon": lon + 50, "country": "IN"})
+    gazetteer = pl.concat([home, abroad.with_row_index("id")], how="diagonal_relaxed")
+    namesakes = records.with_columns(village=home["name"].tail(len(records))).gather_every(2)
+    unknown = [records.with_columns(pl.col("village").str.reverse() + end) for end in ("ów", "yn")]
+    found = link(pl.concat([records, namesakes, *unknown]), gazetteer).table["geo_id"]
+    assert found[:120].count() > 110
+    assert found[120:180].count() < 10
+
+
 @pytest.fixture
 def two_lands():
     """A world gazetteer whose small land has letters of its own; names in it, and lost ones."""

@@ -83,6 +83,9 @@ def test_precision_is_the_models_estimate_until_an_audit_measures_it(show, store
     said = show(store).locator("#precision")
     expect(said).to_contain_text(re.compile(r"by place: .*95% interval .* by row: .*95% interval"))
     expect(said).not_to_contain_text("estimate")
+    expect(said).to_contain_text(
+        "a draw of places and a draw of rows, and each figure counts its own"
+    )
 
 
 def test_it_fits_a_phone_and_its_colours_differ_in_grey(show, marriages, project):

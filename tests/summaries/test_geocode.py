@@ -1,5 +1,7 @@
 """One place, at once."""
 
+import re
+
 import pandas as pd
 import polars as pl
 import pytest
@@ -29,6 +31,11 @@ def test_find_gives_the_answer_and_its_rivals(run):
     assert "Australia" in perth
     assert "Scotland" in perth
     assert "Probably not in the gazetteer. It lies in Wisconsin" in nothing
+
+
+def test_find_lists_no_entry_of_the_answers_own_place_as_its_rival(run):
+    for said in run("find", "Durham, England", "Turku", "Perth").out.split("\n\n"):
+        assert 50 < sum(map(float, re.findall(r"([\d.]+)%", said))) < 100.5
 
 
 def test_dir_shows_the_public_names():

@@ -54,7 +54,7 @@ class Cells:
             column: pl.col(column).cast(pl.String).cast(pl.Categorical(pl.Categories.random()))
             for column in texts
         }
-        frame = table.rows.select(ROW, *kinds).with_columns(*numbered.values()).collect()
+        frame = table.collect(table.rows.select(ROW, *kinds).with_columns(*numbered.values()))
         places = {roles.get("place") for roles in choice.sets.values()}
         marked = pl.repeat(False, frame.height, eager=True)
         country_of = {
@@ -90,7 +90,7 @@ class Cells:
             self.table.having(cells),
             rows[ROW],
             rows[_COUNT],
-            index.select(_INDEX).collect().to_series(),
+            self.table.collect(index.select(_INDEX)).to_series(),
         )
 
 

@@ -186,7 +186,9 @@ def _suits(table: Table, column: str, role: str) -> bool:
         return role != "date"  # to be refused by name when it is read
     cells = table.rows.select(column)
     for rows in (cells.head(SAMPLE_ROWS), cells):
-        text = table.having(rows.unique().with_row_index(ROW).collect()).text(column).drop_nulls()
+        text = (
+            table.having(table.collect(rows.unique().with_row_index(ROW))).text(column).drop_nulls()
+        )
         if role == "date":
             fits = read_dates(text)["year"].is_not_null()
             if fits.any():

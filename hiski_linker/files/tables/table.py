@@ -19,6 +19,7 @@ ROW = "\0row"
 
 # How R, databases and Excel write a missing value.
 MISSING = ("", "NA", "NULL", "\\N", "#N/A")
+FEW_ROWS = 10_000
 
 
 @dataclass(frozen=True)
@@ -57,11 +58,15 @@ class Table:
     @cached_property
     def frame(self) -> pl.DataFrame:
         """The cells as they were. Those of a text file are all strings."""
-        return self.rows.drop(ROW).collect()
+        return self.collect(self.rows.drop(ROW))
 
     @cached_property
     def _blank(self) -> pl.Series:
         return pl.repeat(None, self.height, dtype=pl.String, eager=True)
+
+    def collect(self, rows: pl.LazyFrame) -> pl.DataFrame:
+        """Streaming saves memory, but is slow to start."""
+        return rows.collect(engine="streaming" if self.height > FEW_ROWS else "in-memory")
 
     def having(self, rows: pl.DataFrame) -> Self:
         """The same source cut down to `rows`, which keep their ROW column."""
@@ -152,6 +157,10 @@ class Table:
         row, value = self.rows.select(ROW, column).filter(wrong).sort(ROW).collect().row(0)
         shown = "a blank" if value is None else repr(str(value)[:60])
         raise InputError(f"{self.name}, row {row}, column {column!r}: {shown} {problem}")
+
+
+def shown_cells(rows: pl.LazyFrame) -> list[list[str]]:
+    return [["" if cell is None else str(cell) for cell in row] for row in rows.collect().rows()]
 
 
 def can_be_text(kind: pl.DataType) -> bool:

@@ -5,24 +5,21 @@ from dataclasses import replace
 import numpy as np
 
 from hiski_linker.gazetteer.sites import apart_km
-from hiski_linker.linking.candidates.anywhere import MOST_NAMESAKES, add_near_names, namesakes
+from hiski_linker.linking.candidates.anywhere import add_near_names, namesakes
+from hiski_linker.linking.candidates.commonness import commonness
 from hiski_linker.linking.candidates.plain import plain_paths
 from hiski_linker.linking.candidates.spelling import (
-    Commonness,
-    Matcher,
     Matches,
     Scores,
 )
-from hiski_linker.linking.geography.prominence import NEAR, UNLISTED_NAMES, Prominence
+from hiski_linker.linking.geography.prominence import Prominence
 from hiski_linker.linking.model import Model
 from hiski_linker.linking.state import NO_CIRCLES, Pool, State, Task
 from hiski_linker.linking.tree.arrays import Tree
 from hiski_linker.names.background import Background
-from hiski_linker.solver.arrays import Floats, group_rank, group_sum
-from hiski_linker.solver.numbering import number
+from hiski_linker.solver.arrays import Floats, group_rank
 
 USUALLY_LOST = 0.3  # what is believed of each name before the first solve
-COMMONEST_NAME = 0.01  # of lost places, however many bear the name in the gazetteer
 SHOWN_NAMESAKES = 5  # kept to the end however unlikely, for people to see
 SHOWN_ODDS = 10.0  # a name less alike than this is no namesake
 NEAR_KM = 10.0  # within this, the nearer of two namesakes is hardly more worth showing
@@ -71,19 +68,3 @@ def with_namesakes_shown(state: State, scores: Scores) -> Matches:
     space = state.task.gazetteer.space(matcher.modern.owner[matches.modern])
     merit = odds / (NEAR_KM**2 + apart_km(space, centre) ** 2)
     return state.pool.live.merged(matches.take(group_rank(node, merit) < SHOWN_NAMESAKES))
-
-
-def commonness(matcher: Matcher, model: Model, prominence: Prominence) -> Commonness:
-    gazetteer = matcher.gazetteer
-    texts, text = number(matcher.pairs.modern)
-    which, rows = gazetteer.names.of_texts(texts, MOST_NAMESAKES)
-    entry = matcher.modern.owner[rows]
-    which, rows, entry = (each[~gazetteer.is_added[entry]] for each in (which, rows, entry))
-    of_class = prominence.types[NEAR][gazetteer.classes.type]
-    usage = matcher.modern_weights(rows, model) * of_class[gazetteer.entry_class[entry]]
-    usage /= of_class @ gazetteer.classes.count + UNLISTED_NAMES
-    frequency = np.minimum(group_sum(which, usage, len(texts)), COMMONEST_NAME)
-    frequency *= gazetteer.names.recurrence[texts]
-    bearers = np.maximum(np.bincount(which, minlength=len(texts)), 1)
-    one = frequency / np.maximum(bearers * gazetteer.names.recurrence[texts], 1)
-    return Commonness(frequency, one).take(text)

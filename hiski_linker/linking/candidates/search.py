@@ -9,6 +9,7 @@ import polars as pl
 from hiski_linker.gazetteer.areas import ENTRY
 from hiski_linker.gazetteer.names import SAMPLE, WORLD_SAMPLE
 from hiski_linker.gazetteer.sites import apart_km, cell_centres, cell_keys
+from hiski_linker.linking.candidates.commonness import commonness
 from hiski_linker.linking.candidates.nearby import (
     NEARBY_SCALES,
     Surroundings,
@@ -16,7 +17,6 @@ from hiski_linker.linking.candidates.nearby import (
     search_circles,
     surroundings,
 )
-from hiski_linker.linking.candidates.pool import commonness
 from hiski_linker.linking.candidates.spelling import Matches
 from hiski_linker.linking.geography.field import Field
 from hiski_linker.linking.geography.placements import MISSING, POSITION, Placements, channel_of
@@ -78,7 +78,7 @@ def search_nearby(state: State, field: Field) -> Pool:
     if pool.background and is_first and is_wide and len(field.mass):
         usual = [_local_names(state, field), task.gazetteer.names.usual]
         pool = replace(pool, background=Background(state.written.forms, state.written.words, usual))
-    return replace(pool, commonness=commonness(task.matcher, state.model, state.prominence))
+    return replace(pool, commonness=commonness(task.matcher, state.model, state.prominence, state))
 
 
 def _search(state: State, circles: tuple[Floats, Floats, Ints], members: list[Ints]) -> Matches:

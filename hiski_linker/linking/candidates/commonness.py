@@ -1,0 +1,63 @@
+"""How common each of the gazetteer's names is among lost places."""
+
+import numpy as np
+
+from hiski_linker.linking.candidates.anywhere import MOST_NAMESAKES
+from hiski_linker.linking.candidates.spelling import Commonness, Matcher
+from hiski_linker.linking.geography.prominence import FAR, NEAR, UNLISTED_NAMES, Prominence
+from hiski_linker.linking.model import Model
+from hiski_linker.linking.state import State
+from hiski_linker.solver.arrays import Floats, group_max, group_sum
+from hiski_linker.solver.numbering import number
+
+COMMONEST_NAME = 0.01  # of lost places, however many bear the name in the gazetteer
+PRIOR_LINKS = 20.0  # as how many the whole gazetteer counts among the file's lands
+
+
+def commonness(
+    matcher: Matcher, model: Model, prominence: Prominence, state: State | None = None
+) -> Commonness:
+    """In the whole gazetteer, until a `state` shows in which lands the file lies."""
+    gazetteer, pairs = matcher.gazetteer, matcher.pairs
+    texts, text = number(pairs.modern)
+    which, rows = gazetteer.names.of_texts(texts, MOST_NAMESAKES)
+    entry = matcher.modern.owner[rows]
+    which, rows, entry = (each[~gazetteer.is_added[entry]] for each in (which, rows, entry))
+    of_class = prominence.types[NEAR][gazetteer.classes.type]
+    usage = matcher.modern_weights(rows, model) * of_class[gazetteer.entry_class[entry]]
+    usage /= (total := of_class @ gazetteer.classes.count + UNLISTED_NAMES)
+    frequency = group_sum(which, usage, len(texts))[text]
+    if state:
+        usage *= _share_by_land(state, of_class, total)[gazetteer.widest_areas(entry)]
+        local = group_sum(which, usage, len(texts))[text]
+        frequency += _how_local(state)[pairs.written] * (local - frequency)
+    recurrence = gazetteer.names.recurrence[pairs.modern]
+    frequency = np.minimum(frequency, COMMONEST_NAME) * recurrence
+    bearers = np.maximum(np.bincount(which, minlength=len(texts)), 1)[text]
+    return Commonness(frequency, frequency / np.maximum(bearers * recurrence, 1))
+
+
+def _how_local(state: State) -> Floats:
+    """For each written text: how far it is judged by the names of the file's own lands.
+
+    Where the gazetteer lacks most of a parish, it lacks the small places, whose names recur there.
+    """
+    tree, forms = state.tree, state.written.forms
+    is_wide = state.is_placed & (state.spread.channel == FAR)
+    miss = np.where(is_wide, 0, state.spread.miss)[tree.parent] * tree.is_settlement
+    return group_max(forms.text, miss[forms.owner], len(forms.texts))
+
+
+def _share_by_land(state: State, weight: Floats, total: float) -> Floats:
+    """For each country, and last for none: its share of the links over that of the entries."""
+    gazetteer, links, others = state.task.gazetteer, state.links, state.task.others
+    links = links.take((links.entry >= 0) & state.tree.is_settlement[links.node])
+    land = gazetteer.widest_areas(np.append(links.entry, others.entry))
+    belief = np.append(links.belief, others.belief)
+    count = group_sum(land[land >= 0], belief[land >= 0], len(gazetteer.areas.widest))
+    lands, share = np.flatnonzero(count), count / (belief.sum() + PRIOR_LINKS)
+    found = np.full(len(share), 1 - share.sum())
+    found[lands] += (
+        share[lands] * total / (gazetteer.areas.members.weigh(lands, weight) + UNLISTED_NAMES)
+    )
+    return found
