@@ -29,6 +29,9 @@ INTERRUPTED = 130  # how Typer exits on Ctrl-C
 # Imports and tables make many objects and few cycles. At Python's 700, a tenth of a short run goes
 # to looking for them.
 OBJECTS_BETWEEN_COLLECTIONS = 500_000
+# Once it has freed a block this large, glibc keeps smaller ones for reuse. Otherwise the system
+# clears new pages for each array, which is a twentieth of a short run.
+KEPT_BLOCK_BYTES = 30 << 20
 
 locate = typer.Typer(help="Locate parishes, social-network users or photos.", no_args_is_help=True)
 for module in (parishes, users, photos):
@@ -52,6 +55,7 @@ app.add_typer(experiment.commands, name="experiment")
 
 def main() -> None:
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    bytes(KEPT_BLOCK_BYTES)
     write_utf8()
     try:
         app()

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from hiski_linker.gazetteer.cache import cached, key_of
 
-# A smaller file is hashed in under a tenth of a second.
-REMEMBERED_BYTES = 2**25
+# A smaller file is hashed in a few milliseconds.
+REMEMBERED_BYTES = 2**22
 # File systems stamp times coarsely, so a file may change again within its stamp.
 SETTLED_SECONDS = 3
 

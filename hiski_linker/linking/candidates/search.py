@@ -67,9 +67,9 @@ def search_nearby(state: State, field: Field) -> Pool:
     if is_first:
         found = found.plus(*_in_field(state, field, in_doubt))
         pool = replace(pool, trials=np.where(pool.is_sought, trials, 1))
-    is_free = (
-        (tree.level > VILLAGE) & is_first | ~is_held & (tree.parent >= 0) | is_first & ~is_held
-    )
+    # Look-alikes from afar come back where no parent holds a name, and once with spelling learnt.
+    is_free = ~is_held & (tree.parent >= 0)
+    is_free |= pool.is_sought & is_first & ((tree.level > VILLAGE) | ~is_held)
     again = pool.anywhere.take(is_free[task.matcher.written.forms.owner[pool.anywhere.written]])
     pool = replace(pool, live=pool.live.merged(found, again), searched=searched)
     if task.alone:
