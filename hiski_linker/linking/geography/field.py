@@ -84,7 +84,7 @@ class Field:
         "Anywhere" is `narrowing` times smaller than the gazetteer: see `within`.
         """
         anywhere = np.ones(len(space)) * narrowing / self.prominence.total[FAR]
-        found = anywhere[:, None].repeat(len(SCALES_KM) + 1, axis=1)
+        found = anywhere.astype("f")[:, None].repeat(len(SCALES_KM) + 1, axis=1)
         if not len(self.mass) or not len(space):
             return found
         heard = np.full(len(space), self.mass.sum())

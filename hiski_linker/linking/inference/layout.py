@@ -138,6 +138,8 @@ def lay_out(state: State, weighed: Weighed, modes: Modes, field: Field) -> Layou
         _hypotheses(leaves, np.ones(len(leaves))),
         _own_names(weighed, as_candidates, named, len(tree)),
     )
+    outside = as_candidates.in_field.astype(float)
+    del as_candidates  # millions of rows, at first
     hypotheses = hypotheses.take(np.argsort(hypotheses.item, kind="stable"))
     return Layout(
         items,
@@ -149,7 +151,7 @@ def lay_out(state: State, weighed: Weighed, modes: Modes, field: Field) -> Layou
         placement,
         spread,
         parts,
-        as_candidates.in_field.astype(float),
+        outside,
     )
 
 
@@ -176,9 +178,8 @@ def _field_parts(
         np.vstack([candidates.space, modes.centre]),
         np.append(candidates.entry, 0 * modes.node),
     )
-    parts = (
-        field.parts(space, least_km, narrowing, field.unheard(tree, node, entry)) * share[:, None]
-    )
+    parts = field.parts(space, least_km, narrowing, field.unheard(tree, node, entry))
+    parts *= share[:, None]
     return parts[: len(candidates.node)], parts[len(candidates.node) :] @ state.model.field_shares
 
 
