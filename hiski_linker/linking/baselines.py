@@ -112,9 +112,12 @@ def link_by_clique(
         settings.method,
     )
     found = np.bincount(candidates.node, minlength=nodes) > 0
-    placements = _middles(member_of, solution.points)
+    placements, belief = (
+        _middles(member_of, solution.points),
+        solution.belief[: len(candidates.node)],
+    )
     return Findings(
-        *(tree, candidates, solution.belief[: len(candidates.node)], 1.0 - found, 1.0 * found),
+        *(tree, candidates, belief, belief, 1.0 - found, 1.0 * found),
         np.zeros(nodes, int),
         *(placements, np.full(len(placements.node), RADIUS_SCALES), USUAL_EXTENT_KM),
         (np.ones((nodes, 3)), np.full(nodes, np.nan)),

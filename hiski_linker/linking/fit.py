@@ -54,7 +54,11 @@ def fit(task: Task, tree: Tree, model: Model, progress: Progress = silent) -> Ou
         progress("Linking places", number, len(SCHEDULE))
         for _ in range(_rounds(stage, state)):
             before, state = state.links, run_stage(replace(state, stage=stage)).state
-            if stage.most_rounds > 1 and state.links.moved_from(before) < SETTLED * len(tree):
+            if (
+                task.learns
+                and stage.most_rounds > 1
+                and state.links.moved_from(before) < SETTLED * len(tree)
+            ):
                 break
     progress("Linking places", len(SCHEDULE) - 1, len(SCHEDULE))
     return run_stage(replace(state, stage=SCHEDULE[-1]))
@@ -98,7 +102,7 @@ def _rounds(stage: Stage, state: State) -> int:
         return 0
     # A path on its own has no positions to follow, and no other places to hear.
     is_short = state.task.alone and not state.tree.may_have_position.any()
-    return int(stage.search == "first" or not is_short)
+    return stage.rounds if stage.search == "first" or not is_short else 0
 
 
 def _with_seeds(state: State, weighed: Weighed) -> Modes:

@@ -37,7 +37,7 @@ def look_up(
     task = Task(gazetteer, Matcher(sought, len(tree), gazetteer), alone=True)
     found = read_findings(fit(task, tree, model), explained=False)
     candidates, probability = found.candidates, found.belief.copy()
-    chosen = choose(candidates, found.belief, gazetteer, found.prefers)
+    chosen = choose(candidates, found.belief, found.by_name, gazetteer, found.prefers)
     is_linked = chosen.is_linked(Settings.threshold)
     is_chosen = marked(chosen.candidate[is_linked], len(probability))
     probability[is_chosen] = chosen.probability[is_linked].round(4)

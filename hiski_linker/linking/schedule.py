@@ -6,8 +6,7 @@ from typing import Literal
 # The belief below which a match is dropped after a stage. A search brings back those near a parent.
 # One that the spelling which is yet to be learnt may help must be far less likely.
 UNPLACED, UNLEARNT, HALF_LEARNT, UNLIKELY = 1e-4, 1e-6, 1e-5, 3e-4
-# The belief that a round may move, for each node. Only very old spellings move more.
-SETTLED = 0.1
+SETTLED = 0.05  # the belief that a last round may move, for each node
 
 
 @dataclass(frozen=True)
@@ -18,6 +17,7 @@ class Stage:
     learns: bool = True  # the model, from its beliefs
     drops_below: float = UNLIKELY
     is_early: bool = False  # no search has yet looked around the parents
+    rounds: int = 1  # with a fixed model
     most_rounds: int = 1  # a run that learns repeats it until the links have SETTLED
 
 
@@ -27,6 +27,6 @@ SCHEDULE = (
     Stage("Try the parishes", "parishes", learns=False, drops_below=UNPLACED, is_early=True),
     Stage("Place the wider places", "untried", is_early=True),
     Stage("Search nearby", "doubtful", "first", drops_below=UNLEARNT),
-    Stage("Search again", "doubtful", "later", drops_below=HALF_LEARNT, most_rounds=3),
+    Stage("Search again", "doubtful", "later", drops_below=HALF_LEARNT, rounds=2, most_rounds=3),
     ANSWER,
 )

@@ -37,6 +37,7 @@ class Findings:
     tree: Tree
     candidates: Candidates
     belief: Floats  # of each candidate: the model's own, whatever people decided
+    by_name: Floats  # its odds from its spelling and its weight alone
     absent: Floats  # for each node
     witness: Floats
     prefers: Ints  # see `choose`
@@ -80,7 +81,8 @@ def read_findings(outcome: Outcome, explained: bool = True) -> Findings:
     doubted = absent + group_sum(node, belief * doubt, nodes)
     parts["look_alikes"] = np.log10((1 - doubt) * ((absent + 1e-300) / (doubted + 1e-300))[node])
     belief, absent = belief * (1 - doubt), doubted
-    rarity = evidence.odds * candidates.weight[:, NEAR] / state.prominence.total[NEAR] / UNIQUE_ODDS
+    by_name = evidence.odds * candidates.weight[:, NEAR]
+    rarity = by_name / state.prominence.total[NEAR] / UNIQUE_ODDS
     witness = weighed.share * group_sum(node, belief * np.sqrt(np.minimum(rarity, 1)), nodes)
     witness[is_settled] = np.isin(np.flatnonzero(is_settled), node[weighed.is_accepted])
     placements = _toward_own_names(state, solved.candidate, candidates)
@@ -91,7 +93,7 @@ def read_findings(outcome: Outcome, explained: bool = True) -> Findings:
     is_area = (placements.entry >= 0) & (state.task.gazetteer.within.rank[placements.entry] > ENTRY)
     reach[is_area] *= BORDER_SCALES ** np.sqrt(1 - model.members)
     found = Findings(
-        *(tree, candidates, belief, absent, witness * (tree.parent >= 0)),
+        *(tree, candidates, belief, by_name, absent, witness * (tree.parent >= 0)),
         np.where(tree.says_area != 0, tree.says_area, prefers),
         placements,
         reach,
@@ -143,6 +145,7 @@ def _with_bracketed_names(found: Findings) -> Findings:
         found,
         candidates=both.take(order),
         belief=belief,
+        by_name=found.by_name[rows],
         absent=absent,
         terms=evidence,
     )

@@ -28,6 +28,7 @@ ENTRY_RADIUS_KM = 1.0  # a village is not a point
 PEOPLE_PER_KM2 = 3000.0  # and a city is as wide as its people would fill
 MOST_POOLED = 12  # candidates of a node that are compared with one another
 FAR_POINT = 0.01  # the merit of such a point against one in the settlement
+CLOSE_CALL = 0.5  # of the best merit
 PREFERRED_SHARE = 0.15  # of the place's belief: a town with less only shares a word with its area
 # A town is the twin of the area that it names, unless the area is both wide and far larger.
 TWIN_KM, TWIN_SIZES = 50.0, 40.0
@@ -55,7 +56,9 @@ def own_radius_km(candidates: Candidates, gazetteer: Prepared) -> Floats:
     )
 
 
-def choose(candidates: Candidates, belief: Floats, gazetteer: Prepared, prefers: Ints) -> Chosen:
+def choose(
+    candidates: Candidates, belief: Floats, by_name: Floats, gazetteer: Prepared, prefers: Ints
+) -> Chosen:
     """Of a town and its twin, a node `prefers` the area (1), the town (-1), or the likelier (0).
 
     Candidates are in order of id, so that of equals the lowest id wins.
@@ -75,7 +78,12 @@ def choose(candidates: Candidates, belief: Floats, gazetteer: Prepared, prefers:
     # A place's far points are only in its land.
     off_km = apart_km(kept.space, gazetteer.space(gazetteer.place[kept.entry]))
     merit = mass * np.where(off_km <= SAME_PLACE_KM, 1, FAR_POINT)
-    best = group_argmax(node, np.where(in_pool, merit + 2.0 * is_preferred, -1), nodes)
+    in_choice = in_pool & (
+        is_preferred | (group_sum(node, in_pool & is_preferred, nodes) == 0)[node]
+    )
+    # Names settle a close call, which the least change elsewhere in the file would otherwise turn.
+    in_choice &= merit >= CLOSE_CALL * group_max(node, merit * in_choice, nodes)[node]
+    best = group_argmax(node, np.where(in_choice, by_name[live], -1), nodes)
     apart = group_sum(one, mass[other] * same * ~in_pool[other], len(live)) * ~in_pool
     is_pooled = np.zeros(len(belief), bool)
     is_pooled[live[in_pool]] = True

@@ -62,7 +62,7 @@ def answer(
 ) -> pl.DataFrame:
     """The result columns of NODES for each node of the tree, but for `state`."""
     tree, settled = found.tree, decided.settled
-    chosen = choose(found.candidates, found.belief, gazetteer, found.prefers)
+    chosen = choose(found.candidates, found.belief, found.by_name, gazetteer, found.prefers)
     positions = _on_land(_positions(found), found, gazetteer)
     manual = marked(settled.node, len(tree))
     own = _own_points(found, chosen, positions, gazetteer, settled, manual, threshold)

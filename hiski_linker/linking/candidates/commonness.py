@@ -4,7 +4,8 @@ import numpy as np
 
 from hiski_linker.linking.candidates.anywhere import MOST_NAMESAKES
 from hiski_linker.linking.candidates.spelling import Commonness, Matcher
-from hiski_linker.linking.geography.prominence import FAR, NEAR, UNLISTED_NAMES, Prominence
+from hiski_linker.linking.geography.placements import IN_AREA
+from hiski_linker.linking.geography.prominence import NEAR, UNLISTED_NAMES, Prominence
 from hiski_linker.linking.model import Model
 from hiski_linker.linking.state import State
 from hiski_linker.solver.arrays import Floats, group_max, group_sum
@@ -43,8 +44,8 @@ def _how_local(state: State) -> Floats:
     Where the gazetteer lacks most of a parish, it lacks the small places, whose names recur there.
     """
     tree, forms = state.tree, state.written.forms
-    is_wide = state.is_placed & (state.spread.channel == FAR)
-    miss = np.where(is_wide, 0, state.spread.miss)[tree.parent] * tree.is_settlement
+    is_area = state.is_placed & (state.spread.spread == IN_AREA)  # which binds by itself
+    miss = np.where(is_area, 0, state.spread.miss)[tree.parent] * tree.is_settlement
     return group_max(forms.text, miss[forms.owner], len(forms.texts))
 
 
