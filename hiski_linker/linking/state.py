@@ -51,6 +51,10 @@ class Others(Rows):
     has_parent: Bools
     is_village: Bools  # of a parish
 
+    @cached_property
+    def parents(self) -> int:
+        return len(np.unique(self.family[self.has_parent]))
+
 
 _NONE, _NEITHER = np.empty(0, int), np.empty(0, bool)
 NO_TIES = Ties(_NONE.astype(str), _NONE, _NONE)

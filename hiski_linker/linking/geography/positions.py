@@ -112,12 +112,14 @@ def with_seeds(modes: Modes, new: Modes) -> Modes:
 
 
 def sample(
-    modes: Modes, prior: Shapes, prominence: Prominence, tree: Tree, is_last: bool
+    modes: Modes, prior: Shapes, prominence: Prominence, tree: Tree, elsewhere: int, is_last: bool
 ) -> Samples:
-    """Samples around each mode, in the modes' order."""
-    more = int(np.clip(FEW_POSITIONS // (1 + tree.may_have_position.sum()), 1, 4)) * (
-        LAST_SAMPLES if is_last else 1
-    )
+    """Samples around each mode, in the modes' order.
+
+    The file has so many positions `elsewhere`: a part that is solved again is sampled as the whole.
+    """
+    more = int(np.clip(FEW_POSITIONS // (1 + tree.may_have_position.sum() + elsewhere), 1, 4))
+    more *= LAST_SAMPLES if is_last else 1
     sizes = SEED_SAMPLES, more * MINOR_SAMPLES, more * MAJOR_SAMPLES
     counts = np.select([np.isnan(modes.mass), modes.share() < MAJOR_MASS], sizes[:2], sizes[2])
     parts = [Samples(NO_MODES.node, NO_MODES.centre, NO_MODES.mean, *np.empty((2, 0)))]

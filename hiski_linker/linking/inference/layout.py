@@ -92,7 +92,9 @@ def lay_out(state: State, weighed: Weighed, modes: Modes, field: Field) -> Layou
         weighed.candidates,
     )
     shapes = shape_priors(tree, model)
-    samples = sample(modes, shapes, prominence, tree, state.stage is ANSWER)
+    samples = sample(
+        modes, shapes, prominence, tree, state.task.others.parents, state.stage is ANSWER
+    )
     own = at_modes(modes).plus(
         at_candidates(tree, candidates, _guess(state, weighed), model), state.task.fixed
     )
