@@ -23,7 +23,7 @@ from hiski_linker.linking.learning.draws import draw_entries
 from hiski_linker.linking.learning.learn import learn
 from hiski_linker.linking.model import Model
 from hiski_linker.linking.schedule import ANSWER, SCHEDULE, SETTLED, Stage
-from hiski_linker.linking.state import State, Task
+from hiski_linker.linking.state import NO_OTHERS, State, Task
 from hiski_linker.linking.tree.arrays import FREE, Tree
 from hiski_linker.linking.weighing import Weighed, weigh
 from hiski_linker.parallel import one_blas_thread
@@ -48,12 +48,14 @@ def fit(task: Task, tree: Tree, model: Model, progress: Progress = silent) -> Ou
     state = State(
         *(task, SCHEDULE[0], tree, task.matcher.written, model, prominence),
         pool.first_pool(task, tree, model, prominence, lost),
-        *(NO_MODES, THE_FILE.plus(task.fixed), NO_LINKS, lost, (NO_LINKS.node, NO_LINKS.node)),
+        *(NO_MODES, THE_FILE, NO_LINKS, lost, (NO_LINKS.node, NO_LINKS.node)),
     )
     for number, stage in enumerate(SCHEDULE[:-1]):
         progress("Linking places", number, len(SCHEDULE))
         for _ in range(_rounds(stage, state)):
-            before, state = state.links, run_stage(replace(state, stage=stage)).state
+            # A part that is solved again starts as the whole run did, with no other links known.
+            known = task if number else replace(task, others=NO_OTHERS)
+            before, state = state.links, run_stage(replace(state, task=known, stage=stage)).state
             if (
                 task.learns
                 and stage.most_rounds > 1
@@ -61,7 +63,7 @@ def fit(task: Task, tree: Tree, model: Model, progress: Progress = silent) -> Ou
             ):
                 break
     progress("Linking places", len(SCHEDULE) - 1, len(SCHEDULE))
-    return run_stage(replace(state, stage=SCHEDULE[-1]))
+    return run_stage(replace(state, task=task, stage=SCHEDULE[-1]))
 
 
 def run_stage(state: State) -> Outcome:
