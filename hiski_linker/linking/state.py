@@ -51,10 +51,6 @@ class Others(Rows):
     has_parent: Bools
     is_village: Bools  # of a parish
 
-    @cached_property
-    def parents(self) -> int:
-        return len(np.unique(self.family[self.has_parent]))
-
 
 _NONE, _NEITHER = np.empty(0, int), np.empty(0, bool)
 NO_TIES = Ties(_NONE.astype(str), _NONE, _NONE)
@@ -72,6 +68,7 @@ class Task:
     learns: bool = False
     fixed: Placements = NO_PLACEMENTS  # of the tree's fixed nodes
     others: Others = NO_OTHERS
+    other_positions: int = 0  # how many nodes may have one in the part that is not being solved
     log_novel: Floats | None = None  # see `Scores`, if a run has settled it
     alone: bool = False  # each path is a file of its own
     within: Ints = field(default_factory=_NONE.copy)  # see `within.Within`

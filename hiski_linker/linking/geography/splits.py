@@ -20,6 +20,7 @@ TWO_PLACES = 0.01  # the prior that a name stands for two
 FAR_SCALES = 12.0  # a nearer cluster is a detached part, or a neighbour's villages
 FEWEST_CHILDREN = 3  # two namesakes often lie together by chance
 LEAST_SHARE = 1 / 3  # of those that are left: of many lost names, a few gather by chance
+CELL_BELLS = 3.0  # a cell of votes holds about this many times the entries of a bell
 LEAST_VOTE = 1.0  # nats, for a child to go with the second place
 
 
@@ -57,11 +58,13 @@ def with_splits(state: State, scores: Scores) -> State:
     odds = scores.odds(matches)[0] * prominence.of_entries(entry)[:, NEAR]
     is_loud = odds > 0.01 * prominence.total[NEAR]
     share = 1 / np.maximum(sum_alike(1.0 * is_loud, node << 32 | entry), 1)
-    local = 3 * np.median(
-        gazetteer.density.at(prominence.by_class[NEAR], space[:200], scale_km[:200])
+    # The second place's land is taken to be as thickly settled as the first's.
+    local, asked = np.full(len(tree), UNSEEN_ENTRIES), np.unique(node)
+    bells = best.space[asked], np.exp(prior.mean[asked, 0])
+    local[asked] += CELL_BELLS * gazetteer.density.at(prominence.by_class[NEAR], *bells)
+    found, vote = tally(
+        Votes(node, child, share, space, odds / local[node]), CELL_SCALES * scale_km
     )
-    local += UNSEEN_ENTRIES
-    found, vote = tally(Votes(node, child, share, space, odds / local), CELL_SCALES * scale_km)
     # Each child has to choose between the two, and the second might have been anywhere.
     cost = np.log(2) * tree.over_children(1.0 * ~is_left).clip(max=20)
     cost += np.log(prominence.total[NEAR] / local / TWO_PLACES)

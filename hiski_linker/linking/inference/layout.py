@@ -93,7 +93,7 @@ def lay_out(state: State, weighed: Weighed, modes: Modes, field: Field) -> Layou
     )
     shapes = shape_priors(tree, model)
     samples = sample(
-        modes, shapes, prominence, tree, state.task.others.parents, state.stage is ANSWER
+        modes, shapes, prominence, tree, state.task.other_positions, state.stage is ANSWER
     )
     own = at_modes(modes).plus(
         at_candidates(tree, candidates, _guess(state, weighed), model), state.task.fixed

@@ -28,6 +28,7 @@ from hiski_linker.linking.model import Model
 from hiski_linker.linking.reading.whole_names import WholeNames
 from hiski_linker.linking.state import Others, Task
 from hiski_linker.linking.tables import LEVELS, Linkage
+from hiski_linker.linking.tree.arrays import PARISH, VILLAGE
 from hiski_linker.linking.tree.decisions import match_decisions
 from hiski_linker.linking.tree.grow import Unread, grow_tree
 from hiski_linker.linking.tree.views import has_own_point
@@ -63,11 +64,14 @@ def solve_again(
         ties, matcher = labelled(linkage.ties), Matcher(names, len(tree), gazetteer)
         ties = replace(ties, one=number[ties.one], other=number[ties.other])
         nearer = np.minimum(ties.one, ties.other)
+        children = np.bincount(rows.parent + 1, minlength=len(nodes) + 1)[1:]
+        may_have_position = (rows.level > VILLAGE) & (children > (rows.level != PARISH))
         task = Task(
             *(gazetteer, matcher, own, settings.max_edits),
             ties=ties.take((nearer >= 0) & (nearer < len(inside))),
             fixed=_placements(nodes[around], len(inside), gazetteer),
             others=_others(nodes, rows.parent, inside, kept, len(tree), gazetteer),
+            other_positions=int(np.delete(may_have_position, inside).sum()),
             log_novel=_log_novel(nodes[inside], matcher.written.forms.offsets),
             alone=tree.is_one_path and len(inside) == len(nodes),
             within=Within.of(gazetteer, settings.within).entry,
