@@ -16,7 +16,7 @@ from hiski_linker.linking.tree.parishes import match_parishes
 from hiski_linker.linking.tree.paths import plain_names
 from hiski_linker.names.marks import may_name_a_place, split_parts
 from hiski_linker.names.normalise import identity
-from hiski_linker.solver.arrays import Ints, offsets_of
+from hiski_linker.solver.arrays import Ints, offsets_of, runs_of
 from hiski_linker.solver.numbering import number
 
 MOST_PARTS = 20  # of one place; real ones have under ten
@@ -125,23 +125,23 @@ def _parts(
     places: pl.DataFrame, column: str, turned: Callable[[set[Parts]], set[Parts]]
 ) -> pl.DataFrame:
     """Of that column's cells: the `row`, `name`, `level` and `own` of each, the widest first."""
-    cells = places.select("row", "part_levels", name=split_parts(pl.col(column))).drop_nulls("name")
-    name = pl.col("name").explode()
-    parts = cells.select(name, own=identity(name), is_name=may_name_a_place(name)).rows()
-    ends = pairwise(accumulate(cells["name"].list.len().to_list(), initial=0))
+    cells: dict[tuple[str | None, str | None], int] = {}  # in order, a cell comes with each visit
+    cell = [cells.setdefault(each, len(cells)) for each in places[column, "part_levels"].rows()]
+    texts = pl.lit(pl.Series([text or "" for text, _ in cells], dtype=pl.String))
+    split, name = pl.select(name=split_parts(texts)), pl.col("name").explode()
+    parts = split.select(name, own=identity(name), is_name=may_name_a_place(name)).rows()
+    ends = pairwise(accumulate(split["name"].list.len().to_list(), initial=0))
     by_cell = [parts[start:end] for start, end in ends]
-    named = [tuple(own for _, own, is_name in cell if is_name) for cell in by_cell]
+    named = [tuple(own for _, own, is_name in each if is_name) for each in by_cell]
     is_turned, found = turned({names for names in named if len(names) > 1}), []
-    for (row, stated), cell, names in zip(
-        cells["row", "part_levels"].rows(), by_cell, named, strict=True
-    ):
+    for (_, stated), each, names in zip(cells, by_cell, named, strict=True):
         levels = stated.split(",") if stated and column == "place" else []
-        levels = levels if len(levels) == len(cell) else [""] * len(cell)
-        steps = zip(cell if names in is_turned else cell[::-1], levels[::-1], strict=True)
-        found += [
-            (row, name, level or None, own) for (name, own, is_name), level in steps if is_name
-        ]
-    return pl.DataFrame(found, {"row": int, "name": str, "level": str, "own": str}, orient="row")
+        levels = levels if len(levels) == len(each) else [""] * len(each)
+        steps = zip(each if names in is_turned else each[::-1], levels[::-1], strict=True)
+        found += [(name, level or None, own) for (name, own, is_name), level in steps if is_name]
+    row, step = runs_of(np.cumsum([0, *map(len, named)]), np.array(cell, np.int64))
+    table = pl.DataFrame(found, dict.fromkeys(("name", "level", "own"), pl.String), orient="row")
+    return table[step].insert_column(0, pl.Series("row", row))
 
 
 def _nodes_of(steps: pl.DataFrame, parent: Ints) -> pl.DataFrame:
