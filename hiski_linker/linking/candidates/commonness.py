@@ -8,7 +8,7 @@ from hiski_linker.linking.geography.placements import IN_AREA
 from hiski_linker.linking.geography.prominence import NEAR, UNLISTED_NAMES, Prominence
 from hiski_linker.linking.model import Model
 from hiski_linker.linking.state import State
-from hiski_linker.solver.arrays import Floats, group_max, group_sum
+from hiski_linker.solver.arrays import Floats, group_sum
 from hiski_linker.solver.numbering import number
 
 COMMONEST_NAME = 0.01  # of lost places, however many bear the name in the gazetteer
@@ -27,26 +27,29 @@ def commonness(
     of_class = prominence.types[NEAR][gazetteer.classes.type]
     usage = matcher.modern_weights(rows, model) * of_class[gazetteer.entry_class[entry]]
     usage /= (total := of_class @ gazetteer.classes.count + UNLISTED_NAMES)
-    frequency = group_sum(which, usage, len(texts))[text]
-    if state:
-        usage *= _share_by_land(state, of_class, total)[gazetteer.widest_areas(entry)]
-        local = group_sum(which, usage, len(texts))[text]
-        frequency += _how_local(state)[pairs.written] * (local - frequency)
+    by_land = _share_by_land(state, of_class, total)[gazetteer.widest_areas(entry)] if state else 1
+    frequency = np.array(
+        [group_sum(which, usage * each, len(texts))[text] for each in (1, by_land)]
+    )
+    frequency = np.minimum(frequency, COMMONEST_NAME)
     recurrence = gazetteer.names.recurrence[pairs.modern]
-    frequency = np.minimum(frequency, COMMONEST_NAME) * recurrence
     bearers = np.maximum(np.bincount(which, minlength=len(texts)), 1)[text]
-    return Commonness(frequency, frequency / np.maximum(bearers * recurrence, 1))
+    forms = matcher.written.forms
+    local = _how_local(state)[forms.owner] if state else np.zeros(len(forms.owner))
+    return Commonness(
+        frequency * recurrence,
+        frequency * recurrence / np.maximum(bearers * recurrence, 1),
+        np.array([1 - local, local]),
+    )
 
 
 def _how_local(state: State) -> Floats:
-    """For each written text: how far it is judged by the names of the file's own lands.
+    """For each node: how far it is judged by the names of the file's own lands.
 
     Where the gazetteer lacks most of a parish, it lacks the small places, whose names recur there.
     """
-    tree, forms = state.tree, state.written.forms
     is_area = state.is_placed & (state.spread.spread == IN_AREA)  # which binds by itself
-    miss = np.where(is_area, 0, state.spread.miss)[tree.parent] * tree.is_settlement
-    return group_max(forms.text, miss[forms.owner], len(forms.texts))
+    return np.where(is_area, 0, state.spread.miss)[state.tree.parent] * state.tree.is_settlement
 
 
 def _share_by_land(state: State, weight: Floats, total: float) -> Floats:

@@ -16,7 +16,7 @@ from hiski_linker.names.affixes import (
     WRITTEN_FORMS,
 )
 from hiski_linker.names.spelling import Pairs, Spelling
-from hiski_linker.solver.arrays import Bools, Floats, Ints, Rows, group_sum
+from hiski_linker.solver.arrays import Bools, Floats, Ints, Rows, group_sum, group_sum_rows
 from hiski_linker.solver.numbering import number
 
 NAMESAKE_SHARE = 0.65  # of lost places: those whose name the gazetteer has elsewhere
@@ -90,11 +90,12 @@ class Matcher:
 
 
 @dataclass(frozen=True)
-class Commonness(Rows):
-    """For each pair: the share of the places around the file's that bear its modern text."""
+class Commonness:
+    """The share of places that bear a text. Row 0 is the gazetteer's, row 1 the file's lands'."""
 
-    frequency: Floats  # as far as they vouch for a lost namesake
+    frequency: Floats  # for each pair's modern text, as far as its bearers vouch for a lost one
     of_one_bearer: Floats
+    share: Floats  # for each written form: how far it is judged by that row
 
 
 @dataclass(frozen=True)
@@ -111,23 +112,25 @@ class Scores:
     log_novel: Floats  # the chance of each written form as a lost place's novel name
     log_lost: Floats  # log P0
     namesakes: Floats  # how much of that is owed to namesakes, for each form
-    of_one_bearer: Floats  # for each pair: what one of its bearers adds to P0
+    common: Commonness
 
     @classmethod
     def of(cls, matcher: Matcher, model: Model, log_novel: Floats, common: Commonness) -> "Scores":
         forms, pairs = matcher.written.forms, matcher.pairs
         log_probability = matcher.log_probability(model)
         form = forms.affixes.priors(forms.affix, WRITTEN_FORMS)
-        known = slice(len(common.frequency))  # pairs that came later are few, and far-fetched
+        known = slice(common.frequency.shape[1])  # pairs that came later are few, and far-fetched
         chance = NAMESAKE_SHARE * np.exp(log_probability[known])
-        by_text = group_sum(pairs.written[known], chance * common.frequency, len(forms.texts))
-        each = np.pad(chance * common.of_one_bearer, (0, len(log_probability) - known.stop))
-        ratio = form * by_text[forms.text] * np.exp(-log_novel.clip(LEAST_LOG))
+        by_text = group_sum_rows(
+            pairs.written[known], (chance * common.frequency).T, len(forms.texts)
+        )
+        ratio = form * (by_text[forms.text].T * common.share).sum(axis=0)
+        ratio *= np.exp(-log_novel.clip(LEAST_LOG))
         by_name = group_sum(forms.name, ratio, 0)[forms.name]
         as_lost = 1 - NAMESAKE_SHARE + by_name
         return cls(
             *(matcher, model, log_probability, form * matcher.written.share),
-            *(log_novel, log_novel + np.log(as_lost), by_name / as_lost, each),
+            *(log_novel, log_novel + np.log(as_lost), by_name / as_lost, common),
         )
 
     def of_texts(self, written: Ints, pair: Ints) -> Floats:
@@ -152,7 +155,10 @@ class Scores:
     def if_hidden(self, hidden: Matches) -> Floats:
         """How each written form's odds would grow, were the entries of these matches not there."""
         name = self.matcher.written.forms.name
-        less: Floats = self.of_one_bearer[hidden.pair] * self.form[hidden.written]
+        hidden = hidden.take(hidden.pair < self.common.frequency.shape[1])
+        each = self.common.of_one_bearer[:, hidden.pair] * self.common.share[:, hidden.written]
+        less: Floats = NAMESAKE_SHARE * np.exp(self.log_probability[hidden.pair]) * each.sum(axis=0)
+        less *= self.form[hidden.written]
         less *= np.exp(-self.log_lost[hidden.written].clip(LEAST_LOG))
         less = group_sum(name[hidden.written], less, name.max(initial=0) + 1)[name]
         return 1 / np.maximum(1 - np.minimum(less, self.namesakes), 1e-12)
