@@ -17,7 +17,7 @@ from hiski_linker.linking.geography.positions import NO_MODES, Modes
 from hiski_linker.linking.geography.prominence import Prominence
 from hiski_linker.linking.geography.seeds import is_surely_an_area, new_seeds
 from hiski_linker.linking.geography.splits import with_splits
-from hiski_linker.linking.geography.ties import learn_ties
+from hiski_linker.linking.geography.ties import by_label, learn_ties
 from hiski_linker.linking.inference.potentials import Solved, solve_tree
 from hiski_linker.linking.learning.draws import draw_entries
 from hiski_linker.linking.learning.learn import learn
@@ -56,11 +56,7 @@ def fit(task: Task, tree: Tree, model: Model, progress: Progress = silent) -> Ou
             # A part that is solved again starts as the whole run did, with no other links known.
             known = task if number else replace(task, others=NO_OTHERS)
             before, state = state.links, run_stage(replace(state, task=known, stage=stage)).state
-            if (
-                task.learns
-                and stage.most_rounds > 1
-                and state.links.moved_from(before) < SETTLED * len(tree)
-            ):
+            if task.learns and stage.most_rounds > 1 and _has_settled(state, before):
                 break
     progress("Linking places", len(SCHEDULE) - 1, len(SCHEDULE))
     return run_stage(replace(state, task=task, stage=SCHEDULE[-1]))
@@ -105,6 +101,12 @@ def _rounds(stage: Stage, state: State) -> int:
     # A path on its own has no positions to follow, and no other places to hear.
     is_short = state.task.alone and not state.tree.may_have_position.any()
     return stage.rounds if stage.search == "first" or not is_short else 0
+
+
+def _has_settled(state: State, before: Links) -> bool:
+    """With ties, small moves go on adding up, and stopping early leaves the links too sure."""
+    is_tied = any(by_label(state))
+    return not is_tied and state.links.moved_from(before) < SETTLED * len(state.tree)
 
 
 def _with_seeds(state: State, weighed: Weighed) -> Modes:
