@@ -24,8 +24,11 @@ SEARCHES = ("london", "springfeld", "york new", "perth, scotland", "saint peters
 
 # Both are timed inside the page, up to the frame that shows the result.
 _WHEN_IDLE = """() => new Promise((done) => {
-    const check = () => document.body?.ariaBusy === "false"
-        ? setTimeout(() => done(performance.now())) : requestAnimationFrame(check);
+    const check = () => {
+        document.querySelector("#question[open] button:last-child")?.click(); // go on
+        if (document.body?.ariaBusy === "false") setTimeout(() => done(performance.now()));
+        else requestAnimationFrame(check);
+    };
     requestAnimationFrame(check);
 })"""
 _TIME_OPENING = f"window.opened = ({_WHEN_IDLE})()"
