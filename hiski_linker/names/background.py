@@ -15,7 +15,7 @@ from hiski_linker.solver.numbering import number
 
 ORDER = 4  # knows elements such as -cott; a longer one learns whole names by heart
 STRENGTH = 3.0  # as how many letters a shorter context counts
-ODD_LETTER = 0.05  # a lost place is spelt as oddly as any other: no letter is impossible
+ODD = 0.05  # of lost places' letters, and of their names: those unlike all that are known
 ALPHABET = 30
 FURTHER_WORD = 0.1  # the chance that a name goes on to another word
 REPEAT_DISCOUNT = 4.0  # one place is often listed a few times, with its hall and its parts
@@ -50,6 +50,9 @@ class Background:
             np.arange(len(words)).repeat(lists.list.len().to_numpy()),
         )
         vocabulary, self._word = distinct(lists.explode())
+        # Without this, a name of another language would seem likelier as any entry, misspelt.
+        length = words.str.replace_all(" ", "", literal=True).str.len_chars().to_numpy()
+        self._log_odd = np.log(ODD) - np.log(ALPHABET) * (length + 1)
         self._real = written.is_kind(self._form, "whole", "phrase")
         used = np.bincount(self._word[self._real], minlength=len(vocabulary)) > 0
         own = [] if alone else [letters_of(vocabulary.filter(used))]
@@ -76,8 +79,8 @@ class Background:
         log_form = np.where(
             written.is_kind(ALL, "translated"), np.maximum(log_form, original), log_form
         )
-        by_text = group_max(written.text, log_form - np.log(FURTHER_WORD), len(written.texts))
-        return by_text[written.text]
+        log_form = np.logaddexp(log_form - np.log(FURTHER_WORD), self._log_odd)
+        return group_max(written.text, log_form, len(written.texts))[written.text]
 
 
 def letters_of(words: pl.Series) -> LetterCounts:
@@ -92,7 +95,7 @@ def log_word_probability(words: pl.Series, known: Sequence[LetterCounts]) -> Flo
     events, word, gram = _grams(words)
     evenly = np.full(events.cell.shape[1], 1 / ALPHABET)
     probability = smoothed(events, known, evenly, STRENGTH, own=1)
-    probability += ODD_LETTER * (evenly - probability)
+    probability += ODD * (evenly - probability)
     return group_sum(word, np.log(probability)[gram], len(words))
 
 

@@ -10,6 +10,7 @@ import pytest
 from hiski_linker import Gazetteer, InputError, link
 from hiski_linker.linking.model import from_json
 from tests.conftest import ROOT
+from tests.linking.sketches import NAMES, entry, ids, land, ring, written
 
 
 @pytest.mark.parametrize("language", ["velsu", "thornish", "zorvan"])
@@ -170,3 +171,10 @@ def test_max_edits_caps_both_passes(records, gazetteer):
 
     assert "Hirfwiwaara" in linked(None) - linked(2)
     assert "Hauckala" in linked(1) - linked(0)
+
+
+@pytest.mark.parametrize("name", ["St Mary's Church", "St Andrew's Church"])
+def test_a_name_unlike_all_the_gazetteers_is_not_taken_for_one_misspelt(name):
+    gazetteer = land(entry("Piaski", 0, 0, population=90_000), *ring(NAMES[:70], km=3))
+    places = [f"{part}, Piaski" for part in (name, *NAMES[:70])]
+    assert ids(written(places, gazetteer))[0] == "Piaski"
