@@ -1,9 +1,13 @@
 """A decision solves its parish as the run did, and undoing it restores the run's answers."""
 
+from datetime import date
+
 import polars as pl
 import pytest
 
 from hiski_linker import Project, link
+from hiski_linker.linking.update import again
+from tests.linking.sketches import NAMES, entry, land, ring
 
 SHOWN = ("village", "geo_status", "geo_id", "geo_probability", "geo_lat")
 
@@ -23,11 +27,11 @@ def as_text(records):
 
 @pytest.mark.parametrize("shape", ["list", "farms", "free text"])
 def test_solving_again_agrees_with_a_whole_run_at_the_same_parameters(country, tmp_path, shape):
-    land = country(villages=200, age=0.5, farms=3 * (shape == "farms"))
-    records = as_text(land.records) if shape == "free text" else land.records
+    made = country(villages=200, age=0.5, farms=3 * (shape == "farms"))
+    records = as_text(made.records) if shape == "free text" else made.records
     store = tmp_path / "project.db"
-    model = link(records, land.gazetteer).model
-    first = link(records, land.gazetteer, store=store, model=model)
+    model = link(records, made.gazetteer).model
+    first = link(records, made.gazetteer, store=store, model=model)
     project, candidates = Project(store), first.linkage.candidates
     villages = first.places.filter(geo_status="linked", geo_level="village")
     doubtful = villages.join(candidates.filter(rank=2), on="node_id").sort("probability", "node_id")
@@ -74,13 +78,13 @@ def test_a_parish_with_only_blank_villages_is_not_taken_for_a_village(records, p
 
 
 def test_a_parish_that_is_moved_lets_go_of_its_old_links(country, tmp_path):
-    land, store = country(), tmp_path / "project.db"
-    parishes = link(land.records, land.gazetteer, store=store).parishes
+    made, store = country(), tmp_path / "project.db"
+    parishes = link(made.records, made.gazetteer, store=store).parishes
     largest = parishes.sort("linked").row(-1, named=True)
     far = parishes.sort((pl.col("geo_lat") - largest["geo_lat"]).abs())
     project = Project(store)
     project.decide(parish=largest["parish"], point=far["geo_lat", "geo_lon"].row(-1))
-    for villages in (project.villages(), link(land.records, store=store).villages):
+    for villages in (project.villages(), link(made.records, store=store).villages):
         own = villages.filter(parish=largest["parish"])
         assert (own["geo_status"] == "linked").sum() < largest["linked"] / 4
         assert own["geo_radius_km"].max() < 80
@@ -116,3 +120,30 @@ def test_a_decision_outranks_a_known_point(records, project_of, tmp_path):
     assert set(result.table.filter(village="Niemi", parish="Haukivesi")["geo_id"]) == {"x101"}
     assert "gave way to a decision: 1." in notes
     assert "rows with no known point, which were linked by name: 40" in notes
+
+
+@pytest.mark.parametrize("part", ["St Mary's Church", "Piaski"])
+def test_a_part_that_is_solved_without_its_town_keeps_the_towns_answer(tmp_path, part):
+    """The town holds too many places to be solved again with one of them."""
+    hamlets = ring(NAMES[:70], km=3)
+    gazetteer = land(entry("Piaski", 0, 0, population=90_000), entry("Wola", 200, 0), *hamlets)
+    records = pl.DataFrame({"place": [f"{name}, Piaski" for name in (part, *NAMES[:70])]})
+    before = link(records, gazetteer, store=tmp_path / "project.db").table.row(0, named=True)
+    project = Project(tmp_path / "project.db")
+    node = project.nodes().filter(path=f"{part}\nPiaski")["node_id"].item()
+    project.decide(node, reject="Piaski" if part == "Piaski" else "Wola")
+    after = project.explain(node).node
+    assert (after["geo_status"], after["geo_id"]) == (before["geo_status"], "Piaski")
+
+
+def test_a_decision_does_not_reach_along_ties_that_say_nothing(tmp_path, monkeypatch):
+    scopes, scope_of = [], again.scope_of
+    monkeypatch.setattr(
+        again, "scope_of", lambda *given: scopes.append(scope_of(*given)) or scopes[-1]
+    )
+    days = pl.date_range(date(1650, 3, 1), date(1650, 4, 29), eager=True).shuffle(0)
+    records = pl.DataFrame({"place": NAMES[:60], "date": days.cast(pl.String)})
+    linked = link(records, land(*ring(NAMES[:60], km=120)), store=tmp_path / "project.db")
+    assert linked.linkage.ties.height > 50
+    Project(tmp_path / "project.db").decide(7, absent=True)
+    assert [inside.tolist() for inside, _ in scopes] == [[7]]

@@ -94,13 +94,21 @@ def _prior(label: str) -> Floats:
     return BY_CHANCE if label.rpartition(":")[0] in ("date", "row") else ASKED_FOR
 
 
+def _speaking(ties: Ties, model: Model) -> dict[str, Floats]:
+    """The shares of each label that says something."""
+    labels = np.unique(ties.label).tolist()
+    shares = {label: np.array(model.ties.get(label, _prior(label))) for label in labels}
+    return {label: each for label, each in shares.items() if each[-1] < SILENT}
+
+
+def without_silent(ties: Ties, model: Model) -> Ties:
+    return ties.take(np.isin(ties.label, list(_speaking(ties, model))))
+
+
 def by_label(state: State) -> Iterator[tuple[Ties, Floats]]:
-    """The ties of each label that says something, with its shares."""
     ties = state.task.ties
-    for label in np.unique(ties.label).tolist():
-        shares = np.array(state.model.ties.get(label, _prior(label)))
-        if shares[-1] < SILENT:
-            yield ties.take(ties.label == label), shares
+    for label, shares in _speaking(ties, state.model).items():
+        yield ties.take(ties.label == label), shares
 
 
 def sure_points(state: State) -> tuple[Floats, Floats]:

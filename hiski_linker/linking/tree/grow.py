@@ -82,10 +82,10 @@ class _Name(NamedTuple):
 def grow_tree(rows: Unread, known: WholeNames) -> tuple[Tree, pl.DataFrame]:
     """The tree, and the _NAMES to look for."""
     is_wider, written = (rows.level == PARISH) | (rows.level == REGION), len(rows.name)
-    names = pl.Series(rows.name.tolist(), dtype=pl.String)
-    readings = read_parts(names, rows.parent.tolist(), rows.level == FREE, is_wider, known)
+    parts = pl.Series(rows.name.tolist(), dtype=pl.String)
+    readings = read_parts(parts, rows.parent.tolist(), rows.level == FREE, is_wider, known)
     for node in np.flatnonzero(rows.is_fixed):  # it is there only for its children's sake
-        readings[node] = Reading([], [], [])
+        readings[node] = Reading(readings[node].names, [], [])
     listed = [[text.partition("(")[0]] if text else [] for text in rows.listed_as]
     texts = {text for each in readings for text in (*each.names, *each.whole, *each.wider)}
     said = _said({"", *texts, *(text for each in listed for text in each)})
@@ -126,7 +126,8 @@ def grow_tree(rows: Unread, known: WholeNames) -> tuple[Tree, pl.DataFrame]:
             zip(readings, listed + [[]] * (len(own) - written), is_village.tolist(), strict=True)
         )
     ]
-    return tree, _names(sought, tree.parent.tolist())
+    names = _names(sought, tree.parent.tolist())
+    return tree, names.filter(~rows.is_fixed[names["owner"].to_numpy()])
 
 
 def _said(texts: set[str]) -> dict[str, _Name]:

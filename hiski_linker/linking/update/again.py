@@ -22,7 +22,7 @@ from hiski_linker.linking.candidates.spelling import Matcher
 from hiski_linker.linking.fit import fit
 from hiski_linker.linking.geography.placements import BEYOND, NAMED, NO_PARENT, Placements
 from hiski_linker.linking.geography.prominence import RADIUS_SCALES
-from hiski_linker.linking.geography.ties import labelled
+from hiski_linker.linking.geography.ties import labelled, without_silent
 from hiski_linker.linking.geography.within import Within
 from hiski_linker.linking.model import Model
 from hiski_linker.linking.reading.whole_names import WholeNames
@@ -51,7 +51,8 @@ def solve_again(
     nodes = with_same_places(stored, decided)
     known = WholeNames(gazetteer)
     rows = Unread.of(nodes, known)
-    inside, around = scope_of(rows.parent, nodes, decided, changed, linkage.ties)
+    ties = labelled(linkage.ties)
+    inside, around = scope_of(rows.parent, nodes, decided, changed, without_silent(ties, model))
     kept, number = np.append(inside, around), np.full(len(nodes) + 1, -1)
     number[kept] = np.arange(len(kept))
     part, is_fixed = rows.take(kept), number[kept] >= len(inside)
@@ -61,7 +62,7 @@ def solve_again(
     own = decided.renumbered(np.where(number < len(inside), number, -1))
     state = pl.Series("state", [None] * len(inside), pl.Binary)
     if settings.method == "joint":
-        ties, matcher = labelled(linkage.ties), Matcher(names, len(tree), gazetteer)
+        matcher = Matcher(names, len(tree), gazetteer)
         ties = replace(ties, one=number[ties.one], other=number[ties.other])
         nearer = np.minimum(ties.one, ties.other)
         children = np.bincount(rows.parent + 1, minlength=len(nodes) + 1)[1:]
@@ -92,6 +93,7 @@ def solve_again(
     candidates = rank.candidate_table(found, answers, gazetteer, len(inside))
     candidates = candidates.with_columns(node_id=kept[candidates["node_id"].to_numpy()])
     same_as = pl.Series(number).gather(nodes["same_as"].gather(inside)).alias("same_as")
+    answers = pl.concat([answers.head(len(inside)), nodes[around][answers.columns]])
     answers = with_borrowed_answers(answers, found.tree, same_as, own)
     return stored[inside].with_columns(*answers, state), candidates
 

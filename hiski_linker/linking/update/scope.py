@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
+from hiski_linker.linking.state import Ties
 from hiski_linker.linking.tables import SURE
 from hiski_linker.linking.tree.arrays import ancestors_of
 from hiski_linker.linking.tree.decisions import Decided
@@ -15,7 +16,7 @@ LARGEST_FAMILY = 600  # one decision hardly moves a parent that has more nodes u
 
 
 def scope_of(
-    parent: Ints, nodes: pl.DataFrame, decided: Decided, changed: Sequence[int], ties: pl.DataFrame
+    parent: Ints, nodes: pl.DataFrame, decided: Decided, changed: Sequence[int], ties: Ties
 ) -> tuple[Ints, Ints]:
     """The nodes to solve, and those that hold them or are tied to them."""
     count, main = len(parent), nodes["same_as"].fill_null(nodes["node_id"]).to_numpy()
@@ -39,10 +40,9 @@ def scope_of(
             (up >= 0) & (size[up] <= np.where(rests_on_children[up], LARGEST_FAMILY, SMALL_TREE))
         ]
         is_top[tops] = True
-    one, other = ties["one"].to_numpy(), ties["other"].to_numpy()
 
     def tied_to(chosen: Bools) -> Ints:
-        return np.append(other[chosen[one]], one[chosen[other]])
+        return np.append(ties.other[chosen[ties.one]], ties.one[chosen[ties.other]])
 
     # News reaches the places that it is tied to, where they are few.
     tied = tied_to(np.isin(ancestors, news).sum(axis=0) > 0)
