@@ -53,10 +53,10 @@ def uses(folder: Path, store_name: str) -> Iterator[Use]:
     yield Use("Export the places", exporting, lambda: project().export("places", places))
 
     network = {"edges": folder / "friends.csv", "homes": folder / "homes.csv"}
-    locating = ["locate", "users", *_flags(network), "-o", out]
+    locating = ["locate", "users", *_flags(network), "-o", folder / "users-out.csv"]
     yield Use("Locate users", locating, lambda: hiski_linker.locate_users(**network))
     photos = folder / "photos.csv"
-    locating = ["locate", "photos", photos, "-o", out]
+    locating = ["locate", "photos", photos, "-o", folder / "photos-out.csv"]
     yield Use("Locate photos", locating, lambda: hiski_linker.locate_photos(photos))
 
 
