@@ -15,11 +15,11 @@ from benchmarks.speed.bench import ROOT, Bench, add_bench_options
 PARTS = {
     part.__name__: part
     for part in (
-        *(races.small, races.geofinder, races.villages, races.archive),
+        *(races.small, races.geofinder, races.villages, races.archive, races.order),
         *(features.features, races.dump, downloads.auto),
     )
 }
-ON_REAL_DATA = ("small", "geofinder", "villages", "dump")
+ON_REAL_DATA = ("small", "geofinder", "villages", "order", "dump")
 
 
 def main(arguments: list[str] | None = None) -> None:

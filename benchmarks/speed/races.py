@@ -75,6 +75,17 @@ def archive(bench: Bench) -> Iterator[Row]:
     yield _race(f"{size}, nothing cached", ours, "Polars reading and writing the file", theirs)
 
 
+def order(bench: Bench) -> Iterator[Row]:
+    """Rows whose order says nothing, with --in-order"""
+    folder, records = bench.data / "england-1680", bench.scratch / "shuffled.csv"
+    places = pl.read_csv(folder / "records.csv", columns=["village", "parish", "region"])
+    linking = bench.linking(records, folder / "gazetteer.csv")
+    for rows in map(bench.scaled, (100_000, 1_000_000)):
+        places.sample(rows, with_replacement=True, seed=0).write_csv(records)
+        theirs, ours = bench.command(*linking), bench.command(*linking, "--in-order")
+        yield _race(f"{rows:,} shuffled rows", ours, "the same without --in-order", theirs)
+
+
 def dump(bench: Bench) -> Iterator[Row]:
     """A gazetteer the size of GeoNames' whole dump"""
     path, own = bench.scratch / "dump.txt", bench.scratch / "own.csv"
