@@ -100,3 +100,14 @@ def test_on_a_tablet_the_message_is_off_the_map_and_sentences_keep_their_keys(re
     assert message["y"] + message["height"] <= tab("#map").bounding_box()["y"]
     tab("#place").tap()
     expect(tab("#placing kbd")).to_be_visible()
+
+
+def test_on_a_tablet_a_long_message_shows_its_first_line(review, store):
+    tab = review(store, viewport={"width": 820, "height": 1180}, has_touch=True, is_mobile=True)
+    tab.go_to("Kuikkaranta", "Koillismaa", level="parish")
+    tab.write("/", "64.5, 28.0", "Enter", "Enter")
+    if tab("#question").is_visible():
+        tab.answer("It is there")
+    tab.says("#toast ul", "Ketunpesä")
+    tab("#toast details").evaluate("(list) => (list.open = true)")
+    expect(tab("#toast b").first).to_be_in_viewport(ratio=1)
