@@ -47,6 +47,8 @@ def test_a_far_entry_is_accepted_only_once_confirmed(tab, world):
     tab.write("f", "Qqxzy", "Enter")
     tab.write("/", "Perth, Australia", "Enter", "1")
     tab.says("#question", "km from")
+    tab("#working").evaluate("(notice) => notice.getAnimations().forEach((each) => each.finish())")
+    expect(tab("#working")).to_be_hidden()
     tab.answer("Go back")
     assert decided(world) == []
     tab.press("1")
