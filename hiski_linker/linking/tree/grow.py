@@ -84,7 +84,7 @@ def grow_tree(rows: Unread, known: WholeNames) -> tuple[Tree, pl.DataFrame]:
     is_wider, written = (rows.level == PARISH) | (rows.level == REGION), len(rows.name)
     parts = pl.Series(rows.name.tolist(), dtype=pl.String)
     readings = read_parts(parts, rows.parent.tolist(), rows.level == FREE, is_wider, known)
-    for node in np.flatnonzero(rows.is_fixed):  # it is there only for its children's sake
+    for node in np.flatnonzero(rows.is_fixed):  # it is not sought, but a child may take its name
         readings[node] = Reading(readings[node].names, [], [])
     listed = [[text.partition("(")[0]] if text else [] for text in rows.listed_as]
     texts = {text for each in readings for text in (*each.names, *each.whole, *each.wider)}
