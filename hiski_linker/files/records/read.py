@@ -161,6 +161,7 @@ def area_columns(files: Sequence[RecordFile]) -> list[str]:
 def join_back(files: Sequence[RecordFile], geo: pl.DataFrame) -> pl.LazyFrame:
     """All the files' rows, geocoded. `geo` has a row for each of their places."""
     added = [*geo_columns(files, geo.columns), *area_columns(files)]
+    geo = geo.rechunk()  # gathering from several chunks copies the texts
     parts = [file.joined(geo, added) for file in files]
     if len(parts) == 1:
         return parts[0]
