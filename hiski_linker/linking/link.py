@@ -121,11 +121,9 @@ def _saved_model(outcome: Outcome) -> dict[str, Any]:
     matches, pairs = evidence.matches.take(sure), matcher.pairs
     pair = np.unique(matches.pair[~matcher.written.forms.is_kind(matches.written, "translated")])
     pair = pair[~pairs.same[pair] & ~np.isin(pair, list(matcher.abbreviations))]
-    texts = (
-        matcher.modern.texts.gather(pairs.modern[pair]),
-        matcher.written.texts[pairs.written[pair]],
-    )
-    return to_json(outcome.state.model, commonest_changes(*texts) if len(pair) else [])
+    modern, written = pairs.modern[pair], pairs.written[pair]
+    texts = matcher.modern.texts.at(modern), matcher.written.forms.texts.at(written)
+    return to_json(outcome.state.model, commonest_changes(*texts))
 
 
 def _check_sizes(nodes: pl.DataFrame, method: str) -> None:

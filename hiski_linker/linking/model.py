@@ -74,7 +74,7 @@ _TIE_SHARES = 5
 
 
 def to_json(model: Model, spellings: list[dict[str, Any]]) -> dict[str, Any]:
-    data = asdict(model)
+    data = {k: asdict(v) if isinstance(v, Shape) else v for k, v in vars(model).items()}
     # Steps are text because they exceed the integers that every JSON reader keeps exact.
     steps = zip(model.spelling.steps.tolist(), model.spelling.counts.tolist(), strict=True)
     data["spelling"] = {

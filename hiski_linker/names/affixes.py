@@ -44,6 +44,10 @@ BEFORE_RIVER = 0.02  # times its kind's: Stratford upon Avon is hardly ever call
 _GENERIC_WORD = any_of((*AREA_WORDS, *TOWN_WORDS, *ARTICLES))
 _GENERIC = rf"^((first|last):{_GENERIC_WORD}( {_GENERIC_WORD})*|ending:shire)$"
 _BEFORE_RIVER = rf"^first:.* {any_of((*RIVER_WORDS, *JOINING_WORDS))}( {any_of(ARTICLES)})?$"
+_LABEL = pl.col("label")
+_KIND = _LABEL.str.split(":").list.first().cast(pl.Enum(KINDS)).to_physical()
+_IS_GENERIC = _LABEL.str.contains(_GENERIC).alias("is_generic")
+_IS_BEFORE_RIVER = _LABEL.str.contains(_BEFORE_RIVER).alias("is_before_river")
 
 
 @dataclass(frozen=True)
@@ -60,12 +64,7 @@ class Affixes:
     @classmethod
     def of(cls, labels: pl.Series) -> "Affixes":
         """They are in the order of their hashes."""
-        label = pl.lit(labels)
-        table = pl.select(
-            kind=label.str.split(":").list.first().cast(pl.Enum(KINDS)).to_physical(),
-            is_generic=label.str.contains(_GENERIC),
-            is_before_river=label.str.contains(_BEFORE_RIVER),
-        )
+        table = labels.to_frame("label").select_seq(_KIND, _IS_GENERIC, _IS_BEFORE_RIVER)
         kind, is_generic, is_before_river = (column.to_numpy() for column in table)
         loses_words = kinds_among(SHORTENED)[kind] & ~is_generic
         return cls(Texts.of(labels), hashes(labels), kind, is_generic, is_before_river, loses_words)

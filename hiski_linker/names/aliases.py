@@ -11,6 +11,7 @@ from rapidfuzz.process import cdist
 from hiski_linker.names.background import letters_of, log_word_probability
 from hiski_linker.names.normalise import sound_key
 from hiski_linker.names.spelling import USUAL, Pairs
+from hiski_linker.names.texts import Texts
 
 COMPARED = 5  # the most similar names, which the spelling model then judges
 LISTED_ODDS = 3.0  # that a spelling is of a listed name at all
@@ -36,7 +37,7 @@ def respelt(
         for at in range(0, len(asked), BATCH)
     ]
     nearest = np.concatenate(similar)
-    pairs = Pairs(written, names)
+    pairs = Pairs(Texts.of(written), Texts.of(names))
     pair = pairs.add(np.repeat(np.arange(len(written)), count), nearest.ravel())
     log_odds = pairs.log_probability(USUAL)[pair].reshape(nearest.shape)
     log_odds -= log_word_probability(written, [letters_of(pl.concat([written, vocabulary]))])[

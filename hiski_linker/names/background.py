@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 import polars as pl
 
-from hiski_linker.names.index import ALL, Forms, distinct
+from hiski_linker.names.index import ALL, Forms
 from hiski_linker.names.smoothing import Events, LetterCounts, Table, smoothed
 from hiski_linker.names.sounds import LETTER_BITS, short_letters
 from hiski_linker.names.texts import hashes
@@ -44,14 +45,13 @@ class Background:
         self, written: Forms, words: pl.Series, usual: Sequence[UsualNames], alone: bool = False
     ) -> None:
         """`words` are each written form's. Names that are each `alone` teach nothing."""
-        lists = words.str.split(" ")
-        self._written, self._form = (
-            written,
-            np.arange(len(words)).repeat(lists.list.len().to_numpy()),
-        )
-        vocabulary, self._word = distinct(lists.explode())
+        lists, numbers = [each.split(" ") for each in words.to_list()], dict[str, int]()
+        self._written, self._form = written, np.arange(len(words)).repeat([*map(len, lists)])
+        word = (numbers.setdefault(each, len(numbers)) for each in chain(*lists))
+        self._word = np.fromiter(word, np.int64)
+        vocabulary = pl.Series(list(numbers), dtype=pl.String)
         # Without this, a name of another language would seem likelier as any entry, misspelt.
-        length = words.str.replace_all(" ", "", literal=True).str.len_chars().to_numpy()
+        length = group_sum(self._form, np.array([*map(len, numbers)])[self._word], len(words))
         self._log_odd = np.log(ODD) - np.log(ALPHABET) * (length + 1)
         self._real = written.is_kind(self._form, "whole", "phrase")
         used = np.bincount(self._word[self._real], minlength=len(vocabulary)) > 0
@@ -59,7 +59,8 @@ class Background:
         letters = [*own, *(each.letters for each in usual)]
         spelt = np.exp(log_word_probability(vocabulary, letters).clip(-600))
         # Letters alone make short words far commoner than the gazetteer shows them to be.
-        seen = sum(each.uses.at(_hashes(vocabulary))[:, 0] for each in usual)
+        keys = _hashes(vocabulary)
+        seen = sum(each.uses.at(keys)[:, 0] for each in usual)
         expected = spelt * sum(each.uses.rows.sum() for each in usual)
         self._spelt = spelt * np.minimum((seen + UNSEEN_USES) / (expected + UNSEEN_USES), 1)
 
@@ -101,7 +102,7 @@ def log_word_probability(words: pl.Series, known: Sequence[LetterCounts]) -> Flo
 
 def _grams(words: pl.Series) -> tuple[Events, Ints, Ints]:
     """The distinct runs of letters, and for each letter its word and the run that ends at it."""
-    letters = short_letters(words + " ")
+    letters = short_letters(each + " " for each in words.to_list())
     word, position = expand(letters.starts, letters.lengths)
     grams = np.zeros(len(word), np.int64)
     for back in range(ORDER):

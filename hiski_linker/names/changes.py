@@ -1,15 +1,15 @@
 """Spelling changes as people would name them: ck for kk, w for v."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from typing import Any
 
-import polars as pl
 from rapidfuzz.distance import Indel
 
 SHOWN = 30
 
 
-def commonest_changes(modern: pl.Series, written: pl.Series) -> list[dict[str, Any]]:
+def commonest_changes(modern: Iterable[str], written: Iterable[str]) -> list[dict[str, Any]]:
     """The changes seen in at least two of these modern names, each with an example."""
     names: dict[tuple[str, str], set[str]] = defaultdict(set)
     examples: dict[tuple[str, str], tuple[int, str]] = {}

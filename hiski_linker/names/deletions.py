@@ -8,12 +8,11 @@ longer than PREFIX it may miss some of those.
 from dataclasses import dataclass
 
 import numpy as np
-import polars as pl
 from numpy.typing import NDArray
 
 from hiski_linker.names.letters import Letters
 from hiski_linker.names.search import PREFIX, hashed, position_keys
-from hiski_linker.names.texts import Texts, slices
+from hiski_linker.names.texts import Strings, Texts, slices
 from hiski_linker.solver.arrays import Bools, Ints, expand
 
 _LOW = np.uint64(0xFFFFFFFF)
@@ -28,24 +27,24 @@ class DeletionIndex:
         # No name has more letters than bytes, and what stays unwritten takes no memory.
         keys, count = np.empty(min(len(names.utf8), (PREFIX + 1) * len(names)), np.uint64), 0
         for batch in slices(len(names)):
-            rows = np.flatnonzero(sought[batch])
-            part = _keys(names.part(batch).gather(rows), batch.start + rows, 1)
+            rows = batch.start + np.flatnonzero(sought[batch])
+            part = _keys(names.at(rows), rows, 1)
             keys[count : count + len(part)] = part
             count += len(part)
         keys[:count].sort()
         return cls(keys[:count])
 
-    def near(self, queries: pl.Series, most_deleted: int) -> tuple[Ints, Ints]:
+    def near(self, queries: Strings, most_deleted: int) -> tuple[Ints, Ints]:
         """Distinct (query, name) pairs, sorted. Some are further apart, and need checking."""
         asked = np.sort(_keys(queries, np.arange(len(queries)), most_deleted))
         starts = np.searchsorted(self.keys, asked & ~_LOW)
         which, row = expand(starts, np.searchsorted(self.keys, asked | _LOW) - starts)
         pairs = np.sort((asked[which] << np.uint64(32) | self.keys[row] & _LOW).astype(np.int64))
-        pairs = pairs[np.diff(pairs, prepend=-1) > 0]
+        pairs = pairs[pairs != np.append(-1, pairs[:-1])]
         return pairs >> 32, pairs & 0xFFFFFFFF
 
 
-def _keys(names: pl.Series, numbers: Ints, most_deleted: int) -> NDArray[np.uint64]:
+def _keys(names: Strings, numbers: Ints, most_deleted: int) -> NDArray[np.uint64]:
     letters = Letters.of(names)
     grid = letters.grid(np.arange(len(names)), PREFIX)
     # Past a name's end there is nothing to delete.

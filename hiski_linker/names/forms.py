@@ -61,31 +61,39 @@ def shortened_words(name_words: pl.Expr) -> pl.Expr:
     return name_words
 
 
+_SHORTENED, _IS_PHRASE = shortened_words(_WORDS), _WORDS.str.contains(" ", literal=True)
+_CASES = {
+    "affix": pl.when(_IS_PHRASE).then(pl.lit("phrase")).otherwise(pl.lit("whole")),
+    "is_phrase": _IS_PHRASE,
+    "is_ended": ~_IS_PHRASE & _WORDS.str.contains(_ENDING),
+}
+_IS_SWEDISH = _WORDS.str.contains("|".join(IN_FINNISH))
+
+
 def forms(names: pl.DataFrame, written: bool) -> pl.DataFrame:
     """The forms of each row's `words`, with its other columns. Records' names are `written`.
 
-    `most_dropped` limits the words that a row may lose at either end, and one that `keeps_start`
-    loses none there.
+    `most_dropped` limits the words that a row may lose at either end. A gazetteer's row that
+    `keeps_start` loses none there.
     """
-    names = names.with_columns(shortened_words(_WORDS))
-    if "keeps_start" not in names:
-        names = names.with_columns(keeps_start=False)
-    is_phrase = names["words"].str.contains(" ", literal=True)
-    kind = pl.when(is_phrase).then(pl.lit("phrase")).otherwise(pl.lit("whole"))
-    found = [names.with_columns(affix=kind)]
-    if len(ended := names.filter(~is_phrase & names["words"].str.contains(_ENDING))):
-        found.append(ended.with_columns(**_LESS_ENDING).filter(_IS_LONG))
-    if len(phrases := names.filter(is_phrase)):
-        found.append(_less_words(phrases, written))
-    if written and len(phrases):
-        found.append(phrases.with_columns(**_REORDERED))
-    if written and names["words"].str.contains("|".join(IN_FINNISH)).any():
+    names = names.with_columns_seq(_SHORTENED)
+    names = names.with_columns_seq(**_CASES, is_swedish=written and _IS_SWEDISH)
+    is_phrase, is_ended, is_swedish = map(
+        names.drop_in_place, ("is_phrase", "is_ended", "is_swedish")
+    )
+    found = [names]
+    if is_ended.any():
+        found.append(names.filter(is_ended).with_columns(**_LESS_ENDING).filter(_IS_LONG))
+    if is_phrase.any():
+        found.append(_less_words(phrases := names.filter(is_phrase), written))
+        found += [phrases.with_columns_seq(**_REORDERED)] if written else []
+    if is_swedish.any():
         translated = _WORDS
         for pattern, finnish in IN_FINNISH.items():
             translated = translated.str.replace(pattern, finnish)
         swedish = names.filter(translated != _WORDS)
         found.append(swedish.with_columns(words=translated, affix=pl.lit("translated")))
-    return pl.concat(found).with_columns(text=unspaced(_WORDS))
+    return pl.concat(found).with_columns_seq(text=unspaced(_WORDS))
 
 
 def _less_words(phrases: pl.DataFrame, written: bool) -> pl.DataFrame:

@@ -13,6 +13,7 @@ from hiski_linker.names.vocabulary import contrasts
 from hiski_linker.solver.arrays import Bools, Ints, offsets_of, runs_of
 
 ALL = slice(None)
+_SOUND_KEY = sound_key(pl.first())
 
 
 @dataclass(frozen=True)
@@ -73,12 +74,12 @@ def release(table: pl.DataFrame) -> None:
 
 
 def _sorted_forms(names: pl.DataFrame, written: bool) -> pl.DataFrame:
-    numbered = names.select(
-        pl.col("owner", "name").cast(pl.Int32),
-        *("words", "most_dropped", "^keeps_start$"),
-        contrast=contrasts("words"),
+    numbered = names.select_seq(
+        pl.col("owner", "name").cast(pl.Int32), "words", "most_dropped", "^keeps_start$"
     )
-    return forms(numbered, written).sort("owner", maintain_order=True)
+    return forms(numbered.hstack([contrasts(names["words"])]), written).sort(
+        "owner", maintain_order=True
+    )
 
 
 @dataclass(frozen=True)
@@ -124,7 +125,7 @@ def _joined(batches: list[_Batch], owners: int, keep: Keep) -> Forms:
 
 
 def _sound_keys(texts: pl.Series) -> Texts:
-    return Texts.of(pl.select(sound_key(pl.lit(texts))).to_series())
+    return Texts.of(texts.to_frame().select_seq(_SOUND_KEY).to_series())
 
 
 def _renumbered(batches: list[_Batch], column: str) -> tuple[Texts, Ints]:

@@ -1,9 +1,9 @@
 """Names as arrays of letters."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
-import polars as pl
 
 from hiski_linker.solver.arrays import Ints
 
@@ -17,9 +17,9 @@ class Letters:
     lengths: Ints
 
     @classmethod
-    def of(cls, names: pl.Series) -> "Letters":
+    def of(cls, names: Iterable[str]) -> "Letters":
         """The names' Unicode code points, each plus one."""
-        texts = names.to_list()
+        texts = list(names)
         text = "".join(texts) + " "  # something to read past the last name
         lengths = np.fromiter(map(len, texts), np.int64, len(texts))
         codes = np.frombuffer(text.encode("utf-32-le"), np.uint32) + 1

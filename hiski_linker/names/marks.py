@@ -30,17 +30,19 @@ def split_parts(cell: pl.Expr) -> pl.Expr:
     return parts.list.eval(pl.element().str.strip_suffix(",").str.strip_chars())
 
 
-def may_name_a_place(part: pl.Expr) -> pl.Expr:
-    """Of the parts of "Of, Niemi, , 16300, Finland", Niemi and Finland may."""
-    text = identity(part)
+def may_name_a_place(text: pl.Expr) -> pl.Expr:
+    """Of the `identity` of each part of "Of, Niemi, , 16300, Finland", Niemi and Finland may."""
     is_year = text.str.contains(r"\p{L}.*\d{4}") & ~text.str.contains(_MONTH)  # Niemi 1750
-    return ~(names_nothing(part) | text.str.contains(_NO_NAME) & ~is_year)
+    return ~(_says_nothing(text) | text.str.contains(_NO_NAME) & ~is_year)
 
 
 def names_nothing(cell: pl.Expr) -> pl.Expr:
     """Whether a cell is only a ditto mark, punctuation or a word for "unknown"."""
-    text = identity(cell)
-    return cell.is_not_null() & text.str.strip_chars(" ?").str.contains(f"{_DITTO}|{_UNKNOWN}")
+    return cell.is_not_null() & _says_nothing(identity(cell))
+
+
+def _says_nothing(text: pl.Expr) -> pl.Expr:
+    return text.str.strip_chars(" ?").str.contains(f"{_DITTO}|{_UNKNOWN}")
 
 
 def is_church_village(name_words: pl.Expr) -> pl.Expr:

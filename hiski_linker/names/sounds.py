@@ -1,11 +1,11 @@
 """What is known of letters before anything is learnt: which are accented, and which sound alike."""
 
 import unicodedata
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-import polars as pl
 
 from hiski_linker.names.letters import Letters
 from hiski_linker.solver.arrays import Ints
@@ -39,9 +39,9 @@ def sounds() -> Sounds:
     return Sounds(unaccented, family[unaccented])
 
 
-def short_letters(names: pl.Series) -> Letters:
+def short_letters(names: Iterable[str]) -> Letters:
     """Names in codes of LETTER_BITS bits, so that a letter and its context fit one integer."""
     letters = Letters.of(names)
     half = 1 << (LETTER_BITS - 1)
     codes = np.where(letters.codes < 2 * half, letters.codes, letters.codes % half + half)
-    return replace(letters, codes=codes.astype(np.int16))
+    return Letters(codes.astype(np.int16), letters.starts, letters.lengths)

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 
 import numpy as np
-import polars as pl
 from rapidfuzz.distance import OSA, Levenshtein
 from rapidfuzz.process import cpdist
 
@@ -15,7 +14,7 @@ from hiski_linker.names import alignment as step
 from hiski_linker.names.habits import EXAMPLES
 from hiski_linker.names.sounds import short_letters
 from hiski_linker.names.steps import StepModel, Steps
-from hiski_linker.names.texts import Texts
+from hiski_linker.names.texts import Strings, Texts
 from hiski_linker.parallel import run_all
 from hiski_linker.solver.arrays import Bools, Floats, Ints, group_sum, offsets_of, runs_of
 from hiski_linker.solver.numbering import number, sum_alike
@@ -51,7 +50,7 @@ USUAL = Spelling()
 
 @cache
 def _example_steps() -> Ints:
-    modern, written = (short_letters(pl.Series(side)) for side in zip(*EXAMPLES, strict=True))
+    modern, written = (short_letters(side) for side in zip(*EXAMPLES, strict=True))
     each = np.arange(len(EXAMPLES))
     return step.align(modern, written, each, each)[1]
 
@@ -80,7 +79,7 @@ class _Batch:
 class Pairs:
     """A growing list of (written, modern) names, each aligned once and scored many times."""
 
-    def __init__(self, written: pl.Series, modern: pl.Series | Texts) -> None:
+    def __init__(self, written: Texts, modern: Texts) -> None:
         self._written, self._modern = written, modern
         self.written = self.modern = np.empty(0, np.int64)
         self.same, self.same_letters = np.empty((2, 0), bool)  # the second whatever the accents
@@ -111,8 +110,8 @@ class Pairs:
         return numbers[position[old:]]
 
     def _aligned(self, keys: Ints) -> tuple[Bools, Bools, Bools, _Batch | None]:
-        a, b = self._modern.gather(keys & 0xFFFFFFFF), self._written.gather(keys >> 32)
-        same = (a == b).to_numpy()
+        a, b = self._modern.at(keys & 0xFFFFFFFF), self._written.at(keys >> 32)
+        same = a == b
         changed, same_letters, swaps = np.flatnonzero(~same), same.copy(), same & False
         if not len(changed):
             return same, same_letters, swaps, None
@@ -123,7 +122,7 @@ class Pairs:
         edits = batch.sums(1.0 * ~batch.parts.only_accents)
         same_letters[changed] = edits == 0
         near = changed[(edits >= 2) & (edits <= MOST_EDITS_WITH_SWAP)]
-        swaps[near] = _swaps(a.gather(near), b.gather(near))
+        swaps[near] = _swaps(a[near], b[near])
         return same, same_letters, swaps, batch
 
     def log_probability(self, spelling: Spelling) -> Floats:
@@ -154,8 +153,8 @@ class Pairs:
         return Spelling(unchanged, seen[counts > FAINTEST_COUNT], counts[counts > FAINTEST_COUNT])
 
 
-def _swaps(a: pl.Series, b: pl.Series) -> Bools:
+def _swaps(a: Strings, b: Strings) -> Bools:
     """Whether in each pair of names two letters changed places: Ashelworth for Ashleworth."""
-    pairs = a.to_list(), b.to_list()
+    pairs = a.tolist(), b.tolist()
     edits, with_swaps = (cpdist(*pairs, scorer=kind.distance) for kind in (Levenshtein, OSA))
     return np.asarray(with_swaps < edits)

@@ -14,6 +14,9 @@ from hiski_linker.solver.arrays import Ints
 BATCH = 30_000  # rows that are worked on at once: their texts fit the processor's cache
 FEW_BYTES = 30_000  # Python splits so few in the time that Polars takes to start
 _END = "\0"
+_JOINED = (pl.first().fill_null("").str.replace_all(_END, "", literal=True) + _END).str.join("")
+
+Strings = NDArray[np.object_]
 
 Kept = TypeVar("Kept")
 Done = TypeVar("Done")
@@ -50,12 +53,9 @@ class Texts:
     @classmethod
     def of(cls, texts: pl.Series) -> "Texts":
         """A null becomes ''."""
-        return cls.joined(cls._of_few(texts[rows]) for rows in slices(len(texts)))
-
-    @classmethod
-    def _of_few(cls, texts: pl.Series) -> "Texts":
-        ended = pl.lit(texts).fill_null("").str.replace_all(_END, "", literal=True) + _END
-        utf8 = np.frombuffer(pl.select(ended.str.join("").cast(pl.Binary)).item(), np.uint8)
+        if len(texts) > BATCH:
+            return cls.joined(cls.of(texts[rows]) for rows in slices(len(texts)))
+        utf8 = np.frombuffer(texts.to_frame().select_seq(_JOINED).item().encode(), np.uint8)
         return cls(utf8, np.append(0, np.flatnonzero(utf8 == 0) + 1))
 
     @classmethod
@@ -69,18 +69,26 @@ class Texts:
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
+    def at(self, rows: Ints) -> Strings:
+        """For work in Python or RapidFuzz, which `gather` would only convert for."""
+        return np.array(_listed(self._bytes(rows)), object)
+
     def gather(self, rows: Ints) -> pl.Series:
+        return _split(self._bytes(rows))
+
+    def _bytes(self, rows: Ints) -> NDArray[np.uint8]:
         starts = self.offsets[rows]
         lengths = self.offsets[rows + 1] - starts
-        ends = np.cumsum(lengths)
-        byte = np.repeat(starts - ends + lengths, lengths)
+        ends = lengths.cumsum()
+        byte = (starts - ends + lengths).repeat(lengths)
         byte += np.arange(len(byte))
-        return _split(self.utf8.take(byte))
+        return self.utf8.take(byte)
 
     def gather_some(self, rows: Ints) -> pl.Series:
         """With null for a blank, and for the row -1."""
         has = (rows >= 0) & (self.offsets[rows + 1] - self.offsets[rows] > 1)
-        return self.gather(rows * has).scatter(np.flatnonzero(~has), None)
+        found = self.gather(rows * has)
+        return found if has.all() else found.scatter(np.flatnonzero(~has), None)
 
     def part(self, rows: slice) -> pl.Series:
         return _split(self.utf8[self.offsets[rows.start] : self.offsets[rows.stop]])
@@ -89,8 +97,12 @@ class Texts:
         return _split(self.utf8)
 
 
+def _listed(utf8: NDArray[np.uint8]) -> list[str]:
+    return utf8.tobytes().decode().split(_END)[:-1]
+
+
 def _split(utf8: NDArray[np.uint8]) -> pl.Series:
     if len(utf8) < FEW_BYTES:
-        return pl.Series(utf8.tobytes().decode().split(_END)[:-1], dtype=pl.String)
+        return pl.Series(_listed(utf8), dtype=pl.String)
     joined = pl.Series([utf8.tobytes()]).cast(pl.String)
     return joined.str.split(_END).explode().head(-1)

@@ -4,11 +4,13 @@ place but the continents.
 These are only what is known before a file is read: a file and its gazetteer teach more.
 """
 
+import re
 import tomllib
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 _LANGUAGES = [
@@ -99,12 +101,16 @@ def _any_of(words: tuple[str, ...]) -> str:
     return "(?:" + "|".join(pl.escape_regex(word) for word in words) + ")"
 
 
-@cache
-def contrasts(column: str) -> pl.Expr:
+_STEMS = any_of(sorted((word for word in CONTRAST_BITS if len(word) > 2), key=len, reverse=True))
+_COMPOUND = re.compile(rf"^({_STEMS})\w{{4,}}$")
+_TAKES_SIDE = rf"{_COMPOUND.pattern}|(^| ){any_of([*CONTRAST_BITS])}( |$)"
+
+
+def contrasts(name_words: pl.Series) -> pl.Series:
     """A bit for each side that a name takes, by a whole word or the start of a long compound."""
-    name_words = pl.col(column)
-    stems = sorted((word for word in CONTRAST_BITS if len(word) > 2), key=len, reverse=True)
-    compound = name_words.str.extract(rf"^({any_of(stems)})\w{{4,}}$")
-    parts = pl.coalesce(compound, name_words).str.split(" ")
-    bits = pl.element().replace_strict(CONTRAST_BITS, default=0, return_dtype=pl.UInt16)
-    return parts.list.eval(bits).list.unique().list.sum().cast(pl.UInt16)
+    bits, rows = np.zeros(len(name_words), np.uint16), name_words.str.contains(_TAKES_SIDE)
+    bits[rows.to_numpy()] = [
+        sum({CONTRAST_BITS.get(word, 0) for word in _COMPOUND.findall(name) or name.split(" ")})
+        for name in name_words.filter(rows).to_list()
+    ]
+    return pl.Series("contrast", bits)

@@ -66,7 +66,7 @@ def _meant(text: str, gazetteer: Prepared) -> tuple[Ints, Bools]:
 def _called(name: str, gazetteer: Prepared) -> tuple[Ints, Bools]:
     names, asked = gazetteer.names, pl.select(words=words(pl.lit(name)), most_dropped=0)
     whole = forms(asked, written=False).head(1).select("text", key=sound_key(pl.col("text")))
-    texts = np.unique(names.index.near(whole["key"], 0)[1])
+    texts = np.unique(names.index.near(whole["key"].to_numpy(), 0)[1])
     texts = texts[names.forms.texts.gather(texts).is_in(whole["text"].implode()).to_numpy()]
     rows = names.of_texts(texts, names.bearers(texts))[1]
     rows = rows[names.forms.is_kind(rows, "whole", "phrase")]

@@ -13,6 +13,7 @@ from hiski_linker.names.background import letters_of, log_word_probability
 from hiski_linker.names.changes import commonest_changes
 from hiski_linker.names.sounds import short_letters
 from hiski_linker.names.spelling import Pairs, Spelling
+from hiski_linker.names.texts import Texts
 
 WORDS = st.text("abkäxж", min_size=1, max_size=9)
 
@@ -31,7 +32,7 @@ def test_the_steps_of_an_alignment_read_one_name_and_write_the_other(pairs):
 
 def scorer(*pairs):
     modern, written = (pl.Series(side) for side in zip(*pairs, strict=True))
-    scored = Pairs(written, modern)
+    scored = Pairs(Texts.of(written), Texts.of(modern))
     return scored, scored.add(np.arange(len(pairs)), np.arange(len(pairs)))
 
 

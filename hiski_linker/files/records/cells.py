@@ -6,6 +6,7 @@ from typing import Self
 
 import polars as pl
 
+from hiski_linker.columns import filled
 from hiski_linker.files.records.columns import Choice
 from hiski_linker.files.records.dittos import fill_dittos
 from hiski_linker.files.records.usual_columns import date_columns
@@ -56,7 +57,7 @@ class Cells:
         }
         frame = table.collect(table.rows.select(ROW, *kinds).with_columns(*numbered.values()))
         places = {roles.get("place") for roles in choice.sets.values()}
-        marked = pl.repeat(False, frame.height, eager=True)
+        marked = filled(False, frame.height, "", pl.Boolean)
         country_of = {
             column: roles["country"]
             for roles in choice.sets.values()
@@ -66,10 +67,11 @@ class Cells:
         # The countries come first, since they may have marks too.
         for column in sorted(texts, key=country_of.__contains__):
             countries = frame[country_of[column]] if column in country_of else None
-            filled, marks = fill_dittos(
+            cells, marks = fill_dittos(
                 frame[column], of_parts=column in places, countries=countries
             )
-            frame, marked = frame.with_columns(filled), marked | marks
+            if marks.any():
+                frame, marked = frame.with_columns(cells), marked | marks
         return cls(table, frame, frame[ROW].filter(marked))
 
     @property

@@ -2,6 +2,8 @@
 
 import polars as pl
 
+from hiski_linker.columns import filled
+
 _MARKS = (
     r"""[-–—= ]*(?:["“”„«»〃″]+|['’`´]{2}|//|\|\|)[-–—= ]*"""
     r"|(?:(?i:ibid(?:em)?|ibi?m|idem|d[:.] ?o|dº|d°|dit+o|det+o|dto|s:m?ma|ebenda|ebd|desgl)"
@@ -25,19 +27,16 @@ def fill_dittos(
     `countries` has each row's country, if the table says it.
     Only the distinct cells are searched, so a long column without marks costs little.
     """
-    distinct = cells.unique().cast(pl.String)
-
-    def matching(pattern: str) -> pl.Series:
-        return distinct.filter(distinct.str.contains(pattern))
-
-    whole = matching(_WHOLE)
-    marked = pl.repeat(False, len(cells), eager=True)
+    distinct, marked = cells.unique().cast(pl.String), filled(False, len(cells), "", pl.Boolean)
+    if not distinct.str.contains(f"{_WHOLE}|{_PART}").any():
+        return cells, marked
+    whole, partial = (distinct.filter(distinct.str.contains(each)) for each in (_WHOLE, _PART))
     if len(whole):
         marked = cells.is_in(whole.implode()).fill_null(False)
         if countries is not None:
             marked.scatter(_rows_of_towns(cells, marked, countries), False)
         cells = _repeat_above(cells, marked)
-    if of_parts and len(partial := matching(_PART)) and not partial.is_in(whole.implode()).all():
+    if of_parts and len(partial) and not partial.is_in(whole.implode()).all():
         marked |= cells.is_in(partial.implode()).fill_null(False)
         cells = _fill_parts(cells, partial.str.count_matches(",").cast(pl.Int64).sort()[-1] + 1)
     return cells, marked
@@ -65,9 +64,9 @@ def _repeat_above(cells: pl.Series, marked: pl.Series) -> pl.Series:
 
 def _fill_parts(cells: pl.Series, width: int) -> pl.Series:
     parts = cells.cast(pl.String).str.splitn(",", width + 1).struct.unnest()
-    filled = pl.DataFrame(
+    whole = pl.DataFrame(
         _repeat_above(part, part.str.contains(rf"^\s*(?:{_MARKS})\s*$").fill_null(False))
         for part in parts
     )
-    joined = filled.select(pl.concat_str(pl.all(), separator=",", ignore_nulls=True))
+    joined = whole.select(pl.concat_str(pl.all(), separator=",", ignore_nulls=True))
     return joined.to_series().alias(cells.name)

@@ -4,16 +4,19 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from hiski_linker.columns import filled
 from hiski_linker.errors import InputError
 from hiski_linker.files.records.usual_columns import Roles
 from hiski_linker.files.tables.coordinates import read_points
 from hiski_linker.files.tables.table import Table
+from hiski_linker.gazetteer.tables import POINT
 from hiski_linker.linking.tables import LEVELS, MAX_NAME_LETTERS
 from hiski_linker.names.marks import names_nothing, split_parts
 from hiski_linker.names.normalise import identity
 
 _NAMES = (*LEVELS, "state", "place")
 _WIDER = ("parish", "region", "state", "country")
+_CONTROLS = r"[\p{Cc}\u2028\u2029]+"
 
 
 def read_levels(
@@ -41,8 +44,7 @@ def read_levels(
         remarks[f"whose {level} is given as unknown, and was taken as blank"] = unnamed
     names = _with_country(names)
     if "lat" not in roles:
-        nowhere = pl.lit(None, pl.Float64)
-        return names.with_columns(lat=nowhere, lon=nowhere), remarks
+        return names.hstack([filled(None, len(names), c, pl.Float64) for c in POINT]), remarks
     is_implied = roles["lat"] == table.roles.get("lat")
     points = read_points(table, roles["lat"], roles["lon"], None if is_implied else crs)
     if not is_implied:
@@ -60,9 +62,9 @@ def check_place_levels(levels: Sequence[str]) -> None:
 
 
 def _one_line(text: pl.Series) -> pl.Series:
-    if not text.count():
+    if not text.count() or not text.str.contains(_CONTROLS).any():
         return text
-    spaced = text.str.replace_all("\0", "").str.replace_all(r"[\p{Cc}\u2028\u2029]+", " ")
+    spaced = text.str.replace_all("\0", "").str.replace_all(_CONTROLS, " ")
     return spaced.str.strip_chars().replace("", None)
 
 

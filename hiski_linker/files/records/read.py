@@ -7,6 +7,7 @@ from itertools import chain
 import numpy as np
 import polars as pl
 
+from hiski_linker.columns import filled
 from hiski_linker.errors import InputError
 from hiski_linker.files.records.cells import Cells
 from hiski_linker.files.records.columns import Columns, choose_columns, named_headers, prefix
@@ -141,8 +142,8 @@ def merge_places(
 
 def is_named(places: pl.DataFrame) -> pl.Series:
     """Which of the places are not blank."""
-    filled = pl.col(*LEVELS[:-1], "place", "wider").is_not_null()
-    return places.select(pl.any_horizontal(filled)).to_series()
+    is_filled = pl.col(*LEVELS[:-1], "place", "wider").is_not_null()
+    return places.select(pl.any_horizontal(is_filled)).to_series()
 
 
 def set_names(files: Sequence[RecordFile]) -> list[str]:
@@ -219,7 +220,7 @@ def _groups(cells: Cells, column: str) -> pl.DataFrame:
 
 def _years(files: Sequence[RecordFile], places: int) -> list[pl.Series]:
     """The YEARS of each place."""
-    years = [pl.Series(name, dtype=pl.Int64).extend_constant(None, places) for name in YEARS]
+    years = [filled(None, places, name, pl.Int64) for name in YEARS]
     dated = [
         pl.LazyFrame({"row": own.index, "year": own.dates["year"]})
         for file in files

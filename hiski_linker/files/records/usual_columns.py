@@ -38,6 +38,10 @@ ORDINALS = ("", "second", "third", "fourth", "fifth", "sixth", "seventh", "eight
 SAMPLE_ROWS = 1000  # a column that looks right this far is not read further
 _NO_NAME = r"^\P{L}*$|^\w+://"
 _INITIALS = r"^(\p{Lu}\. ?){1,4}$|^\p{Lu}{1,2}$|^[B-DF-HJ-NP-TV-XZ]{3}$"
+_NAMED = ~names_nothing(pl.first()).alias("is_name")
+_UNFIT = [
+    pl.first().str.contains(each).alias("unfit") for each in (_NO_NAME, f"{_NO_NAME}|{_INITIALS}")
+]
 # How pandas, R, Polars and our own exports tell a repeated header from the first.
 _REPEAT = re.compile(r"(\.+\d{1,3}|_duplicated_\d+| \(\d{1,3}\))$")
 # Beside an English header of places, these are not the Swedish for village and country.
@@ -194,10 +198,7 @@ def _suits(table: Table, column: str, role: str) -> bool:
             if fits.any():
                 return True
             continue
-        text = text.filter(~pl.select(names_nothing(pl.lit(text))).to_series())
-        unfit = text.str.contains(
-            f"{_NO_NAME}|{_INITIALS}" if role in ("farm", "village") else _NO_NAME
-        )
-        if 2 * unfit.sum() <= len(text):
+        is_name, is_unfit = text.to_frame().select_seq(_NAMED, _UNFIT[role in ("farm", "village")])
+        if 2 * (is_name & is_unfit).sum() <= is_name.sum():
             return True
     return False

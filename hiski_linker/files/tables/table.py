@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Self
 
 import polars as pl
 
+from hiski_linker.columns import filled
 from hiski_linker.errors import InputError
 from hiski_linker.files.tables.headers import header_key, unique_headers
 
@@ -20,6 +21,8 @@ ROW = "\0row"
 # How R, databases and Excel write a missing value.
 MISSING = ("", "NA", "NULL", "\\N", "#N/A")
 FEW_ROWS = 10_000
+_TRIMMED = pl.first().cast(pl.String).str.strip_chars()
+_TEXT = pl.when(~_TRIMMED.is_in(MISSING)).then(_TRIMMED)
 
 
 @dataclass(frozen=True)
@@ -59,10 +62,6 @@ class Table:
     def frame(self) -> pl.DataFrame:
         """The cells as they were. Those of a text file are all strings."""
         return self.collect(self.rows.drop(ROW))
-
-    @cached_property
-    def _blank(self) -> pl.Series:
-        return pl.repeat(None, self.height, dtype=pl.String, eager=True)
 
     def collect(self, rows: pl.LazyFrame) -> pl.DataFrame:
         """Streaming saves memory, but is slow to start."""
@@ -117,14 +116,13 @@ class Table:
     def text(self, column: str | None) -> pl.Series:
         """A column as trimmed text, with null for blanks. No column gives all nulls."""
         if column is None:
-            return self._blank.clone()
+            return filled(None, self.height, "", pl.String)
         self.check_text(column)
         cells = self.frame[column]
         if cells.dtype.is_float():
             # A column of codes turns into floats as soon as one of them is missing.
             cells = cells.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
-        cells = cells.cast(pl.String).str.strip_chars()
-        return cells.scatter(cells.is_in(MISSING).arg_true(), None)
+        return cells.to_frame().select_seq(_TEXT).to_series()
 
     def check_text(self, column: str) -> None:
         if not can_be_text(kind := self.schema[column]):
@@ -180,18 +178,18 @@ def plain_number(cells: pl.Series) -> pl.Series:
 def from_grid(name: str, grid: pl.LazyFrame, headers: Mapping[str, str], header_row: int) -> Table:
     """The table below `header_row` of a file, less its empty rows and empty unnamed columns."""
     unnamed = [column for column, header in headers.items() if not header.strip()]
-    filled = {
+    is_filled = {
         column: pl.col(column).str.contains(r"\S").fill_null(False)
         if dtype == pl.String
         else pl.col(column).is_not_null()
         for column, dtype in grid.collect_schema().items()
     }
-    has_cells = pl.any_horizontal(filled.values())
+    has_cells = pl.any_horizontal(is_filled.values())
     total, height, *used = (
         grid.select(
             pl.len().alias(ROW),
             has_cells.sum().alias(ROW * 2),
-            *(filled[column].any() for column in unnamed),
+            *(is_filled[column].any() for column in unnamed),
         )
         .collect()
         .row(0)

@@ -41,6 +41,7 @@ PLACED_MASS = 0.5  # a position is one where it has this much probability
 FAINTEST_POSITION = 0.05  # a rarer one has too few samples to show a centre
 CONTRADICTION_KM, CONTRADICTION_EXTENTS = 25.0, 1.5  # a recorded point beyond both is reported
 LAND_KM = 15.0  # the entries this near a point show whether it is on settled land
+_STATUSES = np.array(["manual", "linked", "ambiguous", "not_found"], object)
 
 
 @dataclass(frozen=True)
@@ -68,9 +69,7 @@ def answer(
     own = _own_points(found, chosen, positions, gazetteer, settled, manual, threshold)
     points = with_radii(own, found, chosen, gazetteer, manual, around)
     is_doubtful = (found.absent < 0.5) | (positions.anywhere > PLACED_MASS)
-    status = np.select(
-        [manual, own.source != WIDER, is_doubtful], ["manual", "linked", "ambiguous"], "not_found"
-    )
+    status = np.select([manual, own.source != WIDER, is_doubtful], range(3), 3)
     probability = np.select(
         [own.source == DECIDED, manual | (own.source == RECORDED), own.source == LINKED],
         [1, np.nan, chosen.probability],
@@ -81,19 +80,19 @@ def answer(
     level = np.where(np.isnan(points.points[:, 0]), -1, points.level)
     ids, names = (texts.gather_some(own.entry) for texts in (gazetteer.id, gazetteer.name))
     for column, given in ((ids, settled.entry_id), (names, settled.entry_name)):
-        is_given = np.not_equal(given, np.array(None))
-        column.scatter(settled.node[is_given], pl.Series(given[is_given].tolist(), dtype=pl.String))
+        if (is_given := np.not_equal(given, np.array(None))).any():
+            column.scatter(settled.node[is_given], _texts(given[is_given]))
     return pl.DataFrame(
         {
-            "geo_status": status,
-            "geo_level": pl.Series([*LEVELS, None]).gather(level),
+            "geo_status": _texts(_STATUSES[status]),
+            "geo_level": _texts(np.array([*LEVELS, None])[level]),
             "geo_lat": points.points[:, 0],
             "geo_lon": points.points[:, 1],
             "geo_radius_km": points.radius_km.round(1).clip(0.1),
             "geo_probability": probability.clip(0, 1).round(4),
             "geo_id": ids,
             "geo_name": names,
-            "geo_within": pl.Series(points.within.tolist(), dtype=pl.String),
+            "geo_within": _texts(points.within),
             "absent_probability": found.absent,
             "witness": found.witness.round(3),
             "centre_radius_km": np.where(tree.holds, points.centre_km.round(1).clip(0.1), np.nan),
@@ -102,6 +101,10 @@ def answer(
         },
         nan_to_null=True,
     )
+
+
+def _texts(values: np.ndarray) -> pl.Series:
+    return pl.Series(values.tolist(), dtype=pl.String)
 
 
 def _own_points(
@@ -137,18 +140,17 @@ def _own_points(
     area = np.where(entry >= 0, within.area[entry], -1)
     unnamed = np.flatnonzero((source != WIDER) & (entry < 0))
     area[unnamed] = gazetteer.areas_at(to_space(points[unnamed]))
-    labels = gazetteer.labels(area)
-    names = gazetteer.name.gather_some(np.where(rank > areas.ENTRY, entry, -1))
-    inside = pl.select(pl.concat_str(names, labels, separator=", ", ignore_nulls=True)).to_series()
+    labels = gazetteer.labels(area).to_numpy()
+    inside, named = labels.copy(), np.flatnonzero(rank > areas.ENTRY)
+    both = zip(gazetteer.name.at(entry[named]), labels[named], strict=True)
+    inside[named] = [", ".join(filter(None, each)) for each in both]
     unknown = np.full(len(tree), np.nan)
     is_house = (rank == areas.ENTRY) & ((entry < 0) | gazetteer.is_house(entry))
     usual[tree.is_house & is_house] = FARM
     is_free = (tree.level == FREE) | tree.is_house
-    level, named = np.where(is_free, usual, stated), inside.replace("", None).to_numpy()
+    level = np.where(is_free, usual, stated)
     bounds = np.where(rank > areas.ENTRY, within.own_area[entry], area)
-    return Points(
-        source, entry, points, level, labels.to_numpy(), named, bounds, unknown, unknown, unknown
-    )
+    return Points(source, entry, points, level, labels, inside, bounds, unknown, unknown, unknown)
 
 
 def _on_land(positions: _Positions, found: Findings, gazetteer: Prepared) -> _Positions:

@@ -1,7 +1,6 @@
 """The search of the whole gazetteer: names within a few edits, and abbreviations."""
 
 import numpy as np
-import polars as pl
 from rapidfuzz.distance import OSA, DamerauLevenshtein
 from rapidfuzz.process import cpdist
 
@@ -12,6 +11,7 @@ from hiski_linker.linking.tables import USUAL_EDITS
 from hiski_linker.linking.tree.arrays import FARM, FREE, PARISH, REGION, VILLAGE, Tree
 from hiski_linker.names.index import ALL
 from hiski_linker.names.search import near_names
+from hiski_linker.names.texts import Strings, Texts
 from hiski_linker.parallel import run_all
 from hiski_linker.solver.arrays import (
     Bools,
@@ -27,7 +27,7 @@ from hiski_linker.solver.numbering import number
 
 NAMES_KEPT = 6  # the nearest spellings of each name, and as many again by their bearers' fame
 FAME_EDITS = 0.4  # what a place e times larger is worth
-MATCHES_PER_GROUP, MATCHES_PER_NAME = 300, 8  # enough to place a parish; more are found near it
+MATCHES_PER_GROUP, MATCHES_PER_NAME = 300, 3  # enough to place a parish; more are found near it
 MOST_NAMESAKES = 600  # of a name borne by more, the best-known will do
 SHORTEST_FOR_TWO = 6  # a shorter key has hundreds of names two edits away
 # log P(written | modern) of "Oldenb." and, were it an area's name, of "Oldenb".
@@ -51,13 +51,13 @@ def add_near_names(matcher: Matcher, tree: Tree, sought: Bools, max_edits: int |
     asked = np.flatnonzero(np.bincount(forms.text[is_asked]))
     if not len(asked):
         return asked
-    is_free = marked(forms.text[is_free], len(written.texts))
+    is_free = marked(forms.text[is_free], len(forms.texts))
 
     def nearest(asked: Ints) -> Ints:
         if max_edits is None:
-            a, b, cost = _near_in_sound(written.texts[asked], written.sound_keys[asked], names)
+            a, b, cost = _near_in_sound(forms.texts.at(asked), written.sound_keys[asked], names)
         else:
-            a, b, cost = near_names(written.texts[asked], names.forms.texts.all(), max_edits)
+            a, b, cost = near_names(forms.texts.gather(asked), names.forms.texts.all(), max_edits)
         # Of equally near names, the commoner.
         kept = group_rank(a, -cost - 0.1 / names.bearers(b)) < NAMES_KEPT
         if is_free[asked].any():
@@ -74,36 +74,29 @@ def add_near_names(matcher: Matcher, tree: Tree, sought: Bools, max_edits: int |
     )
 
 
-def _near_in_sound(texts: pl.Series, keys: pl.Series, names: Names) -> tuple[Ints, Ints, Ints]:
+def _near_in_sound(texts: Strings, keys: Strings, names: Names) -> tuple[Ints, Ints, Ints]:
     """Pairs, and their edits in letters plus those in sound."""
-    spelt, heard = texts.to_numpy(), keys.to_numpy()
-
-    def costed(a: Ints, b: Ints) -> tuple[Ints, Ints, Ints]:
-        used, b_used = number(b)
-        known = names.forms.sound_keys.gather(used).to_numpy()
-        sounds = _edits(heard[a], known[b_used], USUAL_EDITS)
-        near = np.flatnonzero(sounds <= USUAL_EDITS)
-        a, (used, b_used) = a[near], number(b[near])
-        letters = _edits(spelt[a], names.forms.texts.gather(used).to_numpy()[b_used], USUAL_EDITS)
-        near_enough = (sounds[near] <= 1) | (letters <= USUAL_EDITS + 1)
-        return a[near_enough], b[near][near_enough], (sounds[near] + letters)[near_enough]
-
     a, b = names.index.near(keys, 1)
-    few = np.bincount(a, minlength=len(keys)) < 2 * NAMES_KEPT
-    rest = np.flatnonzero(few & (keys.str.len_chars().to_numpy() >= SHORTEST_FOR_TWO))
-    c, d = names.index.near(keys[rest], 2)
-    enough = ~np.isin(a, rest)
-    return costed(np.append(a[enough], rest[c]), np.append(b[enough], d))
+    is_rare = np.bincount(a, minlength=len(keys)) < 2 * NAMES_KEPT
+    is_rare &= np.array([*map(len, keys)]) >= SHORTEST_FOR_TWO
+    if len(rare := np.flatnonzero(is_rare)):
+        c, d = names.index.near(keys[rare], 2)
+        a, b = np.append(a[~is_rare[a]], rare[c]), np.append(b[~is_rare[a]], d)
+    sounds = _edits(keys[a], names.forms.sound_keys, b)
+    a, b, sounds = (each[sounds <= USUAL_EDITS] for each in (a, b, sounds))
+    return a, b, sounds + _edits(texts[a], names.forms.texts, b)
 
 
-def _edits(a: np.ndarray, b: np.ndarray, most: int) -> Ints:
-    found = cpdist(a.tolist(), b.tolist(), scorer=OSA.distance, score_cutoff=most)
-    return found.astype(np.int64)
+def _edits(asked: Strings, known: Texts, rows: Ints) -> Ints:
+    """Any more than the usual limit count as one more."""
+    used, row = number(rows)
+    pairs = asked.tolist(), known.at(used)[row].tolist()
+    return cpdist(*pairs, scorer=OSA.distance, score_cutoff=USUAL_EDITS).astype(np.int64)
 
 
 def within_edits(matcher: Matcher, written: Ints, modern: Ints, max_edits: int) -> Bools:
-    a = matcher.written.texts[matcher.written.forms.text[written]].to_list()
-    b = matcher.modern.texts.gather(matcher.modern.text[modern]).to_list()
+    a = matcher.written.forms.texts.at(matcher.written.forms.text[written]).tolist()
+    b = matcher.modern.texts.at(matcher.modern.text[modern]).tolist()
     return np.asarray(cpdist(a, b, scorer=DamerauLevenshtein.distance) <= max_edits)
 
 
@@ -116,7 +109,7 @@ def _add_abbreviations(matcher: Matcher, tree: Tree, sought: Bools) -> Ints:
     if not len(rows):
         return rows
     texts, text = number(forms.text[rows])
-    start = starts(written.sound_keys[texts])
+    start = starts(forms.sound_keys.gather(texts))
     first, end = (
         np.searchsorted(names.well_known_start, start, side) for side in ("left", "right")
     )
@@ -127,21 +120,22 @@ def _add_abbreviations(matcher: Matcher, tree: Tree, sought: Bools) -> Ints:
         gazetteer.within.rank[names.forms.owner[names.bearer[names.bearer_offsets[b]]]] > ENTRY
     )
     a, b, dot = a[dot | is_area], b[dot | is_area], dot[dot | is_area]
-    keys = {"short": written.sound_keys[a], "long": names.forms.sound_keys.gather(b)}
-    pairs, short, long = pl.DataFrame({"a": a, "b": b, "dot": dot, **keys}), *map(pl.col, keys)
-    cut = [
-        long.str.starts_with(short.str.head(-end)) & long.str.ends_with(short.str.tail(end))
-        for end in (1, 2, 3, 4)
-    ]
-    pairs = pairs.filter(
-        long.str.len_chars() > short.str.len_chars() + 1,
-        long.str.starts_with(short) | pl.col("dot") & pl.any_horizontal(cut),
-    )
-    pairs = pairs.filter(group_rank(pairs["a"].to_numpy(), np.zeros(len(pairs))) < MOST_EXPANSIONS)
-    pair = matcher.pairs.add(pairs["a"].to_numpy(), pairs["b"].to_numpy())
-    least = [LOG_ABBREVIATED if dot else LOG_CLIPPED for dot in pairs["dot"]]
-    matcher.abbreviations.update(zip(pair.tolist(), least, strict=True))
+    keys = written.sound_keys[a], names.forms.sound_keys.at(b)
+    rows = np.flatnonzero([*map(_abbreviates, *keys, dot)])
+    rows = rows[group_rank(a[rows], np.zeros(len(rows))) < MOST_EXPANSIONS]
+    pair, least = matcher.pairs.add(a[rows], b[rows]), np.where(dot, LOG_ABBREVIATED, LOG_CLIPPED)
+    matcher.abbreviations.update(zip(pair.tolist(), least[rows].tolist(), strict=True))
     return pair
+
+
+def _abbreviates(short: str, long: str, is_dotted: bool) -> bool:
+    return len(long) > len(short) + 1 and (
+        long.startswith(short)
+        or (
+            is_dotted
+            and any(long.startswith(short[:-n]) and long.endswith(short[-n:]) for n in (1, 2, 3, 4))
+        )
+    )
 
 
 def namesakes(scores: Scores, pair: Ints, tree: Tree, is_sought: Bools) -> Matches:

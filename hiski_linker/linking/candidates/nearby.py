@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-import polars as pl
 from rapidfuzz.distance import LCSseq
 from rapidfuzz.process import cdist
 
@@ -13,6 +12,8 @@ from hiski_linker.linking.candidates.anywhere import within_edits
 from hiski_linker.linking.candidates.spelling import NO_MATCHES, Matcher, Matches
 from hiski_linker.linking.geography.prominence import Prominence
 from hiski_linker.linking.model import Model
+from hiski_linker.names.letters import Letters
+from hiski_linker.names.texts import Strings
 from hiski_linker.parallel import run_all
 from hiski_linker.solver.arrays import (
     Floats,
@@ -75,10 +76,9 @@ def surroundings(
 
 
 class _Keys:
-    def __init__(self, keys: pl.Series) -> None:
-        self.text = keys.to_numpy()
-        self.length = keys.str.len_chars().to_numpy().astype(np.float32)
-        self.start = keys.str.head(1).hash().to_numpy().astype(np.uint16)
+    def __init__(self, keys: Strings) -> None:
+        self.text, letters = keys, Letters.of(keys)
+        self.length, self.start = letters.lengths.astype(np.float32), letters.codes[letters.starts]
 
 
 def search_circles(
@@ -139,7 +139,7 @@ def _similar(
     kept = group_top(search, chance, most)
     modern, prior = modern[kept], np.log(chance[kept])
     texts, text = number(names.forms.text[modern])
-    known = _Keys(names.forms.sound_keys.gather(texts))
+    known = _Keys(names.forms.sound_keys.at(texts))
     offsets, found = offsets_of(search[kept], len(members)), [NO_PAIRS]
     for nodes, start, stop in zip(members, offsets[:-1], offsets[1:], strict=True):
         rows = written.forms.of_owners(nodes)[1] if len(nodes) else nodes

@@ -17,7 +17,10 @@ from hiski_linker.linking.tree.arrays import FREE, Tree
 from hiski_linker.names.forms import SHORTENED
 from hiski_linker.names.index import ALL
 from hiski_linker.names.normalise import unaccented
-from hiski_linker.solver.arrays import Bools, offsets_of, runs_of
+from hiski_linker.solver.arrays import Bools, Ints, offsets_of, runs_of
+from hiski_linker.solver.numbering import sum_alike
+
+_UNACCENTED = unaccented(pl.col("text"))
 
 
 def plain_paths(task: Task, tree: Tree) -> tuple[Bools, Matches]:
@@ -27,11 +30,11 @@ def plain_paths(task: Task, tree: Tree) -> tuple[Bools, Matches]:
     is_asked[task.decided.nodes] = False
     if not is_asked.any():
         return is_asked, NO_MATCHES
-    matches = _same_letters(matcher, is_asked)
-    node, entry = matcher.written.forms.owner[matches.written], matcher.modern.owner[matches.modern]
+    written, modern = _same_letters(matcher, is_asked)
+    node, entry = matcher.written.forms.owner[written], matcher.modern.owner[modern]
     space, rank = gazetteer.space(entry), within.rank[entry]
-    is_cut = matcher.modern.is_kind(matches.modern, *SHORTENED) & (rank == ENTRY)
-    is_cut |= matcher.modern.lose_words(matches.modern)
+    is_cut = matcher.modern.is_kind(modern, *SHORTENED) & (rank == ENTRY)
+    is_cut |= matcher.modern.lose_words(modern)
     is_plain, is_kept = np.zeros(len(tree), bool), tree.parent[node] < 0
     is_held = is_kept & (rank >= STATE)
     for depth in range(1, len(tree.ancestors) + 1):
@@ -52,17 +55,27 @@ def plain_paths(task: Task, tree: Tree) -> tuple[Bools, Matches]:
         is_held[inner[is_member & is_other & (rank[inner] <= rank[outer])]] = True
         # Borders move, so a namesake just outside stays a rival.
         is_kept[inner[is_member | (km <= REACH_RADII * within.radius_km[entry[outer]])]] = True
-    return is_plain, matches.take(is_plain[node] & is_kept)
+    is_kept &= is_plain[node]
+    return is_plain, matcher.matches(written[is_kept], modern[is_kept])
 
 
-def _same_letters(matcher: Matcher, is_asked: Bools) -> Matches:
-    """By node: its matches with any form of a name, but for accents and kind words."""
-    written, names = matcher.written, matcher.gazetteer.names
-    rows = np.flatnonzero(is_asked[written.forms.owner] & ~written.forms.lose_words(ALL))
-    which, text = names.index.near(written.sound_keys[written.forms.text[rows]], 0)
-    rows = rows[which]
-    sides = written.texts[written.forms.text[rows]], names.forms.texts.gather(text)
-    one, other = (unaccented(pl.lit(side)) for side in sides)
-    same = pl.select(one == other).to_series().to_numpy()
+def _same_letters(matcher: Matcher, is_asked: Bools) -> tuple[Ints, Ints]:
+    """By node: the written and modern forms that are the same, but for accents and kind words."""
+    forms, names = matcher.written.forms, matcher.gazetteer.names
+    rows = np.flatnonzero(is_asked[forms.owner] & ~forms.lose_words(ALL))
+    which, text = names.index.near(matcher.written.sound_keys[forms.text[rows]], 0)
+    rows, one, other = (
+        rows[which],
+        forms.texts.at(forms.text[rows[which]]),
+        names.forms.texts.at(text),
+    )
+    both = pl.DataFrame({"text": [*one, *other]}, {"text": pl.String})
+    plain = both.select_seq(_UNACCENTED).to_series().to_numpy()
+    same = np.flatnonzero(plain[: len(one)] == plain[len(one) :])
     which, modern = names.of_texts(text[same], MOST_NAMESAKES)
-    return matcher.matches(rows[same][which], modern)
+    written, is_exact = rows[same][which], (one == other)[same][which]
+    # Aligning takes time, and Ohío among its other names adds nothing to Ohio.
+    has_exact = sum_alike(1.0 * is_exact, written << 32 | names.forms.owner[modern]) > 0
+    is_kept = is_exact | ~(has_exact & names.alternate[names.forms.name[modern]])
+    is_kept &= matcher.may_match(written, modern)
+    return written[is_kept], modern[is_kept]

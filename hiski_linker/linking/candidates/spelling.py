@@ -47,14 +47,17 @@ class Matcher:
     def __init__(self, names: pl.DataFrame, nodes: int, gazetteer: Prepared) -> None:
         written = Written.of(names, nodes, gazetteer.names.mostly_latin)
         self.written, self.gazetteer, self.modern = written, gazetteer, gazetteer.names.forms
-        self.pairs = Pairs(written.texts, self.modern.texts)
+        self.pairs = Pairs(written.forms.texts, self.modern.texts)
         self.abbreviations: dict[int, float] = {}  # the least log P(written | modern) of some pairs
         self._scored: tuple[Spelling | None, Floats] = None, np.empty(0)
 
+    def may_match(self, written: Ints, modern: Ints) -> Bools:
+        """Kivijärvi and Kiviniemi share a stem, and are not one name."""
+        is_stem = self.written.forms.is_kind(written, "ending")
+        return ~(is_stem & self.modern.is_kind(modern, "ending"))
+
     def matches(self, written: Ints, modern: Ints, pair: Ints | None = None) -> Matches:
-        # Kivijärvi and Kiviniemi share a stem, and are not one name.
-        own = self.written.forms
-        kept = ~(own.is_kind(written, "ending") & self.modern.is_kind(modern, "ending"))
+        own, kept = self.written.forms, self.may_match(written, modern)
         written, modern = written[kept], modern[kept]
         if pair is not None:
             return Matches(written, modern, pair[kept])

@@ -6,9 +6,12 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from hiski_linker.names.index import Forms, distinct, index_forms
+from hiski_linker.names.index import Forms, index_forms
 from hiski_linker.names.scripts import is_latin, romanised
+from hiski_linker.names.texts import Strings
 from hiski_linker.solver.arrays import Bools, Floats, Ints
+
+_IS_LATIN = is_latin(pl.col("words"))
 
 
 @dataclass(frozen=True)
@@ -23,11 +26,12 @@ class Written:
     @classmethod
     def of(cls, names: pl.DataFrame, nodes: int, to_latin: bool) -> "Written":
         """With `to_latin`, names in another script are also sought in Latin letters."""
-        if to_latin:
-            names = pl.concat([names, romanised(names)])
+        latin = names.select_seq(_IS_LATIN).to_series().to_numpy()
+        if to_latin and not latin.all():
+            return cls.of(pl.concat([names, romanised(names)]), nodes, False)
         forms, words = index_forms(names, nodes, written=True)
-        own = names.select("share", "dotted", latin=is_latin(pl.col("words")))
-        return cls(forms, words, *(column.to_numpy()[forms.name] for column in own))
+        own = names["share"].to_numpy(), names["dotted"].to_numpy(), latin
+        return cls(forms, words, *(column[forms.name] for column in own))
 
     def for_nodes(self, nodes: int) -> "Written":
         """The same, for a tree that has gained nameless nodes."""
@@ -35,17 +39,14 @@ class Written:
         return replace(self, forms=replace(self.forms, offsets=offsets))
 
     @cached_property
-    def texts(self) -> pl.Series:
-        return self.forms.texts.all()
-
-    @cached_property
-    def sound_keys(self) -> pl.Series:
-        return self.forms.sound_keys.all()
+    def sound_keys(self) -> Strings:
+        return self.forms.sound_keys.at(np.arange(len(self.forms.texts)))
 
     @cached_property
     def sound(self) -> Ints:
-        """For each form, a number that it shares with those of the same sound key."""
-        return distinct(self.sound_keys)[1][self.forms.text]
+        """For each form, the number of some text with the same sound key."""
+        number = {key: text for text, key in enumerate(self.sound_keys)}
+        return np.array([number[key] for key in self.sound_keys], np.int64)[self.forms.text]
 
     @cached_property
     def is_named(self) -> Bools:
@@ -55,5 +56,5 @@ class Written:
     @cached_property
     def node_sound(self) -> Ints:
         """The sound of each node's first form, or a number of its own."""
-        own = len(self.texts) + np.arange(len(self.is_named))
+        own = len(self.sound_keys) + np.arange(len(self.is_named))
         return np.where(self.is_named, np.append(self.sound, 0)[self.forms.offsets[:-1]], own)

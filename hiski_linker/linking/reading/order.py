@@ -11,9 +11,8 @@ Parts = tuple[str, ...]
 def widest_first(cells: set[Parts], known: WholeNames) -> set[Parts]:
     """A cell is if more of its parts hold the next than the one before. Where the names cannot
     tell, one that starts with a country or state follows the file's other such cells."""
-    known.look_up(parts[0] for parts in cells)
+    known.look_up(part for parts in cells for part in parts)
     asked = [parts for parts in cells if known.rank(parts[0]) >= COUNTY]
-    known.look_up(part for parts in asked for part in parts)
     lead = {parts: _lead(parts, known) for parts in asked}
     habit = sum((each > 0) - (each < 0) for each in lead.values()) > 0
 

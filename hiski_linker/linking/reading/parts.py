@@ -22,6 +22,15 @@ MOST_WIDER = 5  # places that one part may add
 MOST_WORDS = 14  # of a part that is read word by word: a longer one is a sentence
 LONGEST_JOINING = 6  # letters of an unknown word between a place and one that holds it
 
+_TEXT, _CAPITALS = pl.col("text"), "|".join(CAPITAL_REMARKS).upper()
+_OWN = identity(
+    _TEXT.str.replace(r"(?s)\\K.*", "").str.replace(rf"(\p{{Ll}}) (?:{_CAPITALS})$", "${1}")
+)
+_MARKS = {
+    "marked": _TEXT.str.contains(words.MARKED),
+    "more": _TEXT.str.contains(words.MAY_SAY_MORE),
+}
+
 
 class Reading(NamedTuple):
     names: list[str]  # rival names of the place itself, which may lose words
@@ -44,15 +53,9 @@ def read_parts(
     names: pl.Series, parent: list[int], is_free: Bools, is_wider: Bools, known: WholeNames
 ) -> list[Reading]:
     """A `parent` of -1 is none."""
-    capitals = "|".join(CAPITAL_REMARKS).upper()
-    name = pl.lit(names).str.replace(r"(?s)\\K.*", "")
-    texts = pl.select(
-        identity(name.str.replace(rf"(\p{{Ll}}) (?:{capitals})$", "${1}"))
-    ).to_series()
-    is_marked, says_more = (
-        texts.str.contains(pattern).to_numpy() for pattern in (words.MARKED, words.MAY_SAY_MORE)
-    )
-    text, parent = [*texts.to_list(), ""], [*parent, -1]
+    texts = names.to_frame("text").select_seq(_OWN).with_columns_seq(**_MARKS)
+    is_marked, says_more = (texts[name].to_numpy() for name in _MARKS)
+    text, parent = [*texts["text"].to_list(), ""], [*parent, -1]
     readings = [
         Reading([own], [], [], repeats=free and own == text[above] != "")
         for own, above, free in zip(text, parent, is_free.tolist(), strict=False)

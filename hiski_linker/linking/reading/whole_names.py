@@ -26,6 +26,9 @@ TOWN_SIZES = 100.0  # a town this many times smaller than the area of its name i
 _KIND = any_of((*AREA_WORDS, *TOWN_WORDS))
 _ARTICLE = any_of(ARTICLES)
 KIND_WORDS = rf"^(?:{_ARTICLE} )?(?:{_KIND} (?:{_ARTICLE} )?)+|^{_ARTICLE} |( {_KIND})+$"
+_TEXT = pl.col("text")
+_WORDS, _KEY = shortened_words(words(_TEXT)), sound_key(_TEXT).alias("key")
+_ALSO_LESS_KIND = unspaced(_TEXT.append(_TEXT.str.replace_all(KIND_WORDS, "")))
 _NOBODY = np.empty(0, np.int64)
 
 
@@ -43,19 +46,15 @@ class WholeNames:
         new = list(set(texts) - self._bearers.keys())
         if not new:
             return
-        names, plain = self.gazetteer.names, shortened_words(words(pl.lit(pl.Series(new))))
-        whole = pl.select(plain).to_series()
-        both = whole.clone().append(whole.str.replace_all(KIND_WORDS, ""))
-        asked = pl.select(text=unspaced(pl.lit(both))).with_columns(key=sound_key(pl.col("text")))
-        spelt = asked["text"].to_numpy()
+        names, table = self.gazetteer.names, pl.DataFrame({"text": new})
+        asked = table.select_seq(_WORDS).select_seq(_ALSO_LESS_KIND).with_columns_seq(_KEY)
+        spelt, key = (column.to_numpy() for column in asked)
         # The second half is less the kind words, which most names do not have.
-        rows = np.flatnonzero(
-            (spelt != "") & (spelt != np.append(np.full(len(new), None), spelt[: len(new)]))
-        )
-        which, text = names.index.near(asked["key"].gather(rows), 0)
-        row, is_long = rows[which], asked["key"].str.len_chars().to_numpy() >= SHORTEST_SOUND
-        is_spelt = spelt[row] == names.forms.texts.gather(text).to_numpy()
-        sounds = asked["key"].to_numpy()[row] == names.forms.sound_keys.gather(text).to_numpy()
+        rows = np.flatnonzero((spelt != "") & (spelt != [None] * len(new) + [*spelt[: len(new)]]))
+        which, text = names.index.near(key[rows], 0)
+        row, is_long = rows[which], np.array([*map(len, key)]) >= SHORTEST_SOUND
+        is_spelt = spelt[row] == names.forms.texts.at(text)
+        sounds = key[row] == names.forms.sound_keys.at(text)
         same = np.flatnonzero(is_spelt | sounds & is_long[row])
         which, form = names.of_texts(text[same], MOST_BEARERS)
         is_whole = ~names.forms.lose_words(form)

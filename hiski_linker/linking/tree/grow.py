@@ -47,10 +47,12 @@ class Unread(Rows):
     @classmethod
     def of(cls, nodes: pl.DataFrame, known: WholeNames) -> "Unread":
         """Another spelling of a node has no name and no children here."""
-        is_main, own = nodes["same_as"].is_null().to_numpy(), np.arange(len(nodes))
-        main = np.append(np.where(is_main, own, nodes["same_as"].fill_null(0).to_numpy()), -1)
+        main = nodes["same_as"].to_numpy()
+        is_main = np.isnan(main)
+        main = np.append(np.where(is_main, np.arange(len(main)), main), -1).astype(np.int64)
         parent = main[with_wider_places_lent(nodes, known).fill_null(-1).to_numpy()]
-        numbers = nodes["first_year", "last_year", "recorded_lat", "recorded_lon"].to_numpy()
+        columns = nodes["first_year", "last_year", "recorded_lat", "recorded_lon"]
+        numbers = np.array([column.to_numpy() for column in columns], float).T
         name, listed_as = (
             np.where(is_main, nodes[each].to_numpy(), np.array(None))
             for each in ("name", "listed_as")
@@ -77,6 +79,20 @@ class _Name(NamedTuple):
     has_letters: bool
     names_nothing: bool
     is_church_village: bool
+
+
+_TEXT, _WORDS = pl.col("text"), pl.col("words")
+_IS_AREA = _WORDS.str.contains(rf"\b{any_of(AREA_WORDS)}\b|shire$").cast(int)
+_IS_TOWN = _WORDS.str.contains(rf"\b{any_of(TOWN_WORDS)}\b")
+_SAID = {
+    "words": _WORDS,
+    "less_kind": _WORDS.str.replace_all(KIND_WORDS, ""),
+    "says_area": (_IS_AREA - _IS_TOWN) * _WORDS.str.contains(" |shire$"),
+    "dotted": _TEXT.str.contains(r"\p{L}[.:](\p{L}|$)"),
+    "has_letters": _TEXT.str.contains(r"\p{L}"),
+    "names_nothing": names_nothing(_TEXT),
+    "is_church_village": is_church_village(_WORDS),
+}
 
 
 def grow_tree(rows: Unread, known: WholeNames) -> tuple[Tree, pl.DataFrame]:
@@ -126,24 +142,12 @@ def grow_tree(rows: Unread, known: WholeNames) -> tuple[Tree, pl.DataFrame]:
             zip(readings, listed + [[]] * (len(own) - written), is_village.tolist(), strict=True)
         )
     ]
-    names = _names(sought, tree.parent.tolist())
-    return tree, names.filter(~rows.is_fixed[names["owner"].to_numpy()])
+    return tree, _names(sought, tree)
 
 
 def _said(texts: set[str]) -> dict[str, _Name]:
-    table = pl.DataFrame({"text": list(texts)}).with_columns(words=words(pl.col("text")))
-    text, name = pl.col("text"), pl.col("words")
-    is_area = name.str.contains(rf"\b{any_of(AREA_WORDS)}\b|shire$").cast(int)
-    is_town = name.str.contains(rf"\b{any_of(TOWN_WORDS)}\b")
-    said = table.select(
-        "words",
-        less_kind=name.str.replace_all(KIND_WORDS, ""),
-        says_area=(is_area - is_town) * name.str.contains(" |shire$"),
-        dotted=text.str.contains(r"\p{L}[.:](\p{L}|$)"),
-        has_letters=text.str.contains(r"\p{L}"),
-        names_nothing=names_nothing(text),
-        is_church_village=is_church_village(name),
-    )
+    table = pl.DataFrame({"text": list(texts)}).with_columns_seq(words=words(_TEXT))
+    said = table.select_seq(**_SAID)
     return dict(zip(table["text"].to_list(), map(_Name._make, said.rows()), strict=True))
 
 
@@ -178,10 +182,11 @@ def _named_as_their_villages(rows: Unread, own: np.ndarray, has_parent: Bools) -
     return np.asarray(is_farm & (sound == sound[rows.parent]))
 
 
-def _names(sought: list[list[tuple[_Name, int]]], parent: list[int]) -> pl.DataFrame:
+def _names(sought: list[list[tuple[_Name, int]]], tree: Tree) -> pl.DataFrame:
     """From each node's names, with the words that each may lose."""
-    rows = []
-    for node, names in enumerate(sought):
+    rows, parent = [], tree.parent.tolist()
+    for node in np.flatnonzero(~tree.is_fixed).tolist():
+        names = sought[node]
         own = [each for each in names if not each[0].is_church_village]
         if len(own) < len(names) and parent[node] >= 0:  # it goes by its parish's name
             own += sought[parent[node]]

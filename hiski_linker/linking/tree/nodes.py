@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from functools import partial
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 
 import numpy as np
 import polars as pl
 
+from hiski_linker.columns import filled
 from hiski_linker.errors import InputError
 from hiski_linker.gazetteer.prepared import Prepared
 from hiski_linker.linking.reading.order import Parts, widest_first
@@ -25,6 +26,8 @@ _OF_PARISHES = {"listed": pl.Int64} | {
     name: NODES[name] for name in ("listed_as", "recorded_lat", "recorded_lon", "same_as")
 }
 _WIDEST_FIRST = ("region", "parish", "village", "farm")
+_SPLIT = split_parts(pl.col("cell")).alias("name")
+_OWN, _IS_NAME = identity(pl.col("name")).alias("own"), may_name_a_place(pl.col("own"))
 
 
 def build_nodes(
@@ -32,7 +35,8 @@ def build_nodes(
 ) -> tuple[pl.DataFrame, pl.Series]:
     """The NODES columns that come from the records, and the node at which each place ends."""
     steps = _steps(places, partial(widest_first, known=known))
-    ranks = steps.select(pl.struct("own", "level", identity(pl.col("key"))).rank("dense"))
+    key = [identity(pl.col("key"))] if steps["key"].count() else []
+    ranks = steps.select_seq(pl.struct("own", "level", *key).rank("dense"))
     row, depth, own = (each.to_numpy() for each in (steps["row"], steps["depth"], *ranks))
     ends, node, parents = np.full(len(places), -1), np.empty_like(row), [row[:0]]
     for each in range(depth.max(initial=-1) + 1):
@@ -40,7 +44,7 @@ def build_nodes(
         keys, position = number(ends[row[at]] << 32 | own[at])
         node[at] = ends[row[at]] = sum(map(len, parents)) + position
         parents.append(keys >> 32)
-    nodes = _nodes_of(steps.with_columns(node_id=node), np.concatenate(parents))
+    nodes = _nodes_of(steps.hstack([pl.Series("node_id", node)]), np.concatenate(parents))
     return _with_one_node_a_parish(nodes, listed, known.gazetteer), _or_null("node_id", ends)
 
 
@@ -63,7 +67,7 @@ def count_named(places: pl.DataFrame) -> int:
 
 def _ends(steps: pl.DataFrame, count: int, nodes: pl.DataFrame) -> pl.Series:
     # A key belongs to a village, so its farms are found through it.
-    ends = pl.repeat(None, count, dtype=pl.Int64, eager=True)
+    ends = filled(None, count, "node_id", pl.Int64)
     known = nodes.select(
         "node_id", "level", path=_plain(pl.col("path")), key=identity(pl.col("key"))
     )
@@ -76,7 +80,7 @@ def _ends(steps: pl.DataFrame, count: int, nodes: pl.DataFrame) -> pl.Series:
     )
     wanted = wanted.with_columns(_plain(pl.col("path")))
     found = wanted.join(known, ["path", "level", "key", "above"], nulls_equal=True)
-    return ends.scatter(found["row"], found["node_id"]).alias("node_id")
+    return ends.scatter(found["row"], found["node_id"])
 
 
 def _plain(path: pl.Expr) -> pl.Expr:
@@ -92,15 +96,17 @@ def _steps(places: pl.DataFrame, turned: Callable[[set[Parts]], set[Parts]]) -> 
 
     `turned` picks the cells that are written widest first.
     """
-    places = places.with_columns(row=np.arange(len(places)))
     parts = [_parts(places, "wider", _as_written)] if places["wider"].count() else []
     parts += [
-        places.select("row", name=level, level=pl.lit(level), own=identity(pl.col(level)))
+        places.with_row_index("row")
+        .select(pl.col("row").cast(int), name=level, level=pl.lit(level))
+        .with_columns(_OWN)
+        .filter(pl.col("own") != "")
         for level in _WIDEST_FIRST
         if places[level].count()
     ]
     parts += [_parts(places, "place", turned)] if places["place"].count() or not parts else []
-    steps = pl.concat(parts).filter(pl.col("own") != "").sort("row", maintain_order=True)
+    steps = pl.concat(parts).sort("row", maintain_order=True) if parts[1:] else parts[0]
     row = steps["row"].to_numpy()
     offsets = offsets_of(row, len(places))
     depth, count = np.arange(len(row)) - offsets[row], np.diff(offsets)[row]
@@ -109,15 +115,18 @@ def _steps(places: pl.DataFrame, turned: Callable[[set[Parts]], set[Parts]]) -> 
             f"The place that starts with {steps['name'][last]!r} has more than the limit of "
             f"{MOST_PARTS} parts. Check that its column holds places."
         )
-    # A key and a known point belong to the row's village column, and not to its farm.
-    has_village, is_last = places["village"].is_not_null().to_numpy()[row], depth == count - 1
-    is_keyed = np.where(has_village, steps["level"].eq_missing("village").to_numpy(), is_last)
     given = places["key", "records", "lat", "lon", "first_year", "last_year"][row]
-    return steps.hstack(given).with_columns(
-        pl.when(pl.Series(is_keyed), identity(pl.col("key")) != "").then("key"),
-        pl.when(pl.Series(is_keyed)).then(pl.col("lat", "lon")),
-        own_records=pl.col("records") * pl.Series(is_last),
-        depth=depth,
+    is_last = depth == count - 1
+    own_records = pl.Series("own_records", given["records"].to_numpy() * is_last)
+    steps = steps.hstack([*given, own_records, pl.Series("depth", depth)])
+    if not (places["key"].count() or places["lat"].count()):
+        return steps
+    # A key and a known point belong to the row's village column, and not to its farm.
+    has_village = places["village"].is_not_null().gather(row)
+    is_keyed = steps["level"].eq_missing("village").zip_with(has_village, pl.Series(is_last))
+    return steps.with_columns(
+        pl.when(is_keyed, identity(pl.col("key")) != "").then("key"),
+        pl.when(is_keyed).then(pl.col("lat", "lon")),
     )
 
 
@@ -127,10 +136,11 @@ def _parts(
     """Of that column's cells: the `row`, `name`, `level` and `own` of each, the widest first."""
     cells: dict[tuple[str | None, str | None], int] = {}  # in order, a cell comes with each visit
     cell = [cells.setdefault(each, len(cells)) for each in places[column, "part_levels"].rows()]
-    texts = pl.lit(pl.Series([text or "" for text, _ in cells], dtype=pl.String))
-    split, name = pl.select(name=split_parts(texts)), pl.col("name").explode()
-    parts = split.select(name, own=identity(name), is_name=may_name_a_place(name)).rows()
-    ends = pairwise(accumulate(split["name"].list.len().to_list(), initial=0))
+    texts = pl.DataFrame({"cell": [text or "" for text, _ in cells]}, {"cell": pl.String})
+    split = texts.select_seq(_SPLIT)["name"].to_list()
+    table = pl.DataFrame({"name": [*chain(*split)]}, {"name": pl.String}).with_columns_seq(_OWN)
+    parts = table.with_columns_seq(is_name=_IS_NAME).rows()
+    ends = pairwise(accumulate(map(len, split), initial=0))
     by_cell = [parts[start:end] for start, end in ends]
     named = [tuple(own for _, own, is_name in each if is_name) for each in by_cell]
     is_turned, found = turned({names for names in named if len(names) > 1}), []
@@ -148,10 +158,10 @@ def _nodes_of(steps: pl.DataFrame, parent: Ints) -> pl.DataFrame:
     # The commonest way of writing a name is the one shown.
     ordered = steps.sort("records", "name", "key", "lat", "lon", descending=[True] + [False] * 4)
     # Rows of one text with points far apart are different places, and say nothing of the others.
-    agree = pl.all_horizontal(
-        pl.max(axis) - pl.min(axis) < AGREEING_DEGREES for axis in ("lat", "lon")
-    )
-    known = pl.when(agree).then(pl.col("lat", "lon").drop_nulls().first())
+    known = pl.first("lat", "lon")
+    if steps["lat"].count():
+        agree = (pl.max(axis) - pl.min(axis) < AGREEING_DEGREES for axis in ("lat", "lon"))
+        known = pl.when(*agree).then(pl.col("lat", "lon").drop_nulls().first())
     nodes = (
         ordered.group_by("node_id")
         .agg(
@@ -159,7 +169,7 @@ def _nodes_of(steps: pl.DataFrame, parent: Ints) -> pl.DataFrame:
             pl.sum("records", "own_records"),
             pl.min("first_year"),
             pl.max("last_year"),
-            (known if steps["lat"].count() else pl.first("lat", "lon")).name.prefix("known_"),
+            known.name.prefix("known_"),
         )
         .sort("node_id")
     )
@@ -175,9 +185,7 @@ def _with_one_node_a_parish(
 ) -> pl.DataFrame:
     """Join the spellings of one listed parish, and a parish with and without its only region."""
     if listed is None and "parish" not in nodes["level"].to_list():
-        return nodes.with_columns(
-            pl.lit(None, kind).alias(name) for name, kind in _OF_PARISHES.items()
-        )
+        return nodes.hstack([filled(None, len(nodes), *each) for each in _OF_PARISHES.items()])
     is_region = nodes["level"].gather(nodes["parent_id"]).eq_missing("region")
     region = pl.when(is_region).then(nodes["name"].gather(nodes["parent_id"]))
     parishes = nodes.with_columns(region=identity(region), parish_is=identity(pl.col("name")))

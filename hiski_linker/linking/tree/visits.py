@@ -7,6 +7,7 @@ apart then get keys, "2" and so on, which make them different nodes.
 import numpy as np
 import polars as pl
 
+from hiski_linker.columns import filled
 from hiski_linker.names.normalise import identity
 from hiski_linker.solver.geometry import great_circle_km
 
@@ -20,7 +21,7 @@ MOST_APART = 40_000  # visits in all, since each costs as much as a place
 def visits_to_part(places: pl.DataFrame) -> pl.Series:
     """How many visits each row's text has, or 0 if they are one place in any case."""
     if not places["visit"].count():
-        return pl.zeros(len(places), pl.UInt32, eager=True)
+        return filled(0, len(places), "visits", pl.UInt32)
     visits = pl.col("visit").count().over(_text())
     is_apart = visits.is_between(2, MOST_VISITS) & pl.col("visit").is_not_null()
     return places.select(visits * is_apart).to_series()
