@@ -80,12 +80,7 @@ def run_stage(state: State) -> Outcome:
         after = replace(after, model=learn_ties(after.model, after))
     if stage.learns and state.task.learns:
         model = learn(after, weighed, modes, solved)
-        after = replace(
-            after,
-            model=model,
-            prominence=Prominence.of(state.task.gazetteer, model),
-            placements=replace(after.placements, density=after.placements.density * np.nan),
-        )
+        after = replace(after, model=model, prominence=Prominence.of(state.task.gazetteer, model))
     if stage is ANSWER:
         return Outcome(after, weighed, solved)
     return Outcome(_without_hopeless(after, weighed, solved), weighed, solved)

@@ -16,7 +16,7 @@ def weigh(evidence: Evidence) -> Factor | None:
         return None
     space, odds = candidates.space[rows], np.ones(len(candidates.node))
     scale_km = np.maximum(candidates.radius_km[rows] / RADIUS_SCALES, LEAST_SCALE_KM).astype(float)
-    density = prominence.gazetteer.density.at(prominence.by_class[NEAR], space, scale_km)
+    density = prominence.density(NEAR, space, scale_km)
     odds[rows] = evidence.given.odds(candidates.node[rows], space, scale_km, density, prominence)
     return Factor(odds)
 

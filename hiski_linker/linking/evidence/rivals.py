@@ -45,8 +45,7 @@ class _VillageLinks(Rows):
 def weigh(evidence: Evidence) -> Factor | None:
     state, candidates = evidence.state, evidence.candidates
     rows = np.flatnonzero(_is_village(state)[candidates.node] & (candidates.entry >= 0))
-    earlier = _earlier_links(state)
-    if not len(rows) or not len(earlier.odds) or state.task.alone:
+    if not len(rows) or state.task.alone or not len((earlier := _earlier_links(state)).odds):
         return None
     node = candidates.node[rows]
     rates = np.array(list(state.model.of_factor(__name__, PRIOR).values()))

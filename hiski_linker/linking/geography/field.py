@@ -105,5 +105,4 @@ class Field:
         return found
 
     def _density(self, centres: Floats, scales_km: Floats) -> Floats:
-        density = self.prominence.gazetteer.density
-        return density.at(self.prominence.by_class[FAR], centres, scales_km) + unseen(scales_km)
+        return self.prominence.density(FAR, centres, scales_km) + unseen(scales_km)

@@ -41,9 +41,7 @@ class Given:
         if not len(rows):
             return cls(points, is_decided, covered)
         scales_km = np.full(len(rows), state.model.parish.scale_km)
-        density = gazetteer.density.at(
-            state.prominence.by_class[NEAR], to_space(points[rows]), scales_km
-        )
+        density = state.prominence.density(NEAR, to_space(points[rows]), scales_km)
         covered[rows] = density / (density + UNSEEN_ENTRIES)
         return cls(points, is_decided, np.maximum(covered, is_decided))
 

@@ -50,6 +50,7 @@ WIDE_AREA_KM = 100.0  # in a state or an area of this radius, prominence counts 
 BORDER_SCALES = 1.4  # the bell around an area's members is this much wider than they are
 MOST_INHERITED, LEAST_INHERITED = 4, 0.01  # a missing node takes over these of its parent's
 NO_PARENT, NOT_INHERITED = -1, -2
+_NONE = np.empty(0)
 
 
 @dataclass(frozen=True)
@@ -64,14 +65,13 @@ class Placements(Rows):
     mass: Floats
     source: Ints  # the candidate, the mode, or the parent's placement that it comes from
     share: Floats  # of its candidate's prior
-    density: Floats  # Z, or NaN if it is not known under today's weights
 
     @classmethod
     def plain(
         cls, node: Ints, kind: int, space: Floats | None = None, **given: Floats | Ints | float
     ) -> "Placements":
         usual = {"kind": kind, "entry": -1, "scale_km": np.nan, "spread_km": 0.0, "miss": np.nan}
-        usual |= {"mass": 0.0, "source": NO_PARENT, "share": 1.0, "density": np.nan}
+        usual |= {"mass": 0.0, "source": NO_PARENT, "share": 1.0}
         columns = {name: np.full(len(node), value) for name, value in (usual | given).items()}
         return cls(node, np.zeros((len(node), 3)) if space is None else space, **columns)
 
@@ -173,7 +173,6 @@ def with_missing(tree: Tree, own: Placements) -> tuple[Placements, Bools]:
         scale_km=np.hypot(copies.scale_km, copies.spread_km),
         mass=mass[new],
         source=source,
-        density=np.full(len(source), np.nan),
     )
     rest = Placements.plain(holders, MISSING, source=NOT_INHERITED)
     beyond = Placements.plain(holders[~tree.is_settlement[holders]], BEYOND)
@@ -194,7 +193,6 @@ class Spread(Rows):
     spread: Ints  # one of SPREADS
     channel: Ints  # of the weights
     scale_km: Floats
-    density: Floats
     bell: Floats
     wider_bell: Floats  # the same, for children that are not settlements
     member: Floats
@@ -216,29 +214,26 @@ def channel_of(placed: Placements, tree: Tree, prominence: Prominence) -> Ints:
     return np.where(of_farms, AS_FARM, np.where(is_wide, FAR, NEAR))
 
 
-def spread_of(placed: Placements, tree: Tree, prominence: Prominence, model: Model) -> Spread:
+def spread_of(
+    placed: Placements, tree: Tree, prominence: Prominence, model: Model, known: Floats = _NONE
+) -> Spread:
+    """The density of the last ones may be `known`."""
     gazetteer, count = prominence.gazetteer, len(placed.node)
     of_farms = np.append(tree.holds_farms, False)[placed.node]
     is_area = (placed.entry >= 0) & (gazetteer.within.rank[placed.entry] > ENTRY)
     is_field, is_bell = np.isinf(placed.scale_km), np.isfinite(placed.scale_km)
-    spread = np.select([is_field, of_farms, is_area], [IN_FIELD, OF_FARMS, IN_AREA], AROUND_ENTRY)
+    spread = np.where(is_field, IN_FIELD, np.where(of_farms, OF_FARMS, IN_AREA * is_area))
     is_state = is_area & (gazetteer.within.rank[placed.entry] >= STATE)
     channel = channel_of(placed, tree, prominence)
     is_wide = channel == FAR
-    members, density = np.zeros(count), placed.density.copy()
+    members, density = np.zeros(count), np.append(np.zeros(count - len(known)), known)
     scale_km = np.where(is_bell, placed.scale_km, 1)
     for each in np.bincount(channel[is_bell]).nonzero()[0].tolist():
         rows = np.flatnonzero(is_area & (channel == each))
         members[rows] = prominence.of_members(placed.entry[rows], each)
         scale_km[rows] *= np.where(members[rows] > 0, BORDER_SCALES, 1)
-        rows = np.flatnonzero(is_bell & np.isnan(density) & (channel == each))
-        if len(rows):  # many are copies: of a thin gazetteer's bell, or of a parent's
-            _, first, copy = np.unique(
-                placed.space[rows].sum(axis=1) + 1j * scale_km[rows], True, True
-            )
-            bells = placed.space[rows[first]], scale_km[rows[first]]
-            density[rows] = gazetteer.density.at(prominence.by_class[each], *bells)[copy]
-    density[~is_bell] = 0
+        rows = np.flatnonzero((is_bell & (channel == each))[: count - len(known)])
+        density[rows] = prominence.density(each, placed.space[rows], scale_km[rows])
     outsiders = np.append(model.outsiders, 1)[spread]
     # A short gazetteer lacks most of the places that an outsider may come from.
     outsiders *= np.where(is_wide, 1, min(prominence.total[NEAR] / UNLISTED_NAMES, 1))
@@ -252,7 +247,7 @@ def spread_of(placed: Placements, tree: Tree, prominence: Prominence, model: Mod
     area = np.where(members > 0, gazetteer.within.own_area[placed.entry], -1)
     usual = np.isnan(placed.miss) | of_farms & (placed.kind == MISSING)
     return Spread(
-        *(spread, channel, scale_km, density, bell),
+        *(spread, channel, scale_km, bell),
         # With no miss rate to offset it, `unseen` would rule out the regions of a sparse gazetteer.
         np.where(is_area, bell, around / (density + UNSEEN_ENTRIES)),
         *(member, (members > 0) & is_state, area),

@@ -1,6 +1,6 @@
 """How likely a record is to name each entry, wherever it lies: by its type and its prominence."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -32,6 +32,7 @@ class Prominence:
     power: Floats  # (3,) of an entry's size
     by_class: Floats  # (3, classes)
     total: Floats  # (3,)
+    _densities: dict[bytes, float] = field(default_factory=dict)
 
     @classmethod
     def of(cls, gazetteer: Prepared, model: Model) -> "Prominence":
@@ -46,6 +47,18 @@ class Prominence:
         types /= typical[:, None]
         by_class = types[:, classes.type] * classes.size ** power[:, None]
         return cls(gazetteer, types, power, by_class, by_class @ classes.count + UNSEEN_ENTRIES)
+
+    def density(self, channel: int, centres: Floats, scales_km: Floats) -> Floats:
+        """Z of each bell. Many are asked for again, in the same stage or the next."""
+        bells = np.column_stack([centres, scales_km, np.full(len(centres), channel)])
+        keys, known = bells.view("V40").ravel().tolist(), self._densities
+        if new := {key: row for row, key in enumerate(keys) if key not in known}:
+            rows = list(new.values())
+            found = self.gazetteer.density.at(
+                self.by_class[channel], centres[rows], scales_km[rows]
+            )
+            known.update(zip(new, found.tolist(), strict=True))
+        return np.array([known[key] for key in keys])
 
     def of_entries(self, entry: Ints) -> Floats:
         """(entries, 3). An area weighs as much as its members, so each rank sums to `total`."""
@@ -72,7 +85,7 @@ class Prominence:
             scale_km = gazetteer.within.radius_km[entry[empty]] / RADIUS_SCALES
             bells = gazetteer.space(entry[empty]), scale_km
             for channel in (NEAR, FAR):
-                weight[empty, channel] = gazetteer.density.at(self.by_class[channel], *bells)
+                weight[empty, channel] = self.density(channel, *bells)
         is_country = (gazetteer.within.rank[entry] == COUNTRY) | gazetteer.is_added[entry]
         least = LEAST_COUNTRY * np.sqrt(gazetteer.size[entry]) * is_country
         return np.maximum(weight, np.outer(least, self.total)) + UNSEEN_ENTRIES

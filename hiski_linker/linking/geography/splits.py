@@ -61,7 +61,7 @@ def with_splits(state: State, scores: Scores) -> State:
     # The second place's land is taken to be as thickly settled as the first's.
     local, asked = np.full(len(tree), UNSEEN_ENTRIES), np.unique(node)
     bells = best.space[asked], np.exp(prior.mean[asked, 0])
-    local[asked] += CELL_BELLS * gazetteer.density.at(prominence.by_class[NEAR], *bells)
+    local[asked] += CELL_BELLS * prominence.density(NEAR, *bells)
     found, vote = tally(
         Votes(node, child, share, space, odds / local[node]), CELL_SCALES * scale_km
     )

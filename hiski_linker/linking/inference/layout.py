@@ -106,9 +106,7 @@ def lay_out(state: State, weighed: Weighed, modes: Modes, field: Field) -> Layou
     sampled, count = placements.take(placement), len(plain)
     sampled.space[count:], sampled.scale_km[count:] = samples.centre, np.exp(samples.shape[:, 0])
     sampled.miss[count:] = 1 / (1 + np.exp(-samples.shape[:, 1]))
-    sampled.density[count:] = samples.density
-    spread = spread_of(sampled, tree, prominence, model)
-    placements.density[plain] = spread.density[:count]
+    spread = spread_of(sampled, tree, prominence, model, samples.density)
     is_decided = np.append(weighed.given.is_decided, False)[sampled.node]
     spread = replace(spread, outside=spread.outside * np.where(is_decided, DECIDED_OUTSIDERS, 1))
     parts, at_centres = _field_parts(state, weighed, modes, field)
