@@ -27,6 +27,14 @@ def one_blas_thread() -> Iterator[None]:
         yield
 
 
+def meanwhile(work: Callable[[], Done]) -> Callable[[], Done]:
+    """Start the work. What this returns waits for its result."""
+    pool = ThreadPoolExecutor(1)
+    future = pool.submit(work)
+    pool.shutdown(wait=False)
+    return future.result
+
+
 def run_all(
     work: Callable[[Job], Done],
     jobs: Sequence[Job],

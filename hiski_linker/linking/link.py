@@ -1,5 +1,6 @@
 """Link places to a gazetteer by any method."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -71,7 +72,8 @@ def link_places(
         )
         tree, names = grow_tree(rows, known)
         tied = ties_between_nodes(ties, places, pl.Series(tree.stands_for).gather(ends))
-        learnt, state = dict[str, Any](), pl.Series("state", [None] * len(nodes), pl.Binary)
+        learnt: Callable[[], dict[str, Any]] = dict
+        state = pl.Series("state", [None] * len(nodes), pl.Binary)
         if settings.method == "joint":
             task = Task(
                 *(gazetteer, Matcher(names, len(tree), gazetteer), decided, settings.max_edits),
@@ -83,7 +85,7 @@ def link_places(
                 within=Within.of(gazetteer, settings.within).entry,
             )
             outcome = fit(task, tree, from_json(model) if model else Model(), progress)
-            found, learnt = read_findings(outcome), model or _saved_model(outcome)
+            found, learnt = read_findings(outcome), model.copy if model else _saved_model(outcome)
             state = snapshots(outcome, len(nodes)) if keeps_state else state
             del task, outcome  # their alignments are most of a large run's memory
         else:
@@ -114,7 +116,7 @@ def link_places(
     return solve_heeding(decisions, nodes, gazetteer, partial(run, places))
 
 
-def _saved_model(outcome: Outcome) -> dict[str, Any]:
+def _saved_model(outcome: Outcome) -> Callable[[], dict[str, Any]]:
     """With the commonest spellings, for people to read."""
     evidence, matcher = outcome.weighed.evidence, outcome.state.task.matcher
     sure = evidence.strongest[(outcome.solved.candidate > SHOWN_BELIEF) & (evidence.strongest >= 0)]
@@ -123,7 +125,8 @@ def _saved_model(outcome: Outcome) -> dict[str, Any]:
     pair = pair[~pairs.same[pair] & ~np.isin(pair, list(matcher.abbreviations))]
     modern, written = pairs.modern[pair], pairs.written[pair]
     texts = matcher.modern.texts.at(modern), matcher.written.forms.texts.at(written)
-    return to_json(outcome.state.model, commonest_changes(*texts))
+    model = outcome.state.model
+    return lambda: to_json(model, commonest_changes(*texts))
 
 
 def _check_sizes(nodes: pl.DataFrame, method: str) -> None:

@@ -135,15 +135,11 @@ class Settings:
 
 @dataclass(frozen=True)
 class Linkage:
-    """What a run found.
-
-    `model` is plain JSON data, and empty for the baselines. Its "spellings" are for people to
-    read: a list of {"modern", "written", "count", "example"}, the commonest first.
-    """
+    """What a run found. One that only writes its table needs neither `model` nor `candidates`."""
 
     nodes: pl.DataFrame
     list_candidates: Callable[[], pl.DataFrame]
-    model: dict[str, Any]
+    describe_model: Callable[[], dict[str, Any]]
     settings: Settings
     ties: pl.DataFrame  # TIES, but between nodes
     unknown_neighbours: tuple[str, ...] = ()  # names in that table that are no known parish
@@ -151,6 +147,11 @@ class Linkage:
     decisions: pl.DataFrame | None = None
 
     @cached_property
+    def model(self) -> dict[str, Any]:
+        """Plain JSON data, and empty for the baselines. Its "spellings" are for people to read:
+        a list of {"modern", "written", "count", "example"}, the commonest first."""
+        return self.describe_model()
+
+    @cached_property
     def candidates(self) -> pl.DataFrame:
-        """CANDIDATES, which a run that only writes its table never needs."""
         return self.list_candidates()

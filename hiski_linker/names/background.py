@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
 
 import numpy as np
 import polars as pl
@@ -45,10 +44,11 @@ class Background:
         self, written: Forms, words: pl.Series, usual: Sequence[UsualNames], alone: bool = False
     ) -> None:
         """`words` are each written form's. Names that are each `alone` teach nothing."""
-        lists, numbers = [each.split(" ") for each in words.to_list()], dict[str, int]()
-        self._written, self._form = written, np.arange(len(words)).repeat([*map(len, lists)])
-        word = (numbers.setdefault(each, len(numbers)) for each in chain(*lists))
-        self._word = np.fromiter(word, np.int64)
+        phrases, numbers = words.to_list(), dict[str, int]()
+        counts = [phrase.count(" ") + 1 for phrase in phrases]
+        self._written, self._form = written, np.arange(len(words)).repeat(counts)
+        word = (numbers.setdefault(each, len(numbers)) for each in " ".join(phrases).split(" "))
+        self._word = np.fromiter(word, np.int64, len(self._form))
         vocabulary = pl.Series(list(numbers), dtype=pl.String)
         # Without this, a name of another language would seem likelier as any entry, misspelt.
         length = group_sum(self._form, np.array([*map(len, numbers)])[self._word], len(words))

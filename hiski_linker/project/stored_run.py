@@ -164,4 +164,4 @@ class StoredRun:
     def linkage(self, db: sa.Connection) -> Linkage:
         """What solving again starts from, which takes no candidates."""
         run, none = self.run, partial(pl.DataFrame, schema=CANDIDATES)
-        return Linkage(self.nodes, none, run.model, run.settings, self.sources.ties(db))
+        return Linkage(self.nodes, none, run.model.copy, run.settings, self.sources.ties(db))

@@ -2,6 +2,7 @@
 
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Unpack
 
 import polars as pl
@@ -14,6 +15,7 @@ from hiski_linker.files.sources import Source, as_list
 from hiski_linker.gazetteer.prepared import Prepared
 from hiski_linker.linking.answers.rows import answering_nodes
 from hiski_linker.maps.shown import Choice
+from hiski_linker.parallel import meanwhile
 from hiski_linker.runs.auto import with_downloads
 from hiski_linker.runs.gazetteers import gather_gazetteers, merging_notes
 from hiski_linker.runs.inputs import Inputs, about, read_inputs, read_model
@@ -61,10 +63,12 @@ def _run(records: Source, gazetteer: Source, given: Options, *, of_parishes: boo
     recalled.files.remember(request.model)
     inputs = _read_inputs(request, recalled, of_parishes)
     layers = read_layers(request.areas, request.crs)
+    shared = shared_rows(inputs.files, inputs.places)
+    ties = meanwhile(
+        partial(find_ties, inputs.files, inputs.places, shared, in_order=request.in_order)
+    )
     gazetteers, notes = gather_gazetteers(request, store, recalled.files)
     decided = store.decisions() if store else None
-    shared = shared_rows(inputs.files, inputs.places)
-    ties = find_ties(inputs.files, inputs.places, shared, in_order=request.in_order)
     linker = Linker(request, inputs, ties, model, decided, store is not None)
     with recalled.named_in_errors():
         linker.find_areas(gazetteers)

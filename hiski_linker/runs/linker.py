@@ -3,7 +3,7 @@
 import hashlib
 import io
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from typing import Any
@@ -38,7 +38,7 @@ class Attempt:
 class Linker:
     request: Request
     inputs: Inputs
-    ties: pl.DataFrame | None
+    ties: Callable[[], pl.DataFrame]
     model: dict[str, Any] | None
     decisions: pl.DataFrame | None
     is_stored: bool
@@ -63,7 +63,7 @@ class Linker:
         used = _before_downloads(used)
         merged, inputs = self._prepare(used), self.inputs
         is_decided = self.decisions is not None and self.decisions.height > 0
-        tables = inputs.places, self.ties, inputs.listed, inputs.neighbours
+        tables = inputs.places, self.ties(), inputs.listed, inputs.neighbours
         code = [code_digest(package) for package in ("linking", "runs")]
         settings = asdict(self._settings(merged))
         return cached(
@@ -91,7 +91,7 @@ class Linker:
             link_places,
             gazetteer=merged.prepared,
             settings=self._settings(merged),
-            ties=self.ties,
+            ties=self.ties(),
             listed=self.inputs.listed,
             neighbours=self.inputs.neighbours,
             model=self.model,

@@ -7,11 +7,13 @@ Arrays over candidates have one more slot at the end, where padding reads and wr
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import chain
+from operator import call
 
 import numpy as np
 
+from hiski_linker.parallel import run_all
 from hiski_linker.solver.arrays import Floats, group_softmax
-from hiski_linker.solver.potentials import Block, blocks
+from hiski_linker.solver.potentials import MANY_PAIRS, Block, blocks
 from hiski_linker.solver.problem import Edges, Problem, Round
 from hiski_linker.solver.rules import Rule, safe_log
 
@@ -38,11 +40,12 @@ class _Blocks:
     """One edge type's blocks, for going through many times."""
 
     def __init__(self, problem: Problem, edges: Edges) -> None:
-        self.problem, self.edges = problem, edges
-        self._kept = list(blocks(problem, edges)) if problem.pairs <= KEPT_PAIRS else None
+        self.edges, self._makers, self._kept = edges, blocks(problem, edges), None
+        if problem.pairs <= KEPT_PAIRS:
+            self._kept = run_all(call, self._makers, side_by_side=problem.pairs > MANY_PAIRS)
 
     def __iter__(self) -> Iterator[Block]:
-        return blocks(self.problem, self.edges) if self._kept is None else iter(self._kept)
+        return map(call, self._makers) if self._kept is None else iter(self._kept)
 
 
 def _listen(problem: Problem, rule: Rule, belief: Floats) -> Iterator[Floats]:

@@ -4,9 +4,9 @@ Of an edge's two ends, the one with more candidates is wide and the other narrow
 edges of about one width: a row for each narrow candidate, and a column for each wide one.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 
 import numpy as np
 
@@ -50,7 +50,8 @@ class Block:
         return weighted_sums(self.wide_of_edge, power, values, len(self.wide), self.by_scipy)
 
 
-def blocks(problem: Problem, edges: Edges) -> Iterator[Block]:
+def blocks(problem: Problem, edges: Edges) -> list[Callable[[], Block]]:
+    """What makes each block."""
     offsets = problem.candidates.offsets
     sizes = np.diff(offsets)
     source_is_wide = sizes[edges.source] > sizes[edges.target]
@@ -63,7 +64,8 @@ def blocks(problem: Problem, edges: Edges) -> Iterator[Block]:
     chunk = np.cumsum((sizes[narrow] * width)[order]) // BLOCK_PAIRS
     cuts = np.flatnonzero(np.diff(kind[order]) | np.diff(chunk)) + 1
     potentials = cache(lambda: _Potentials(problem, edges))
-    for chosen in np.split(order, cuts) if len(order) else ():
+
+    def block(chosen: Ints) -> Block:
         items, wide_of_edge = number(wide[chosen])
         columns = np.arange(width[chosen[0]])
         padded = np.where(columns < sizes[items, None], offsets[items, None] + columns, offsets[-1])
@@ -74,7 +76,9 @@ def blocks(problem: Problem, edges: Edges) -> Iterator[Block]:
         else:
             potential = potentials().between(rows, padded, wide_of_row, chosen[edge_of_row])
         by_scipy = problem.pairs > MANY_PAIRS
-        yield Block(chosen, flipped, padded, wide_of_edge, rows, edge_of_row, potential, by_scipy)
+        return Block(chosen, flipped, padded, wide_of_edge, rows, edge_of_row, potential, by_scipy)
+
+    return [partial(block, chosen) for chosen in np.split(order, cuts) if len(chosen)]
 
 
 def _padded_widths(width: Ints, rows: Ints) -> Ints:

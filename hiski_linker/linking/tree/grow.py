@@ -1,6 +1,8 @@
 """From the table of nodes to the tree that is solved, and the names to look for."""
 
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -102,9 +104,9 @@ def grow_tree(rows: Unread, known: WholeNames) -> tuple[Tree, pl.DataFrame]:
     readings = read_parts(parts, rows.parent.tolist(), rows.level == FREE, is_wider, known)
     for node in np.flatnonzero(rows.is_fixed):  # it is not sought, but a child may take its name
         readings[node] = Reading(readings[node].names, [], [])
-    listed = [[text.partition("(")[0]] if text else [] for text in rows.listed_as]
+    listed = {node: [text.partition("(")[0]] for node, text in enumerate(rows.listed_as) if text}
     texts = {text for each in readings for text in (*each.names, *each.whole, *each.wider)}
-    said = _said({"", *texts, *(text for each in listed for text in each)})
+    said = _said({"", *texts, *chain(*listed.values())})
     rows = _with_wider_places(rows, readings, said)
     readings += [Reading([name], [], []) for name in rows.name[written:]]
     first = [said[each.names[0] if each.names else ""] for each in readings]
@@ -130,19 +132,17 @@ def grow_tree(rows: Unread, known: WholeNames) -> tuple[Tree, pl.DataFrame]:
             for name in ("ends_rows", "years", "recorded", "is_fixed", "is_open")
         },
     )
-    sought = [
-        [
-            (name, dropped)
-            for texts, dropped in ((each.names + more, MOST_DROPPED_WORDS), (each.whole, 0))
-            for name in map(said.__getitem__, texts)
+
+    def names_of(node: int) -> Iterator[tuple[_Name, int]]:
+        """Each with the words that it may lose."""
+        reading, more = readings[node], listed.get(node, ())
+        for text in (*reading.names, *more, *reading.whole):
+            name = said[text]
             # A number is a name only as an area's code.
-            if not name.names_nothing and (name.has_letters or node >= written) and not is_left_out
-        ]
-        for node, (each, more, is_left_out) in enumerate(
-            zip(readings, listed + [[]] * (len(own) - written), is_village.tolist(), strict=True)
-        )
-    ]
-    return tree, _names(sought, tree)
+            if not name.names_nothing and (name.has_letters or node >= written):
+                yield name, MOST_DROPPED_WORDS * (text in reading.names or text in more)
+
+    return tree, _names(names_of, np.flatnonzero(~tree.is_fixed & ~is_village), tree.parent)
 
 
 def _said(texts: set[str]) -> dict[str, _Name]:
@@ -182,17 +182,21 @@ def _named_as_their_villages(rows: Unread, own: np.ndarray, has_parent: Bools) -
     return np.asarray(is_farm & (sound == sound[rows.parent]))
 
 
-def _names(sought: list[list[tuple[_Name, int]]], tree: Tree) -> pl.DataFrame:
-    """From each node's names, with the words that each may lose."""
-    rows, parent = [], tree.parent.tolist()
-    for node in np.flatnonzero(~tree.is_fixed).tolist():
-        names = sought[node]
-        own = [each for each in names if not each[0].is_church_village]
-        if len(own) < len(names) and parent[node] >= 0:  # it goes by its parish's name
-            own += sought[parent[node]]
-        distinct: dict[str, tuple[int, bool]] = {}
-        for name, dropped in own:
-            distinct.setdefault(name.words, (dropped, name.dotted))
-        share = 1 / max(sum(dropped > 0 for dropped, _ in distinct.values()), 1)
-        rows += [(node, text, *more, share) for text, more in distinct.items()]
+def _names(
+    names_of: Callable[[int], Iterator[tuple[_Name, int]]], nodes: Ints, parent: Ints
+) -> pl.DataFrame:
+    rows = []
+    for node in nodes.tolist():
+        own: dict[str, tuple[int, bool]] = {}
+        by_parish: Iterable[tuple[_Name, int]] = ()
+        for name, dropped in names_of(node):
+            if not name.is_church_village:
+                own.setdefault(name.words, (dropped, name.dotted))
+            elif parent[node] >= 0:  # it goes by its parish's name
+                by_parish = names_of(parent[node])
+        for name, dropped in by_parish:
+            own.setdefault(name.words, (dropped, name.dotted))
+        share = 1 if len(own) < 2 else 1 / max(sum(dropped > 0 for dropped, _ in own.values()), 1)
+        for text, (dropped, dotted) in own.items():
+            rows.append((node, text, dropped, dotted, share))
     return pl.DataFrame(rows, _NAMES, orient="row")
