@@ -27,8 +27,10 @@ def one_blas_thread() -> Iterator[None]:
         yield
 
 
-def meanwhile(work: Callable[[], Done]) -> Callable[[], Done]:
+def meanwhile(work: Callable[[], Done], side_by_side: bool) -> Callable[[], Done]:
     """Start the work. What this returns waits for its result."""
+    if not side_by_side:
+        return cache(work)
     pool = ThreadPoolExecutor(1)
     future = pool.submit(work)
     pool.shutdown(wait=False)

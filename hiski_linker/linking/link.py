@@ -71,7 +71,7 @@ def link_places(
             Unread.of(joined, known), joined, neighbours, listed, gazetteer
         )
         tree, names = grow_tree(rows, known)
-        tied = ties_between_nodes(ties, places, pl.Series(tree.stands_for).gather(ends))
+        tied = ties_between_nodes(ties, places, ends, tree)
         learnt: Callable[[], dict[str, Any]] = dict
         state = pl.Series("state", [None] * len(nodes), pl.Binary)
         if settings.method == "joint":

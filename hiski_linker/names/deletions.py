@@ -13,14 +13,18 @@ from numpy.typing import NDArray
 from hiski_linker.names.letters import Letters
 from hiski_linker.names.search import PREFIX, hashed, position_keys
 from hiski_linker.names.texts import Strings, Texts, slices
-from hiski_linker.solver.arrays import Bools, Ints, expand
+from hiski_linker.solver.arrays import Bools, Ints, runs_of
 
+BUCKET_KEYS = 8
 _LOW = np.uint64(0xFFFFFFFF)
 
 
 @dataclass(frozen=True)
 class DeletionIndex:
     keys: NDArray[np.uint64]  # sorted: a deletion's hash, and then its name's number
+    # Where the keys with each value of the leading bits start. A binary search would touch ten
+    # times as many pages of the file.
+    offsets: Ints
 
     @classmethod
     def of(cls, names: Texts, sought: Bools) -> "DeletionIndex":
@@ -32,14 +36,17 @@ class DeletionIndex:
             keys[count : count + len(part)] = part
             count += len(part)
         keys[:count].sort()
-        return cls(keys[:count])
+        bits = (count // BUCKET_KEYS).bit_length()
+        firsts = np.arange(1 << bits, dtype=np.uint64) << np.uint64(64 - bits)
+        return cls(keys[:count], np.append(keys[:count].searchsorted(firsts), count))
 
     def near(self, queries: Strings, most_deleted: int) -> tuple[Ints, Ints]:
         """Distinct (query, name) pairs, sorted. Some are further apart, and need checking."""
-        asked = np.sort(_keys(queries, np.arange(len(queries)), most_deleted))
-        starts = np.searchsorted(self.keys, asked & ~_LOW)
-        which, row = expand(starts, np.searchsorted(self.keys, asked | _LOW) - starts)
-        pairs = np.sort((asked[which] << np.uint64(32) | self.keys[row] & _LOW).astype(np.int64))
+        asked = _keys(queries, np.arange(len(queries)), most_deleted)
+        bucket = (asked >> 32) * np.uint64(len(self.offsets) - 1) >> 32
+        which, row = runs_of(self.offsets, bucket.astype(np.int64))
+        asked, found = asked[which], self.keys[row]
+        pairs = np.sort((asked << 32 | found & _LOW)[asked ^ found <= _LOW].astype(np.int64))
         pairs = pairs[pairs != np.append(-1, pairs[:-1])]
         return pairs >> 32, pairs & 0xFFFFFFFF
 

@@ -150,7 +150,7 @@ def positions(wanted: pl.Series, among: pl.Series) -> Ints:
 def distinct(values: pl.Series) -> tuple[pl.Series, Ints]:
     """The distinct values, in an order that does not depend on theirs, and each value's place."""
     example, position = _by_hash(values)
-    return values.gather(example), position.astype(np.int64)
+    return values[example], position.astype(np.int64)
 
 
 def _by_hash(values: pl.Series) -> tuple[Ints, Ints]:

@@ -12,6 +12,7 @@ from hiski_linker.files.atomic import atomic_path
 from hiski_linker.files.kinds import MODEL
 from hiski_linker.files.records.ties import find_ties, shared_rows
 from hiski_linker.files.sources import Source, as_list
+from hiski_linker.files.tables.table import FEW_ROWS
 from hiski_linker.gazetteer.prepared import Prepared
 from hiski_linker.linking.answers.rows import answering_nodes
 from hiski_linker.maps.shown import Choice
@@ -65,7 +66,8 @@ def _run(records: Source, gazetteer: Source, given: Options, *, of_parishes: boo
     layers = read_layers(request.areas, request.crs)
     shared = shared_rows(inputs.files, inputs.places)
     ties = meanwhile(
-        partial(find_ties, inputs.files, inputs.places, shared, in_order=request.in_order)
+        partial(find_ties, inputs.files, inputs.places, shared, in_order=request.in_order),
+        side_by_side=sum(file.table.height for file in inputs.files) > FEW_ROWS,
     )
     gazetteers, notes = gather_gazetteers(request, store, recalled.files)
     decided = store.decisions() if store else None

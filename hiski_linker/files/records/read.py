@@ -127,10 +127,7 @@ def merge_places(
     files = [
         replace(
             file,
-            sets={
-                name: replace(own, index=number.gather(own.index))
-                for name, own in file.sets.items()
-            },
+            sets={name: replace(own, index=number[own.index]) for name, own in file.sets.items()},
         )
         for file in files
     ]

@@ -119,7 +119,8 @@ def _plain(table: Table, role: str, is_named: bool) -> list[str]:
     }
     keys = {column: header_key(header) for column, header in written.items()}
     for usual in USUAL[role]:
-        wanted = header_key(usual)
+        if (wanted := header_key(usual)) not in keys.values():
+            continue
         found = [column for column, key in keys.items() if key == wanted]
         if usual in _ALSO_ENGLISH and any(map(_ENGLISH.fullmatch, keys.values())):
             continue

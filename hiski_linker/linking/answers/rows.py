@@ -61,7 +61,7 @@ def answering_nodes(nodes: pl.DataFrame) -> pl.Series:
 
 
 def geo_of_places(nodes: pl.DataFrame, ends: pl.Series, places: pl.DataFrame) -> pl.DataFrame:
-    shown = answering_nodes(nodes).gather(ends)
+    shown = pl.lit(answering_nodes(nodes)).gather(ends)
     geo = nodes[list(GEO)].select_seq(pl.all().gather(shown)).hstack([ends.alias("node_id")])
     if ends.has_nulls():
         geo = geo.with_columns(pl.col("geo_status").fill_null("not_found"))

@@ -16,6 +16,7 @@ from hiski_linker.linking.geography.smoothing import smoothed
 from hiski_linker.linking.model import Model
 from hiski_linker.linking.state import NO_TIES, State, Ties
 from hiski_linker.linking.tables import TIES
+from hiski_linker.linking.tree.arrays import Tree
 from hiski_linker.solver.arrays import (
     Bools,
     Floats,
@@ -54,7 +55,7 @@ USUAL_SPREADS = 2.0  # what that gives before there are any
 
 
 def ties_between_nodes(
-    ties: pl.DataFrame | None, places: pl.DataFrame, ends: pl.Series
+    ties: pl.DataFrame | None, places: pl.DataFrame, ends: pl.Series, tree: Tree
 ) -> pl.DataFrame:
     """TIES between nodes, from those between places and from the order of their visits."""
     if (ties is None or ties.is_empty()) and not places["visit"].count():
@@ -71,7 +72,9 @@ def ties_between_nodes(
     ]
     given = pl.DataFrame(schema=TIES) if ties is None else ties
     rows = pl.concat([given, *in_order], how="diagonal_relaxed")
-    one, other = (pl.lit(ends).gather(end) for end in ("one", "other"))
+    one, other = (
+        pl.lit(pl.Series(tree.stands_for).gather(ends)).gather(end) for end in ("one", "other")
+    )
     rows = rows.with_columns(one=one, other=other).filter(pl.col("one") != pl.col("other"))
     rows = rows.with_columns(
         one=pl.min_horizontal("one", "other"), other=pl.max_horizontal("one", "other")
