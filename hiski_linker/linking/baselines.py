@@ -7,16 +7,15 @@ import polars as pl
 
 from hiski_linker import solver
 from hiski_linker.gazetteer.names import entry_names
-from hiski_linker.gazetteer.prepared import Prepared
 from hiski_linker.gazetteer.sites import on_surface
 from hiski_linker.linking.answers.calibrate import Findings
 from hiski_linker.linking.answers.choose import covering_km
 from hiski_linker.linking.candidates.entries import Candidates
 from hiski_linker.linking.geography.placements import POSITION, Placements
 from hiski_linker.linking.geography.prominence import RADIUS_SCALES
-from hiski_linker.linking.tables import USUAL_EDITS, Settings
+from hiski_linker.linking.state import Task
+from hiski_linker.linking.tables import USUAL_EDITS
 from hiski_linker.linking.tree.arrays import FARM, PARISH, VILLAGE, Tree
-from hiski_linker.linking.tree.decisions import Decided
 from hiski_linker.names.index import distinct
 from hiski_linker.names.search import near_names
 from hiski_linker.solver import Edges, Problem, Solution, solve
@@ -70,10 +69,9 @@ def solve_clique(
     return solve(problem, rule, max_rounds=max_rounds, start=start)
 
 
-def link_by_clique(
-    tree: Tree, names: pl.DataFrame, gazetteer: Prepared, decided: Decided, settings: Settings
-) -> Findings:
+def link_by_clique(task: Task, tree: Tree, names: pl.DataFrame) -> Findings:
     """`names` has the `owner` and `words` of the tree's names."""
+    gazetteer, decided, settings = task.gazetteer, task.decided, task.settings
     nodes, limit = len(tree), USUAL_EDITS if settings.max_edits is None else settings.max_edits
     is_village = tree.is_settlement & (
         (tree.level != FARM) | (tree.of_parent(tree.level, -1) != VILLAGE)
@@ -82,16 +80,8 @@ def link_by_clique(
         ~pl.lit(pl.Series(gazetteer.is_added)).gather(pl.col("owner"))
     )
     node, entry = nearest_entries(names.filter(is_village[names["owner"].to_numpy()]), known, limit)
-    plain = np.zeros(len(node), int)
-    candidates = Candidates(
-        node,
-        entry,
-        gazetteer.space(entry),
-        plain,
-        1.0 * plain,
-        np.ones((len(node), 3)),
-        np.ones(len(node)),
-    )
+    rank, ones = np.zeros(len(node), int), np.ones((len(node), 3))
+    candidates = Candidates(node, entry, gazetteer.space(entry), rank, 1.0 * rank, ones, ones[:, 0])
     candidates = candidates.take(~decided.rejects(candidates, gazetteer))
     # Decided villages and the parishes' own points join the cliques with one candidate each.
     given, settled = tree.recorded.copy(), decided.settled.node
@@ -112,10 +102,8 @@ def link_by_clique(
         settings.method,
     )
     found = np.bincount(candidates.node, minlength=nodes) > 0
-    placements, belief = (
-        _middles(member_of, solution.points),
-        solution.belief[: len(candidates.node)],
-    )
+    placements = _middles(member_of, solution.points)
+    belief = solution.belief[: len(candidates.node)]
     return Findings(
         *(tree, candidates, belief, belief, 1.0 - found, 1.0 * found),
         np.zeros(nodes, int),

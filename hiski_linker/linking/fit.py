@@ -132,23 +132,16 @@ def _believing(state: State, weighed: Weighed, modes: Modes, solved: Solved) -> 
         members += RECORDED_CHILDREN * weighed.given.is_covered
         prior = positions.shape_priors(tree, state.model)
         modes = positions.follow(modes, solved.samples, solved.sample_belief, prior, members)
-    is_own = (solved.placements.kind != POSITION) | np.append(tree.is_fixed, True)[
-        solved.placements.node
-    ]
+    is_fixed = np.append(tree.is_fixed, True)[solved.placements.node]
+    is_own = (solved.placements.kind != POSITION) | is_fixed
     placements = solved.placements.take(is_own).plus(at_modes(modes))
     covered = group_sum(
         placements.node + 1, placements.mass * ~np.isnan(placements.scale_km), len(tree) + 1
     )
     sound = evidence.of_strongest(state.written.sound[evidence.matches.written], 0)
-    links = Links(
-        candidates.node,
-        candidates.entry,
-        candidates.space,
-        candidates.rank,
-        solved.candidate,
-        sound,
-        evidence.of_strongest(evidence.match_class, 1) == 0,
-    )
+    is_exact = evidence.of_strongest(evidence.match_class, 1) == 0
+    where = candidates.node, candidates.entry, candidates.space, candidates.rank
+    links = Links(*where, solved.candidate, sound, is_exact)
     lost = np.maximum(solved.lost - 1 + covered[tree.parent + 1], 0) * tree.is_settlement
     return replace(
         state, modes=modes, placements=placements, links=links, lost=lost * (weighed.share > 0)

@@ -1,17 +1,19 @@
 """Link places to a gazetteer by any method."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 import polars as pl
 
+from hiski_linker.columns import filled
 from hiski_linker.errors import InputError
 from hiski_linker.gazetteer.prepared import Prepared
 from hiski_linker.linking import baselines
 from hiski_linker.linking.answers import rank
-from hiski_linker.linking.answers.calibrate import read_findings
+from hiski_linker.linking.answers.calibrate import Findings, read_findings
 from hiski_linker.linking.answers.rows import geo_of_places, with_borrowed_answers, with_same_places
 from hiski_linker.linking.answers.status import answer
 from hiski_linker.linking.candidates.spelling import Matcher
@@ -22,6 +24,7 @@ from hiski_linker.linking.model import Model, from_json, to_json
 from hiski_linker.linking.reading.whole_names import WholeNames
 from hiski_linker.linking.state import Task
 from hiski_linker.linking.tables import NODES, Linkage, Settings
+from hiski_linker.linking.tree.arrays import Tree
 from hiski_linker.linking.tree.decisions import match_decisions
 from hiski_linker.linking.tree.following import solve_heeding
 from hiski_linker.linking.tree.grow import Unread, grow_tree
@@ -72,24 +75,18 @@ def link_places(
         )
         tree, names = grow_tree(rows, known)
         tied = ties_between_nodes(ties, places, ends, tree)
-        learnt: Callable[[], dict[str, Any]] = dict
-        state = pl.Series("state", [None] * len(nodes), pl.Binary)
-        if settings.method == "joint":
-            task = Task(
-                *(gazetteer, Matcher(names, len(tree), gazetteer), decided, settings.max_edits),
-                ties=labelled(tied),
-                neighbours=pairs,
-                # One place could teach only what its link says of itself, true or false.
-                learns=not model and (~tree.holds).sum() > 1,
-                alone=tree.is_one_path,
-                within=Within.of(gazetteer, settings.within).entry,
-            )
-            outcome = fit(task, tree, from_json(model) if model else Model(), progress)
-            found, learnt = read_findings(outcome), model.copy if model else _saved_model(outcome)
-            state = snapshots(outcome, len(nodes)) if keeps_state else state
-            del task, outcome  # their alignments are most of a large run's memory
-        else:
-            found = baselines.link_by_clique(tree, names, gazetteer, decided, settings)
+        task = Task(
+            *(gazetteer, Matcher(names, len(tree), gazetteer), decided, settings),
+            ties=labelled(tied),
+            neighbours=pairs,
+            # One place could teach only what its link says of itself, true or false.
+            learns=not model and (~tree.holds).sum() > 1,
+            alone=tree.is_one_path,
+        )
+        prior = from_json(model) if model else Model()
+        found, state, learnt = find(task, tree, names, prior, len(nodes), keeps_state, progress)
+        learnt = model.copy if model else learnt
+        del task  # its alignments are most of a large run's memory
         answers = answer(found, gazetteer, decided, settings.threshold)
         candidates = partial(rank.candidate_table, found, answers, gazetteer, len(nodes))
         answers = with_borrowed_answers(answers, found.tree, joined["same_as"], decided)
@@ -114,6 +111,25 @@ def link_places(
         return run(places, None)
     nodes, _ = build_nodes(places, listed, known)
     return solve_heeding(decisions, nodes, gazetteer, partial(run, places))
+
+
+def find(
+    task: Task,
+    tree: Tree,
+    names: pl.DataFrame,
+    model: Model,
+    nodes: int,
+    keeps_state: bool = True,
+    progress: Progress = silent,
+) -> tuple[Findings, pl.Series, Callable[[], dict[str, Any]]]:
+    """By the task's method. Also the `state` of the first so many nodes, and what was learnt."""
+    stateless = filled(None, nodes, "state", pl.Binary)
+    if task.settings.method != "joint":
+        return baselines.link_by_clique(task, tree, names), stateless, dict
+    within = Within.of(task.gazetteer, task.settings.within).entry
+    outcome = fit(replace(task, within=within), tree, model, progress)
+    state = snapshots(outcome, nodes) if keeps_state else stateless
+    return read_findings(outcome), state, _saved_model(outcome)
 
 
 def _saved_model(outcome: Outcome) -> Callable[[], dict[str, Any]]:

@@ -20,6 +20,7 @@ from hiski_linker.linking.geography.positions import Modes
 from hiski_linker.linking.geography.prominence import Prominence
 from hiski_linker.linking.model import Model
 from hiski_linker.linking.schedule import Stage
+from hiski_linker.linking.tables import Settings
 from hiski_linker.linking.tree.arrays import Tree
 from hiski_linker.linking.tree.decisions import NOTHING_DECIDED, Decided
 from hiski_linker.linking.tree.neighbours import NO_NEIGHBOURS
@@ -62,7 +63,7 @@ class Task:
     gazetteer: Prepared
     matcher: Matcher
     decided: Decided = NOTHING_DECIDED
-    max_edits: int | None = None
+    settings: Settings = Settings()  # noqa: RUF009 (it is frozen)
     ties: Ties = NO_TIES
     neighbours: Ints = field(default_factory=lambda: NO_NEIGHBOURS)  # (pairs, 2) of parishes
     learns: bool = False

@@ -78,7 +78,7 @@ def _evidence(state: State, scores: Scores, live: Matches) -> tuple[Evidence, Bo
     """Sum the matches into candidates, and add those that people gave."""
     tree, gazetteer, matcher = state.tree, state.task.gazetteer, scores.matcher
     pins = state.task.decided.placed
-    node, entry = matcher.written.forms.owner[live.written], matcher.modern.owner[live.modern]
+    node, entry = matcher.node_of(live), matcher.entry_of(live)
     fame = np.maximum(state.prominence.by_class[FAR, gazetteer.entry_class[entry]], 1)
     likely = scores.of_texts(live.written, live.pair) * fame > LEAST_ODDS
     kept = likely | marked(pins.node, len(tree))[node]
@@ -103,29 +103,15 @@ def _evidence(state: State, scores: Scores, live: Matches) -> tuple[Evidence, Bo
     parts, odds = parts * counted[candidate], odds * counted
     is_pinned = marked(pin, len(keys))
     if state.stage is not ANSWER:  # which brings some back for people to see
-        kept = (
-            have_a_chance(state, candidates, odds)
-            | marked(state.task.decided.nodes, len(tree))[node]
-        )
-        candidates, odds, is_pinned, rows = (
-            candidates.take(kept),
-            odds[kept],
-            is_pinned[kept],
-            kept[candidate],
-        )
+        kept = have_a_chance(state, candidates, odds)
+        kept |= marked(state.task.decided.nodes, len(tree))[node]
+        candidates, odds = candidates.take(kept), odds[kept]
+        is_pinned, rows = is_pinned[kept], kept[candidate]
         matches, parts, classes = matches.take(rows), parts[rows], classes[rows]
         candidate = (np.cumsum(kept) - 1)[candidate[rows]]
-    evidence = Evidence(
-        *(state, scores, Given.of(state), candidates, odds),
-        *(
-            matches,
-            candidate,
-            parts / odds[candidate],
-            classes,
-            group_argmax(candidate, parts, len(odds)),
-        ),
-    )
-    return evidence, is_pinned
+    of_matches = matches, candidate, parts / odds[candidate], classes
+    best = group_argmax(candidate, parts, len(odds))
+    return Evidence(state, scores, Given.of(state), candidates, odds, *of_matches, best), is_pinned
 
 
 def _shares(

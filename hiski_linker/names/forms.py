@@ -103,9 +103,9 @@ def _less_words(phrases: pl.DataFrame, written: bool) -> pl.DataFrame:
     rows = phrases.with_columns(parts=_WORDS.str.split(" "))
     rows = rows.with_columns(count=pl.int_ranges(1, most + 1)).explode("count").drop_nulls("count")
     # Neustadt in Holstein is never called Holstein.
-    may_lose_start = ~pl.col("keeps_start") & ~parts.list.slice(1, count).list.join(
-        " "
-    ).str.contains(_JOINS)
+    may_lose_start = ~parts.list.slice(1, count).list.join(" ").str.contains(_JOINS)
+    if "keeps_start" in phrases:
+        may_lose_start &= ~pl.col("keeps_start")
     return (
         pl.concat(
             own.with_columns(words=core.list.join(" "), affix=f"{kind}:" + affix.list.join(" "))

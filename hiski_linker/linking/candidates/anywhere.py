@@ -1,7 +1,7 @@
 """The search of the whole gazetteer: names within a few edits, and abbreviations."""
 
 import numpy as np
-from rapidfuzz.distance import OSA, DamerauLevenshtein
+from rapidfuzz.distance import OSA
 from rapidfuzz.process import cpdist
 
 from hiski_linker.gazetteer.areas import ENTRY
@@ -92,12 +92,6 @@ def _edits(asked: Strings, known: Texts, rows: Ints) -> Ints:
     used, row = number(rows)
     pairs = asked.tolist(), known.at(used)[row].tolist()
     return cpdist(*pairs, scorer=OSA.distance, score_cutoff=USUAL_EDITS).astype(np.int64)
-
-
-def within_edits(matcher: Matcher, written: Ints, modern: Ints, max_edits: int) -> Bools:
-    a = matcher.written.forms.texts.at(matcher.written.forms.text[written]).tolist()
-    b = matcher.modern.texts.at(matcher.modern.text[modern]).tolist()
-    return np.asarray(cpdist(a, b, scorer=DamerauLevenshtein.distance) <= max_edits)
 
 
 def _add_abbreviations(matcher: Matcher, tree: Tree, sought: Bools) -> Ints:

@@ -3,26 +3,18 @@
 from dataclasses import dataclass
 
 import numpy as np
-from rapidfuzz.distance import LCSseq
-from rapidfuzz.process import cdist
+from rapidfuzz.distance import DamerauLevenshtein, LCSseq
+from rapidfuzz.process import cdist, cpdist
 
 from hiski_linker.gazetteer.density import closeness
 from hiski_linker.gazetteer.sites import apart_km
-from hiski_linker.linking.candidates.anywhere import within_edits
-from hiski_linker.linking.candidates.spelling import NO_MATCHES, Matcher, Matches
+from hiski_linker.linking.candidates.spelling import NO_MATCHES, Matches
 from hiski_linker.linking.geography.prominence import Prominence
-from hiski_linker.linking.model import Model
+from hiski_linker.linking.state import State, Task
 from hiski_linker.names.letters import Letters
 from hiski_linker.names.texts import Strings
 from hiski_linker.parallel import run_all
-from hiski_linker.solver.arrays import (
-    Floats,
-    Ints,
-    Rows,
-    group_sum,
-    group_top,
-    offsets_of,
-)
+from hiski_linker.solver.arrays import Floats, Ints, Rows, group_sum, group_top, offsets_of
 from hiski_linker.solver.numbering import number
 
 NEARBY_SCALES, MOST_NEARBY = 5.0, 1000  # beyond these, an entry needs a near-exact name to count
@@ -82,58 +74,49 @@ class _Keys:
 
 
 def search_circles(
-    matcher: Matcher,
-    prominence: Prominence,
-    model: Model,
-    circles: tuple[Floats, Floats, Ints],
-    members: list[Ints],
-    max_edits: int | None,
+    state: State, circles: tuple[Floats, Floats, Ints], members: list[Ints]
 ) -> Matches:
     """Look for each list of nodes under its bell: a centre, a scale and a channel of weights."""
     if not members:
         return NO_MATCHES
-    asked, (centres, scales_km, channels) = _Keys(matcher.written.sound_keys), circles
+    asked, (centres, scales_km, channels) = _Keys(state.written.sound_keys), circles
 
     def search(start: int) -> Ints:
         part = slice(start, start + BATCH_CIRCLES)
-        near = surroundings(prominence, centres[part], scales_km[part], channels[part])
-        return _similar(matcher, model, asked, near, members[part], MOST_FORMS)
+        near = surroundings(state.prominence, centres[part], scales_km[part], channels[part])
+        return _similar(state, asked, near, members[part], MOST_FORMS)
 
-    found = run_all(search, range(0, len(members), BATCH_CIRCLES))
-    return _as_matches(matcher, found, max_edits)
+    return _as_matches(state.task, run_all(search, range(0, len(members), BATCH_CIRCLES)))
 
 
-def search_among(
-    matcher: Matcher, model: Model, near: Surroundings, nodes: Ints, max_edits: int | None
-) -> Matches:
+def search_among(state: State, near: Surroundings, nodes: Ints) -> Matches:
     """Look for many nodes among the same entries."""
-    asked = _Keys(matcher.written.sound_keys)
-    halves = np.array_split(nodes, 2)
-    found = run_all(
-        lambda half: _similar(matcher, model, asked, near, [half], MOST_FIELD_FORMS), halves
-    )
-    return _as_matches(matcher, found, max_edits)
+    asked, halves = _Keys(state.written.sound_keys), np.array_split(nodes, 2)
+    found = run_all(lambda half: _similar(state, asked, near, [half], MOST_FIELD_FORMS), halves)
+    return _as_matches(state.task, found)
 
 
-def _as_matches(matcher: Matcher, found: list[Ints], max_edits: int | None) -> Matches:
-    written, modern = np.concatenate([NO_PAIRS, *found], axis=1)
-    if max_edits is not None:
-        near = within_edits(matcher, written, modern, max_edits)
+def _as_matches(task: Task, found: list[Ints]) -> Matches:
+    matcher, (written, modern) = task.matcher, np.concatenate([NO_PAIRS, *found], axis=1)
+    if task.settings.max_edits is not None:
+        a = matcher.written.forms.texts.at(matcher.written.forms.text[written]).tolist()
+        b = matcher.modern.texts.at(matcher.modern.text[modern]).tolist()
+        near = cpdist(a, b, scorer=DamerauLevenshtein.distance) <= task.settings.max_edits
         written, modern = written[near], modern[near]
     return matcher.matches(written, modern).merged()
 
 
 def _similar(
-    matcher: Matcher, model: Model, asked: _Keys, near: Surroundings, members: list[Ints], most: int
+    state: State, asked: _Keys, near: Surroundings, members: list[Ints], most: int
 ) -> Ints:
     """(2, pairs) written and modern forms."""
-    names, written = matcher.gazetteer.names, matcher.written
+    matcher, names, written = state.task.matcher, state.task.gazetteer.names, state.written
     which, modern = names.forms.of_owners(near.entry)
     if written.latin.all():
         latin = names.latin[names.forms.name[modern]]
         which, modern = which[latin], modern[latin]
     forms, form = number(modern)
-    chance = near.chance[which] * matcher.modern_weights(forms, model)[form]
+    chance = near.chance[which] * matcher.modern_weights(forms, state.model)[form]
     search = near.search[which]
     chance /= group_sum(search, chance, len(members))[search]
     kept = group_top(search, chance, most)

@@ -39,13 +39,9 @@ def plain_paths(task: Task, tree: Tree) -> tuple[Bools, Matches]:
     is_held = is_kept & (rank >= STATE)
     for depth in range(1, len(tree.ancestors) + 1):
         is_plain[node[is_held & ~is_cut]] = True
-        holders = np.flatnonzero(
-            is_held & ~is_cut & is_plain[node] & (tree.depth[node] == depth - 1)
-        )
-        rows, offsets = (
-            np.flatnonzero(tree.depth[node] == depth),
-            offsets_of(node[holders], len(tree)),
-        )
+        holders = np.flatnonzero(is_held & ~is_cut & (tree.depth[node] == depth - 1))
+        rows = np.flatnonzero(tree.depth[node] == depth)
+        offsets = offsets_of(node[holders], len(tree))
         parent = tree.parent[node[rows]]
         inner, outer = runs_of(offsets, parent)
         inner, outer = rows[inner], holders[outer]
@@ -64,11 +60,8 @@ def _same_letters(matcher: Matcher, is_asked: Bools) -> tuple[Ints, Ints]:
     forms, names = matcher.written.forms, matcher.gazetteer.names
     rows = np.flatnonzero(is_asked[forms.owner] & ~forms.lose_words(ALL))
     which, text = names.index.near(matcher.written.sound_keys[forms.text[rows]], 0)
-    rows, one, other = (
-        rows[which],
-        forms.texts.at(forms.text[rows[which]]),
-        names.forms.texts.at(text),
-    )
+    rows = rows[which]
+    one, other = forms.texts.at(forms.text[rows]), names.forms.texts.at(text)
     both = pl.DataFrame({"text": [*one, *other]}, {"text": pl.String})
     plain = both.select_seq(_UNACCENTED).to_series().to_numpy()
     same = np.flatnonzero(plain[: len(one)] == plain[len(one) :])

@@ -8,10 +8,7 @@ from hiski_linker.gazetteer.sites import apart_km
 from hiski_linker.linking.candidates.anywhere import add_near_names, namesakes
 from hiski_linker.linking.candidates.commonness import commonness
 from hiski_linker.linking.candidates.plain import plain_paths
-from hiski_linker.linking.candidates.spelling import (
-    Matches,
-    Scores,
-)
+from hiski_linker.linking.candidates.spelling import Matches, Scores
 from hiski_linker.linking.geography.prominence import Prominence
 from hiski_linker.linking.model import Model
 from hiski_linker.linking.state import NO_CIRCLES, Pool, State, Task
@@ -29,7 +26,7 @@ def first_pool(task: Task, tree: Tree, model: Model, prominence: Prominence, los
     matcher, written = task.matcher, task.matcher.written
     is_plain, plain = plain_paths(task, tree)
     is_sought = written.is_named & ~is_plain
-    pairs = add_near_names(matcher, tree, is_sought, task.max_edits)
+    pairs = add_near_names(matcher, tree, is_sought, task.settings.max_edits)
     background = None
     if task.log_novel is None or np.isnan(task.log_novel).any():
         usual = [task.gazetteer.names.usual]
@@ -63,8 +60,8 @@ def with_namesakes_shown(state: State, scores: Scores) -> Matches:
     matches = state.pool.anywhere
     odds = scores.of_texts(matches.written, matches.pair)
     matches, odds = matches.take(odds > SHOWN_ODDS), odds[odds > SHOWN_ODDS]
-    node = matcher.written.forms.owner[matches.written]
+    node = matcher.node_of(matches)
     centre = placed.space[placed.best(len(state.tree))[state.tree.parent[node]]]
-    space = state.task.gazetteer.space(matcher.modern.owner[matches.modern])
+    space = state.task.gazetteer.space(matcher.entry_of(matches))
     merit = odds / (NEAR_KM**2 + apart_km(space, centre) ** 2)
     return state.pool.live.merged(matches.take(group_rank(node, merit) < SHOWN_NAMESAKES))

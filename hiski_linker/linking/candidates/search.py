@@ -29,7 +29,6 @@ from hiski_linker.names.background import Background, UsualNames
 from hiski_linker.names.normalise import words
 from hiski_linker.solver.arrays import (
     Bools,
-    Floats,
     Ints,
     group_rank,
     group_sum,
@@ -70,7 +69,7 @@ def search_nearby(state: State, field: Field) -> Pool:
     # Look-alikes from afar come back where no parent holds a name, and once with spelling learnt.
     is_free = ~is_held & (tree.parent >= 0)
     is_free |= pool.is_sought & is_first & ((tree.level > VILLAGE) | ~is_held)
-    again = pool.anywhere.take(is_free[task.matcher.written.forms.owner[pool.anywhere.written]])
+    again = pool.anywhere.take(is_free[task.matcher.node_of(pool.anywhere)])
     pool = replace(pool, live=pool.live.merged(found, again), searched=searched)
     if task.alone:
         return pool
@@ -79,13 +78,6 @@ def search_nearby(state: State, field: Field) -> Pool:
         usual = [_local_names(state, field), task.gazetteer.names.usual]
         pool = replace(pool, background=Background(state.written.forms, state.written.words, usual))
     return replace(pool, commonness=commonness(task.matcher, state.model, state.prominence, state))
-
-
-def _search(state: State, circles: tuple[Floats, Floats, Ints], members: list[Ints]) -> Matches:
-    task = state.task
-    return search_circles(
-        task.matcher, state.prominence, state.model, circles, members, task.max_edits
-    )
 
 
 def _around_parents(state: State, is_sought: Bools) -> tuple[Circles, Matches]:
@@ -113,7 +105,7 @@ def _around_parents(state: State, is_sought: Bools) -> tuple[Circles, Matches]:
         for node, own in zip(placed.node.tolist(), has_own[is_new].tolist(), strict=True)
     ]
     bells = circles.centre, circles.scale_km, channel_of(placed, tree, state.prominence)
-    return state.pool.searched.plus(circles), _search(state, bells, members)
+    return state.pool.searched.plus(circles), search_circles(state, bells, members)
 
 
 def _around_ties(state: State, is_sought: Bools) -> Matches:
@@ -129,7 +121,7 @@ def _around_ties(state: State, is_sought: Bools) -> Matches:
     _, first, cell = np.unique(keys, axis=0, return_index=True, return_inverse=True)
     by_cell = tied[np.argsort(cell, kind="stable")]
     members: list[Ints] = [*np.split(by_cell, offsets_of(cell, 0)[1:])[:-1]]
-    return _search(
+    return search_circles(
         state, (centres[tied[first]], scale_km[first], np.full(len(first), NEAR)), members
     )
 
@@ -141,10 +133,10 @@ def _in_field(state: State, field: Field, is_sought: Bools) -> list[Matches]:
     nodes = np.flatnonzero(is_sought & is_free & tree.is_settlement)
     if len(nodes) and len(field.mass):
         near = _best_in_field(state, field)
-        found.append(search_among(task.matcher, state.model, near, nodes, task.max_edits))
+        found.append(search_among(state, near, nodes))
     if len(nodes) and len(task.within):
         areas = Within(task.gazetteer, task.within).circles()
-        found.append(_search(state, areas, [nodes] * len(task.within)))
+        found.append(search_circles(state, areas, [nodes] * len(task.within)))
     return found
 
 
@@ -152,10 +144,8 @@ def _best_in_field(state: State, field: Field) -> Surroundings:
     keys = np.unique(cell_keys(field.space[field.mass > 0.5 * field.mass.max()], FIELD_CELL_KM))
     centres, count = cell_centres(keys, FIELD_CELL_KM), len(keys)
     circles = centres, np.full(count, FIELD_CELL_KM / 2), np.full(count, FAR)
-    entry, gazetteer = (
-        np.unique(surroundings(state.prominence, *circles).entry),
-        state.task.gazetteer,
-    )
+    entry = np.unique(surroundings(state.prominence, *circles).entry)
+    gazetteer = state.task.gazetteer
     parts = field.parts(gazetteer.space(entry), np.full(len(entry), 20.0), 1.0, [])
     chance = parts @ state.model.field_shares
     chance *= state.prominence.by_class[FAR, gazetteer.entry_class[entry]]

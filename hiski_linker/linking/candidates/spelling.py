@@ -51,6 +51,12 @@ class Matcher:
         self.abbreviations: dict[int, float] = {}  # the least log P(written | modern) of some pairs
         self._scored: tuple[Spelling | None, Floats] = None, np.empty(0)
 
+    def node_of(self, matches: Matches) -> Ints:
+        return self.written.forms.owner[matches.written]
+
+    def entry_of(self, matches: Matches) -> Ints:
+        return self.modern.owner[matches.modern]
+
     def may_match(self, written: Ints, modern: Ints) -> Bools:
         """Kivijärvi and Kiviniemi share a stem, and are not one name."""
         is_stem = self.written.forms.is_kind(written, "ending")
@@ -148,7 +154,7 @@ class Scores:
         odds *= matcher.modern_weights(matches.modern, model)
         surprise = 1 + np.searchsorted(SURPRISES, -self.log_probability[matches.pair])
         written_lost, modern_lost = matcher.lost_words(matches)
-        rank = matcher.gazetteer.within.rank[matcher.modern.owner[matches.modern]]
+        rank = matcher.gazetteer.within.rank[matcher.entry_of(matches)]
         # The words that are left over name a place in the area, and not the area.
         odds *= np.where(written_lost, CUT ** rank.astype(float), 1)
         classes = (1 * written_lost + modern_lost) * SPELLING_CLASSES

@@ -12,10 +12,8 @@ TRANSLATED = 6.0  # Magna for Great: neither word was dropped after all
 
 def weigh(evidence: Evidence) -> Factor | None:
     matcher, matches = evidence.scores.matcher, evidence.matches
-    written, modern = (
-        matcher.written.forms.contrast[matches.written],
-        matcher.modern.contrast[matches.modern],
-    )
+    written = matcher.written.forms.contrast[matches.written]
+    modern = matcher.modern.contrast[matches.modern]
     rows = np.flatnonzero((written > 0) & (modern > 0))
     if not len(rows):
         return None

@@ -15,7 +15,7 @@ def weigh(evidence: Evidence) -> Factor | None:
     if not len(years):
         return None
     start, end = years[matcher.modern.name[matches.modern]].T
-    first, last = evidence.state.tree.years[matcher.written.forms.owner[matches.written]].T
+    first, last = evidence.state.tree.years[matcher.node_of(matches)].T
     gap = np.fmax(start - last, first - end)
     odds = OUTSIDE + (1 - OUTSIDE) * 0.5 ** (np.nan_to_num(gap).clip(0) / HALVING_YEARS)
     # In its own period, a former name was the main one.

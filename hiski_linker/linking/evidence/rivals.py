@@ -4,7 +4,7 @@ An entry is less likely if another village already has it, and more likely the m
 linked villages nearest to it belong to this parish. The second lets a parish take any shape.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -115,22 +115,11 @@ def _earlier_links(state: State) -> _VillageLinks:
     links = links.take(_is_village(state)[links.node] & (links.entry >= 0))
     others = others.take(others.is_village)
     outside = len(state.tree) + np.arange(len(others.entry))
-    own = _VillageLinks(
-        links.node,
-        state.tree.parent[links.node],
-        links.entry,
-        links.space,
-        links.sound,
-        links.belief,
-    )
-    earlier = own.plus(
-        _VillageLinks(
-            outside, others.family, others.entry, others.space, _NOBODY - outside, others.belief
-        )
-    )
-    earlier = replace(
-        earlier, odds=np.minimum(earlier.odds / (1 - earlier.odds + 1e-9), SUREST_ODDS)
-    )
+    parish = state.tree.parent[links.node]
+    own = links.node, parish, links.entry, links.space, links.sound, links.belief
+    theirs = outside, others.family, others.entry, others.space, _NOBODY - outside, others.belief
+    earlier = _VillageLinks(*own).plus(_VillageLinks(*theirs))
+    earlier.odds[:] = np.minimum(earlier.odds / (1 - earlier.odds + 1e-9), SUREST_ODDS)
     return earlier.take(earlier.odds > FAINTEST_ODDS)
 
 

@@ -35,27 +35,17 @@ def with_splits(state: State, scores: Scores) -> State:
     is_left = group_sum(state.links.node, state.links.belief * near, len(tree)) < 0.5
     is_left &= may_split[tree.parent] & tree.is_settlement
     matches = state.pool.anywhere
-    matches = matches.take(is_left[matcher.written.forms.owner[matches.written]])
-    child, entry = (
-        matcher.written.forms.owner[matches.written],
-        matcher.modern.owner[matches.modern],
-    )
+    matches = matches.take(is_left[matcher.node_of(matches)])
+    child, entry = matcher.node_of(matches), matcher.entry_of(matches)
     node, space = tree.parent[child], gazetteer.space(entry)
     scale_km = np.exp(prior.mean[node, 0])
     far = apart_km(space, best.space[node]) > FAR_SCALES * np.maximum(scale_km, best.scale_km[node])
     far &= gazetteer.within.rank[entry] == ENTRY
     if not far.any():
         return state
-    matches, child, entry, node, space, scale_km = (
-        matches.take(far),
-        child[far],
-        entry[far],
-        node[far],
-        space[far],
-        scale_km[far],
-    )
+    child, entry, node, space, scale_km = (x[far] for x in (child, entry, node, space, scale_km))
     # Spellings of one village are one witness.
-    odds = scores.odds(matches)[0] * prominence.of_entries(entry)[:, NEAR]
+    odds = scores.odds(matches.take(far))[0] * prominence.of_entries(entry)[:, NEAR]
     is_loud = odds > 0.01 * prominence.total[NEAR]
     share = 1 / np.maximum(sum_alike(1.0 * is_loud, node << 32 | entry), 1)
     # The second place's land is taken to be as thickly settled as the first's.

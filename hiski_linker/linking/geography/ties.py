@@ -72,9 +72,8 @@ def ties_between_nodes(
     ]
     given = pl.DataFrame(schema=TIES) if ties is None else ties
     rows = pl.concat([given, *in_order], how="diagonal_relaxed")
-    one, other = (
-        pl.lit(pl.Series(tree.stands_for).gather(ends)).gather(end) for end in ("one", "other")
-    )
+    node = pl.lit(pl.Series(tree.stands_for).gather(ends))
+    one, other = node.gather("one"), node.gather("other")
     rows = rows.with_columns(one=one, other=other).filter(pl.col("one") != pl.col("other"))
     rows = rows.with_columns(
         one=pl.min_horizontal("one", "other"), other=pl.max_horizontal("one", "other")

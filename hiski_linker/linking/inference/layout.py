@@ -85,12 +85,8 @@ class Layout:
 
 
 def lay_out(state: State, weighed: Weighed, modes: Modes, field: Field) -> Layout:
-    tree, model, prominence, candidates = (
-        state.tree,
-        state.model,
-        state.prominence,
-        weighed.candidates,
-    )
+    tree, model = state.tree, state.model
+    prominence, candidates = state.prominence, weighed.candidates
     shapes = shape_priors(tree, model)
     samples = sample(
         modes, shapes, prominence, tree, state.task.other_positions, state.stage is ANSWER
@@ -142,16 +138,7 @@ def lay_out(state: State, weighed: Weighed, modes: Modes, field: Field) -> Layou
     del as_candidates  # millions of rows, at first
     hypotheses = hypotheses.take(np.argsort(hypotheses.item, kind="stable"))
     return Layout(
-        items,
-        hypotheses,
-        named,
-        placements,
-        samples,
-        sampled,
-        placement,
-        spread,
-        parts,
-        outside,
+        items, hypotheses, named, placements, samples, sampled, placement, spread, parts, outside
     )
 
 
@@ -174,10 +161,8 @@ def _field_parts(
     least_km = np.where(((tree.parent < 0) & tree.is_settlement)[node], finest_km, COARSE_KM)
     least_km = np.maximum(least_km, np.append(candidates.radius_km, modes.scale_km))
     narrowing, share = field_factors(state, candidates, modes.node, modes.centre)
-    space, entry = (
-        np.vstack([candidates.space, modes.centre]),
-        np.append(candidates.entry, 0 * modes.node),
-    )
+    space = np.vstack([candidates.space, modes.centre])
+    entry = np.append(candidates.entry, 0 * modes.node)
     parts = field.parts(space, least_km, narrowing, field.unheard(tree, node, entry))
     parts *= share[:, None]
     return parts[: len(candidates.node)], parts[len(candidates.node) :] @ state.model.field_shares
@@ -224,11 +209,8 @@ def _of_candidates(state: State, weighed: Weighed, parts: Floats) -> Hypotheses:
 def _of_samples(
     state: State, weighed: Weighed, modes: Modes, samples: Samples, prior: Floats, in_field: Floats
 ) -> Hypotheses:
-    prominence, node, scale_km = (
-        state.prominence,
-        modes.node[samples.mode],
-        np.exp(samples.shape[:, 0]),
-    )
+    prominence, node = state.prominence, modes.node[samples.mode]
+    scale_km = np.exp(samples.shape[:, 0])
     given = weighed.given
     prior = prior * given.odds(node, samples.centre, scale_km, samples.density, prominence)
     area = _areas_at(state, modes)[samples.mode]

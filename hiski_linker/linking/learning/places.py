@@ -134,12 +134,8 @@ def learn_weights(
     model: Model, state: State, weighed: Weighed, solved: Solved, chances: Chances
 ) -> Model:
     """Weigh types and sizes by their links, against what the land around their parents offers."""
-    tree, candidates, prominence, best = (
-        state.tree,
-        weighed.candidates,
-        state.prominence,
-        chances.best,
-    )
+    tree, candidates = state.tree, weighed.candidates
+    prominence, best = state.prominence, chances.best
     gazetteer, classes = prominence.gazetteer, prominence.gazetteer.classes
     parent = tree.parent[candidates.node]
     is_field = chances.spread.spread[parent] == IN_FIELD
@@ -165,10 +161,8 @@ def learn_weights(
     )
     local = local * np.append(links > 0.2, False)[parent]
     offered = np.vstack([offered, _offered_in_field(Field.of(state))]) + 1e-9
-    count, channel = (
-        np.append(links[nodes], far.sum()),
-        np.append(chances.spread.channel[nodes], FAR),
-    )
+    count = np.append(links[nodes], far.sum())
+    channel = np.append(chances.spread.channel[nodes], FAR)
     entry_class, log_size = gazetteer.entry_class[candidates.entry], np.log(classes.size)
     types, powers, expected = prominence.types[NEAR][classes.type], [], np.zeros(len(classes))
     for each, usual in zip((NEAR, FAR), Model.size_powers, strict=True):

@@ -3,6 +3,7 @@
 import polars as pl
 
 from hiski_linker.linking.reading.whole_names import WholeNames
+from hiski_linker.linking.tree.arrays import roots_of
 from hiski_linker.names.normalise import unaccented, words
 
 AGREEING = 2 / 3  # of the rows with that name and a wider place must name the same one
@@ -13,9 +14,7 @@ def with_wider_places_lent(nodes: pl.DataFrame, known: WholeNames) -> pl.Series:
     parent = nodes["parent_id"]
     if parent.null_count() < 2 or (parent.is_null() & nodes["level"].is_null()).sum() < 2:
         return parent
-    root = nodes["node_id"]
-    while (above := parent.gather(root)).count():
-        root = above.fill_null(root)
+    root = roots_of(parent.fill_null(-1).to_numpy())
     name = unaccented(words(pl.col("name")))
     free = nodes.select("node_id", "parent_id", "records", "level", "name", own=name, root=root)
     free = free.with_columns(above=pl.col("own").gather("parent_id")).filter(

@@ -1,7 +1,7 @@
 """The tree that is solved: the nodes, and the wider places that their parts add, as arrays."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -79,7 +79,7 @@ class Tree(Rows):
 
     @cached_property
     def root(self) -> Ints:
-        return np.array(self.ancestors)[self.depth, np.arange(len(self))]
+        return roots_of(self.parent)
 
     @property
     def is_one_path(self) -> bool:
@@ -100,6 +100,10 @@ class Tree(Rows):
         return replace(self, parent=parent).plus(
             replace(seconds, recorded=seconds.recorded * np.nan)
         )
+
+
+def roots_of(parent: Ints) -> Ints:
+    return reduce(lambda root, above: np.where(above >= 0, above, root), ancestors_of(parent))
 
 
 def ancestors_of(parent: Ints) -> list[Ints]:

@@ -47,10 +47,8 @@ def parted_visits(places: pl.DataFrame, is_apart: pl.Series, geo: pl.DataFrame) 
     table = table.drop_nulls("geo_lat").with_columns(reach=reach).sort("text", "reach", "visit")
     part = np.ones(len(places), int)
     for _, visits in table.group_by("text"):
-        points, reach_km = (
-            visits.select("geo_lat", "geo_lon").to_numpy(),
-            visits["reach"].to_numpy(),
-        )
+        points = visits.select("geo_lat", "geo_lon").to_numpy()
+        reach_km = visits["reach"].to_numpy()
         gap_km = great_circle_km(points[:, None], points) - reach_km - reach_km[:, None]
         founders: list[int] = []
         for visit in range(len(visits)):

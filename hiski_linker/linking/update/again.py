@@ -12,28 +12,25 @@ import polars as pl
 
 from hiski_linker.gazetteer.areas import ENTRY
 from hiski_linker.gazetteer.prepared import Prepared
-from hiski_linker.linking import baselines
 from hiski_linker.linking.answers import rank
-from hiski_linker.linking.answers.calibrate import read_findings
 from hiski_linker.linking.answers.radii import Around
 from hiski_linker.linking.answers.rows import with_borrowed_answers, with_same_places
 from hiski_linker.linking.answers.status import answer
 from hiski_linker.linking.candidates.spelling import Matcher
-from hiski_linker.linking.fit import fit
 from hiski_linker.linking.geography.placements import BEYOND, NAMED, NO_PARENT, Placements
 from hiski_linker.linking.geography.prominence import RADIUS_SCALES
 from hiski_linker.linking.geography.ties import labelled, without_silent
-from hiski_linker.linking.geography.within import Within
+from hiski_linker.linking.link import find
 from hiski_linker.linking.model import Model
 from hiski_linker.linking.reading.whole_names import WholeNames
 from hiski_linker.linking.state import Others, Task
 from hiski_linker.linking.tables import LEVELS, Linkage
-from hiski_linker.linking.tree.arrays import PARISH, VILLAGE
+from hiski_linker.linking.tree.arrays import PARISH, VILLAGE, roots_of
 from hiski_linker.linking.tree.decisions import match_decisions
 from hiski_linker.linking.tree.grow import Unread, grow_tree
 from hiski_linker.linking.tree.views import has_own_point
 from hiski_linker.linking.update.scope import scope_of
-from hiski_linker.linking.update.snapshots import read_snapshots, snapshots
+from hiski_linker.linking.update.snapshots import read_snapshots
 from hiski_linker.solver.arrays import Floats, Ints
 from hiski_linker.solver.geometry import to_space
 
@@ -60,36 +57,25 @@ def solve_again(
     part = replace(part, parent=number[part.parent], is_fixed=is_fixed, is_open=is_fixed)
     tree, names = grow_tree(part, known)
     own = decided.renumbered(np.where(number < len(inside), number, -1))
-    state = pl.Series("state", [None] * len(inside), pl.Binary)
-    if settings.method == "joint":
-        matcher = Matcher(names, len(tree), gazetteer)
-        ties = replace(ties, one=number[ties.one], other=number[ties.other])
-        nearer = np.minimum(ties.one, ties.other)
-        children = np.bincount(rows.parent + 1, minlength=len(nodes) + 1)[1:]
-        may_have_position = (rows.level > VILLAGE) & (children > (rows.level != PARISH))
-        task = Task(
-            *(gazetteer, matcher, own, settings.max_edits),
-            ties=ties.take((nearer >= 0) & (nearer < len(inside))),
-            fixed=_placements(nodes[around], len(inside), gazetteer),
-            others=_others(nodes, rows.parent, inside, kept, len(tree), gazetteer),
-            other_positions=int(np.delete(may_have_position, inside).sum()),
-            log_novel=_log_novel(nodes[inside], matcher.written.forms.offsets),
-            alone=tree.is_one_path and len(inside) == len(nodes),
-            within=Within.of(gazetteer, settings.within).entry,
-        )
-        outcome = fit(task, tree, model)
-        found, state = read_findings(outcome), snapshots(outcome, len(inside))
-    else:
-        found = baselines.link_by_clique(tree, names, gazetteer, own, settings)
+    matcher = Matcher(names, len(tree), gazetteer)
+    ties = replace(ties, one=number[ties.one], other=number[ties.other])
+    nearer = np.minimum(ties.one, ties.other)
+    children = np.bincount(rows.parent + 1, minlength=len(nodes) + 1)[1:]
+    may_have_position = (rows.level > VILLAGE) & (children > (rows.level != PARISH))
+    task = Task(
+        *(gazetteer, matcher, own, settings),
+        ties=ties.take((nearer >= 0) & (nearer < len(inside))),
+        fixed=_placements(nodes[around], len(inside), gazetteer),
+        others=_others(nodes, rows.parent, inside, kept, len(tree), gazetteer),
+        other_positions=int(np.delete(may_have_position, inside).sum()),
+        log_novel=_log_novel(nodes[inside], matcher.written.forms.offsets),
+        alone=tree.is_one_path and len(inside) == len(nodes),
+    )
+    found, state, _ = find(task, tree, names, model, len(inside))
     is_link = (nodes["extent_km"].is_null() & nodes["geo_status"].eq_missing("linked")).to_numpy()
     points = nodes["geo_lat", "geo_lon"].to_numpy()[is_link & (number[:-1] < 0)]
-    answers = answer(
-        found,
-        gazetteer,
-        own,
-        settings.threshold,
-        _around(nodes[around], len(inside), points, gazetteer),
-    )
+    fixed = _around(nodes[around], len(inside), points, gazetteer)
+    answers = answer(found, gazetteer, own, settings.threshold, fixed)
     candidates = rank.candidate_table(found, answers, gazetteer, len(inside))
     candidates = candidates.with_columns(node_id=kept[candidates["node_id"].to_numpy()])
     same_as = pl.Series(number).gather(nodes["same_as"].gather(inside)).alias("same_as")
@@ -125,11 +111,9 @@ def _placements(nodes: pl.DataFrame, first: int, gazetteer: Prepared) -> Placeme
         mass=(1 - pl.col("mass").fill_null(0)).clip(1e-9),
     )
     table = pl.concat([table, rest], how="diagonal").sort("node", maintain_order=True)
-    scale_km = table["scale_km"].to_numpy()
-    is_own = (table["kind"] <= 1).to_numpy()
-    scale_km = np.hypot(scale_km, table["spread_km"].fill_null(0).to_numpy()) + np.where(
-        scale_km < 0, np.inf, 0
-    )
+    scale_km, is_own = table["scale_km"].to_numpy(), (table["kind"] <= 1).to_numpy()
+    spread_km = table["spread_km"].fill_null(0).to_numpy()
+    scale_km = np.where(scale_km < 0, np.inf, np.hypot(scale_km, spread_km))
     placed = Placements.plain(
         *(table["node"].to_numpy(), NAMED, to_space(table["lat", "lon"].fill_null(0).to_numpy())),
         entry=gazetteer.rows_of_ids(table["id"]),
@@ -144,49 +128,22 @@ def _placements(nodes: pl.DataFrame, first: int, gazetteer: Prepared) -> Placeme
 def _others(
     nodes: pl.DataFrame, parent: Ints, inside: Ints, kept: Ints, past: int, gazetteer: Prepared
 ) -> Others:
-    root = np.arange(len(nodes))
-    while (parent[root] >= 0).any():
-        root = np.where(parent[root] >= 0, parent[root], root)
     number = past + np.arange(len(nodes))
     number[kept] = np.arange(len(kept))
-    is_village = pl.col("level").eq_missing("village") & pl.col("parent_id").is_not_null()
-    outside = nodes.with_columns(
-        root=number[root],
-        family=number[np.where(parent < 0, root, parent)],
-        has_parent=parent >= 0,
-        is_village=is_village,
-    )
-    outside = outside.filter(
-        ~pl.col("node_id").is_in(pl.Series(inside).implode()),
-        pl.col("extent_km").is_null() | is_village,
-        pl.col("same_as").is_null(),
-    )
-    links = outside.select(
-        "root",
-        "family",
-        "has_parent",
-        "is_village",
-        links=read_snapshots(outside["state"], "links")["links"],
-    )
-    links = links.explode("links").drop_nulls().unnest("links")
+    is_village = nodes["level"].eq_missing("village") & nodes["parent_id"].is_not_null()
+    is_heard = (nodes["extent_km"].is_null() | is_village) & nodes["same_as"].is_null()
+    outside = nodes["node_id", "state", "geo_id", "geo_probability"]
+    outside = outside.filter(is_heard.scatter(inside, False))
+    lists = outside.hstack(read_snapshots(outside["state"], "links"))["node_id", "links"]
     stateless = outside.filter(pl.col("state").is_null()).drop_nulls("geo_id")
-    links = pl.concat(
-        [
-            links,
-            stateless.select(
-                "root", "family", "has_parent", "is_village", id="geo_id", belief="geo_probability"
-            ),
-        ]
-    )
-    links = links.with_columns(entry=gazetteer.rows_of_ids(links["id"])).filter(
-        pl.col("entry") >= 0
-    )
-    entry = links["entry"].to_numpy()
+    links = lists.explode("links").drop_nulls().unnest("links")
+    links = links.vstack(stateless.select("node_id", id="geo_id", belief="geo_probability"))
+    node, entry = links["node_id"].to_numpy(), gazetteer.rows_of_ids(links["id"])
     return Others(
-        gazetteer.space(entry),
-        entry,
-        *(links[c].to_numpy() for c in ("belief", "root", "family", "has_parent", "is_village")),
-    )
+        *(gazetteer.space(entry), entry, links["belief"].to_numpy()),
+        *(number[roots_of(parent)[node]], number[np.where(parent[node] < 0, node, parent[node])]),
+        *(parent[node] >= 0, is_village.to_numpy()[node]),
+    ).take(entry >= 0)
 
 
 def _log_novel(nodes: pl.DataFrame, offsets: Ints) -> np.ndarray:
