@@ -39,6 +39,10 @@ class Ties(Rows):
     one: Ints
     other: Ints
 
+    @cached_property
+    def by_label(self) -> dict[str, "Ties"]:
+        return {label: self.take(self.label == label) for label in sorted({*self.label.tolist()})}
+
 
 @dataclass(frozen=True)
 class Others(Rows):

@@ -36,13 +36,14 @@ def hashes(texts: pl.Series) -> Ints:
     return texts.hash().to_numpy().view(np.int64)
 
 
-def slices(count: int) -> list[slice]:
+def slices(count: int, size: int | None = None) -> list[slice]:
     """Batches of so many rows. Even nothing has one."""
-    return [slice(start, min(start + BATCH, count)) for start in range(0, max(count, 1), BATCH)]
+    size = size or BATCH
+    return [slice(start, min(start + size, count)) for start in range(0, max(count, 1), size)]
 
 
-def in_batches(work: Callable[[slice], Done], count: int) -> list[Done]:
-    return run_all(work, slices(count)) if count > BATCH else [work(slice(0, count))]
+def in_batches(work: Callable[[slice], Done], count: int, size: int | None = None) -> list[Done]:
+    return run_all(work, slices(count, size))
 
 
 @dataclass(frozen=True)

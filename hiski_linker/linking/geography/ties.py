@@ -17,6 +17,7 @@ from hiski_linker.linking.model import Model
 from hiski_linker.linking.state import NO_TIES, State, Ties
 from hiski_linker.linking.tables import TIES
 from hiski_linker.linking.tree.arrays import Tree
+from hiski_linker.names.texts import in_batches
 from hiski_linker.solver.arrays import (
     Bools,
     Floats,
@@ -51,6 +52,7 @@ WIDEST_KM = 30.0  # a row that names a wider area says too little of where it wa
 STEPS = 40  # of expectation-maximisation
 MOST_ANCHORS = 8  # tied places that a lost one takes its point from
 FEWEST_TRIALS = 20  # linked places, by which the radius of such a point is measured
+BATCH_POINTS = 8000  # their ties fit the processor's cache
 USUAL_SPREADS = 2.0  # what that gives before there are any
 
 
@@ -98,8 +100,7 @@ def _prior(label: str) -> Floats:
 
 def _speaking(ties: Ties, model: Model) -> dict[str, Floats]:
     """The shares of each label that says something."""
-    labels = np.unique(ties.label).tolist()
-    shares = {label: np.array(model.ties.get(label, _prior(label))) for label in labels}
+    shares = {label: np.array(model.ties.get(label, _prior(label))) for label in ties.by_label}
     return {label: each for label, each in shares.items() if each[-1] < SILENT}
 
 
@@ -108,9 +109,8 @@ def without_silent(ties: Ties, model: Model) -> Ties:
 
 
 def by_label(state: State) -> Iterator[tuple[Ties, Floats]]:
-    ties = state.task.ties
-    for label, shares in _speaking(ties, state.model).items():
-        yield ties.take(ties.label == label), shares
+    for label, shares in _speaking(state.task.ties, state.model).items():
+        yield state.task.ties.by_label[label], shares
 
 
 def sure_points(state: State) -> tuple[Floats, Floats]:
@@ -127,31 +127,28 @@ def sure_points(state: State) -> tuple[Floats, Floats]:
     return space[best], group_sum(node, belief * near, nodes).clip(0, 1)
 
 
-def chance_of_nearness(state: State, space: Floats) -> Floats:
-    """(points, bells): the mean of each bell from a point to the file's tied places."""
+def rarity_of_nearness(state: State, space: Floats) -> Floats:
+    """(points, bells): the mean of each bell from a point to the file's tied places, to the −½."""
     ties, (points, belief) = state.task.ties, sure_points(state)
     mass = belief * np.bincount(np.append(ties.one, ties.other), minlength=len(belief))
     points, mass = points[belief > 0.3], mass[belief > 0.3]
     usual = mass.mean() if mass.any() else 1.0
     sums = [smoothed(points, mass, space, scale_km) for scale_km in SCALES_KM.tolist()]
-    return (np.column_stack(sums) + usual) / (mass.sum() + usual)
-
-
-def bells(distance_km: Floats, one: Floats, other: Floats) -> Floats:
-    """(pairs, bells + 1): the odds of each distance against chance. See `chance_of_nearness`."""
-    near = closeness(distance_km[:, None] / SCALES_KM) / np.sqrt(one * other)
-    return np.column_stack([near, np.ones(len(near))])
+    return ((np.column_stack(sums) + usual) / (mass.sum() + usual)) ** -0.5
 
 
 def learn_ties(model: Model, state: State) -> Model:
-    ties, (points, belief) = state.task.ties, sure_points(state)
-    ties = ties.take((belief[ties.one] > 0.5) & (belief[ties.other] > 0.5))
-    if not len(ties.one):
+    if not len(state.task.ties.one):
         return model
-    chance, learnt = chance_of_nearness(state, points + (belief == 0)[:, None]), {}
-    for label in np.unique(ties.label).tolist():
-        one, other = ties.one[ties.label == label], ties.other[ties.label == label]
-        odds = bells(apart_km(points[one], points[other]), chance[one], chance[other])
+    points, belief = sure_points(state)
+    rarity, learnt = rarity_of_nearness(state, points + (belief == 0)[:, None]), {}
+    for label, ties in state.task.ties.by_label.items():
+        is_sure = (belief[ties.one] > 0.5) & (belief[ties.other] > 0.5)
+        if not is_sure.any():
+            continue
+        one, other = ties.one[is_sure], ties.other[is_sure]
+        near = closeness(apart_km(points[one], points[other])[:, None] / SCALES_KM)
+        odds = np.column_stack([near * rarity[one] * rarity[other], np.ones(len(one))])
         shares, weight = np.full(len(BY_CHANCE), 1 / len(BY_CHANCE)), belief[one] * belief[other]
         for _ in range(STEPS):
             seen = (weight / (odds @ shares)) @ odds * shares + PRIOR_PAIRS * _prior(label)
@@ -160,7 +157,7 @@ def learn_ties(model: Model, state: State) -> Model:
         is_silent = gain < max(LEAST_GAIN * weight.sum(), LEAST_EVIDENCE)
         is_silent &= not is_asked_for or weight.sum() > LEAST_EVIDENCE / LEAST_GAIN
         learnt[label] = tuple((BY_CHANCE if is_silent else shares).tolist())
-    return replace(model, ties=learnt)
+    return replace(model, ties=learnt) if learnt else model
 
 
 def tied_positions(state: State) -> tuple[Floats, Floats]:
@@ -229,20 +226,20 @@ class TiedPoints(Rows):
     is_direct: Bools
     space: Floats
     belief: Floats
-    chance: Floats  # see `chance_of_nearness`
+    rarity: Floats  # see `rarity_of_nearness`
     shares: Floats
     power: Floats
 
     @classmethod
     def of(cls, state: State) -> "TiedPoints":
         points, belief = sure_points(state)
-        chance = chance_of_nearness(state, points + (belief == 0)[:, None])
+        rarity = rarity_of_nearness(state, points + (belief == 0)[:, None])
         parts = []
         for ties, shares in by_label(state):
             node, other = np.append(ties.one, ties.other), np.append(ties.other, ties.one)
             each = np.tile(shares, (len(node), 1)), np.full(len(node), power_of(ties))
             parts.append(
-                cls(node, other, each[1] == 1, points[other], belief[other], chance[other], *each)
+                cls(node, other, each[1] == 1, points[other], belief[other], rarity[other], *each)
             )
         tied = parts[0].plus(*parts[1:])
         tied = tied.take(tied.belief > FAINTEST_ANCHOR)
@@ -252,15 +249,23 @@ class TiedPoints(Rows):
         return tied.take(np.argsort(tied.node, kind="stable"))
 
     def at(
-        self, node: Ints, space: Floats, chance: Floats, blur_km: Floats, nodes: int
+        self, node: Ints, space: Floats, rarity: Floats, blur_km: Floats, nodes: int
     ) -> tuple[Floats, Floats]:
         """For each node at a point: the log of its ties' product, and their sum."""
-        offsets = offsets_of(self.node, nodes)
-        which, tie = runs_of(offsets, node)
-        distance_km = np.hypot(apart_km(space[which], self.space[tie]), blur_km[which])
-        odds = (bells(distance_km, chance[which], self.chance[tie]) * self.shares[tie]).sum(axis=1)
-        odds = 1 + self.belief[tie] * (odds ** self.power[tie] - 1)
-        return group_sum(which, np.log(odds), len(node)), group_sum(which, odds, len(node))
+        offsets, bells = offsets_of(self.node, nodes), (self.shares[:, :-1] * self.rarity).T
+
+        def part(rows: slice) -> Floats:
+            which, tie = runs_of(offsets, node[rows])
+            step = space[rows].take(which, 0) - self.space.take(tie, 0)
+            km = np.sqrt(np.einsum("ij,ij->i", step, step) + blur_km[rows].take(which) ** 2)
+            odds = self.shares[:, -1].take(tie)
+            for scale_km, theirs, own in zip(SCALES_KM, bells, rarity[rows].T, strict=True):
+                odds += closeness(km / scale_km) * theirs.take(tie) * own.take(which)
+            odds = 1 + self.belief[tie] * (odds ** self.power[tie] - 1)
+            return np.array([group_sum(which, x, len(node[rows])) for x in (np.log(odds), odds)])
+
+        product, total = np.hstack(in_batches(part, len(node), BATCH_POINTS))
+        return product, total
 
 
 def log_odds_if_lost(state: State, tied: TiedPoints) -> Floats:
@@ -274,7 +279,7 @@ def log_odds_if_lost(state: State, tied: TiedPoints) -> Floats:
     drawn = tied.take(group_rank(tied.node, tied.belief * tied.power) < MOST_ANCHORS)
     says = (1 - drawn.shares[:, -1] ** drawn.power) * drawn.belief
     usual_km = np.exp(drawn.shares[:, :-1] @ np.log(SCALES_KM) / (1 - drawn.shares[:, -1]))
-    product, total = tied.at(drawn.node, drawn.space, drawn.chance, BLUR * usual_km, nodes)
+    product, total = tied.at(drawn.node, drawn.space, drawn.rarity, BLUR * usual_km, nodes)
     by_chance = 1 + tied.belief * (tied.shares[:, -1] ** tied.power - 1)
     far = np.exp(group_sum(tied.node, np.log(by_chance), nodes))
     # Only what the bells add is sampled, so that a faint tie changes little.
@@ -285,5 +290,5 @@ def log_odds_if_lost(state: State, tied: TiedPoints) -> Floats:
     above = state.placements.take(state.placements.best(nodes)[state.tree.parent])
     inside = np.flatnonzero(state.is_placed[state.tree.parent] & (above.scale_km < NARROW_KM))
     space, blur_km = above.space[inside], above.scale_km[inside]
-    found[inside] = tied.at(inside, space, chance_of_nearness(state, space), blur_km, nodes)[0]
+    found[inside] = tied.at(inside, space, rarity_of_nearness(state, space), blur_km, nodes)[0]
     return found.clip(-MOST_LOG_ODDS, MOST_LOG_ODDS)

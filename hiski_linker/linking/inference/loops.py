@@ -30,8 +30,8 @@ def tie_edges(state: State, hypotheses: Hypotheses) -> tuple[list[Edges], Floats
     is_tied = np.isin(hypotheses.item, np.append(state.task.ties.one, state.task.ties.other))
     is_point = is_tied & ~hypotheses.is_lost & (hypotheses.radius_km <= ties.WIDEST_KM)
     root = np.zeros((len(ties.SCALES_KM), len(is_tied)), np.float32)
-    chance = ties.chance_of_nearness(state, hypotheses.space[is_point].astype(float))
-    root[:, is_point] = chance.T**-0.5
+    rarity = ties.rarity_of_nearness(state, hypotheses.space[is_point].astype(float))
+    root[:, is_point] = rarity.T
 
     def potential(shares: Floats, ends: Ends) -> Floats:
         odds = np.full(ends.distance.shape, shares[-1], np.float32)
@@ -57,8 +57,8 @@ def tie_edges(state: State, hypotheses: Hypotheses) -> tuple[list[Edges], Floats
     # The edges are silent on a hypothesis that is no point, so it gets their mean.
     log_prior = np.append(ties.log_odds_if_lost(state, tied), 0)[hypotheses.item.clip(max=nodes)]
     tied = tied.take(~(tied.is_direct & is_edge(tied.node, tied.other)))
-    points = hypotheses.item[is_point], hypotheses.space[is_point].astype(float), chance
-    log_prior[is_point] = tied.at(*points, np.zeros(len(chance)), nodes)[0]
+    points = hypotheses.item[is_point], hypotheses.space[is_point].astype(float), rarity
+    log_prior[is_point] = tied.at(*points, np.zeros(len(rarity)), nodes)[0]
     return edges, log_prior
 
 
