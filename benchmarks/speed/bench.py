@@ -6,7 +6,7 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -76,7 +76,12 @@ class Bench:
         timings = [measure()]
         while len(timings) < self.repeats and sum(t.seconds for t in timings) < PATIENCE_SECONDS:
             timings.append(measure())
-        return sorted(timings, key=lambda timing: timing.seconds)[len(timings) // 2]
+        return _median(timings)
+
+    def by_turns(self, *measures: Callable[[], Timing]) -> list[Timing]:
+        """The median of each. A machine's speed drifts, and so the drift falls on all alike."""
+        rounds = [[measure() for measure in measures] for _ in range(self.repeats)]
+        return [_median(timings) for timings in zip(*rounds, strict=True)]
 
     def command(self, *command: object) -> Timing:
         """A whole process, start-up included."""
@@ -84,17 +89,20 @@ class Bench:
 
     def uncached(self, *command: object) -> Timing:
         """As `command`, each time with an empty cache."""
+        return self.median(lambda: self.once_uncached(*command))
 
-        def measure() -> Timing:
-            with tempfile.TemporaryDirectory(dir=self.scratch) as cache:
-                return once(*command, HISKI_LINKER_CACHE=cache)
-
-        return self.median(measure)
+    def once_uncached(self, *command: object) -> Timing:
+        with tempfile.TemporaryDirectory(dir=self.scratch) as cache:
+            return once(*command, HISKI_LINKER_CACHE=cache)
 
     def linking(self, records: Path, *gazetteer: Path) -> list[object]:
         """The command that links these records, by default to the built-in gazetteer."""
         given = [word for path in gazetteer for word in ("--gazetteer", path)]
         return [COMMAND, "link", records, *given, "-o", self.scratch / "out.csv"]
+
+
+def _median(timings: Sequence[Timing]) -> Timing:
+    return sorted(timings, key=lambda timing: timing.seconds)[len(timings) // 2]
 
 
 def job(name: str, *arguments: object) -> Any:

@@ -4,6 +4,7 @@ import json
 import statistics
 import sys
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import polars as pl
@@ -42,15 +43,20 @@ def geofinder(bench: Bench) -> Iterator[Row]:
     yield _race("Preparing the world gazetteer", ours, peer, theirs)
 
     once(*_preparing(_world(bench)))
-    theirs = bench.command(*script, "match", index, records, bench.scratch / "theirs.csv")
-    ours = bench.command(*bench.linking(records, _world(bench)))
+    matching = partial(once, *script, "match", index, records, bench.scratch / "theirs.csv")
+    ours, theirs = bench.by_turns(partial(once, *bench.linking(records, _world(bench))), matching)
     yield _race("presidents, second run", ours, "GeoFinder opening its index and matching", theirs)
 
-    their_seconds = json.loads(theirs.output)[::EVERY_NTH_PLACE]
-    our_seconds = job("single_places", records, _world(bench), EVERY_NTH_PLACE)
-    ours, theirs = (Timing(statistics.mean(each), 0, "") for each in (our_seconds, their_seconds))
-    work = f"One place through a prepared `Gazetteer`, mean of {len(our_seconds)}"
+    ours, theirs = bench.by_turns(
+        lambda: _mean(job("single_places", records, _world(bench), EVERY_NTH_PLACE)),
+        lambda: _mean(json.loads(matching().output)[::EVERY_NTH_PLACE]),
+    )
+    work = "One place through a prepared `Gazetteer`"
     yield _race(work, ours, "GeoFinder on the same places", theirs)
+
+
+def _mean(seconds: list[float]) -> Timing:
+    return Timing(statistics.mean(seconds), 0, "")
 
 
 def villages(bench: Bench) -> Iterator[Row]:
@@ -58,8 +64,10 @@ def villages(bench: Bench) -> Iterator[Row]:
     for name in VILLAGE_LISTS:
         files = bench.data / name / "records.csv", bench.data / name / "gazetteer.csv"
         splink = sys.executable, "-m", "benchmarks.peers.splink_names"
-        theirs = bench.command(*splink, *files, bench.scratch / "theirs.csv")
-        ours = bench.uncached(*bench.linking(*files))
+        ours, theirs = bench.by_turns(
+            partial(bench.once_uncached, *bench.linking(*files)),
+            partial(once, *splink, *files, bench.scratch / "theirs.csv"),
+        )
         yield _race(f"{name}, nothing cached", ours, "Splink on names alone", theirs)
 
 
@@ -69,8 +77,10 @@ def archive(bench: Bench) -> Iterator[Row]:
     folder = bench.country("archive", recipe)
     records = folder / "records.csv"
     rows, spellings = pl.scan_csv(records).select(pl.len(), pl.n_unique("village")).collect().row(0)
-    theirs = bench.command(sys.executable, "-c", COPY_CSV, records, bench.scratch / "theirs.csv")
-    ours = bench.uncached(*bench.linking(records, folder / "gazetteer.csv"))
+    ours, theirs = bench.by_turns(
+        partial(bench.once_uncached, *bench.linking(records, folder / "gazetteer.csv")),
+        partial(once, sys.executable, "-c", COPY_CSV, records, bench.scratch / "theirs.csv"),
+    )
     size = f"{rows:,} rows, {spellings:,} spellings, {bench.scaled(recipe.entries):,} entries"
     yield _race(f"{size}, nothing cached", ours, "Polars reading and writing the file", theirs)
 
