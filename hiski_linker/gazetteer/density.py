@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -15,6 +16,7 @@ SUMMED_SCALES = 3.2  # a box this wide each way holds 98% of that
 LEVELS = 11  # the entries themselves, and then cells of 2, 4 ... 1,024 km
 AREA_LEVEL = 4  # on average the ground cuts 1.5 cubes for each square of their size
 BATCH_GROUPS = 256
+FEW_CELLS = 1000
 
 
 def closeness(scales: Floats) -> Floats:
@@ -96,9 +98,10 @@ class Density:
         """Roughly, of the land that has entries."""
         return float(np.diff(self.offsets)[AREA_LEVEL] * 4.0**AREA_LEVEL / 1.5)
 
-    def coarse(self, most: int) -> tuple[Floats, Floats]:
-        """The middles and the entries of the finest cells that are so few, or else the coarsest."""
-        level = np.argmax(np.append(np.diff(self.offsets)[:-1] <= most, True))
+    @cached_property
+    def coarse(self) -> tuple[Floats, Floats]:
+        """The middles and the entries of the finest cells that are few, or else the coarsest."""
+        level = np.argmax(np.append(np.diff(self.offsets)[:-1] <= FEW_CELLS, True))
         cells = np.arange(*self.offsets[level : level + 2])
         return self.space[:, cells].T.astype(float), self.counts.weigh(cells, np.ones(1 << 16))
 

@@ -10,7 +10,7 @@ from hiski_linker.columns import filled
 from hiski_linker.files.records.columns import Choice
 from hiski_linker.files.records.dittos import fill_dittos
 from hiski_linker.files.records.usual_columns import date_columns
-from hiski_linker.files.tables.table import ROW, Table
+from hiski_linker.files.tables.table import FEW_ROWS, ROW, Table
 
 _COUNT, _INDEX = f"{ROW} count", f"{ROW} index"
 
@@ -51,11 +51,10 @@ class Cells:
         texts = [
             column for column, kind in kinds.items() if kind in (pl.String, pl.Categorical, pl.Enum)
         ]
-        numbered = {
-            column: pl.col(column).cast(pl.String).cast(pl.Categorical(pl.Categories.random()))
-            for column in texts
-        }
-        frame = table.collect(table.rows.select(ROW, *kinds).with_columns(*numbered.values()))
+        cells = [pl.col(column).cast(pl.String) for column in texts]
+        if table.height > FEW_ROWS:
+            cells = [each.cast(pl.Categorical(pl.Categories.random())) for each in cells]
+        frame = table.collect(table.rows.select(ROW, *kinds).with_columns(cells))
         places = {roles.get("place") for roles in choice.sets.values()}
         marked = filled(False, frame.height, "", pl.Boolean)
         country_of = {
@@ -67,11 +66,11 @@ class Cells:
         # The countries come first, since they may have marks too.
         for column in sorted(texts, key=country_of.__contains__):
             countries = frame[country_of[column]] if column in country_of else None
-            cells, marks = fill_dittos(
+            whole, marks = fill_dittos(
                 frame[column], of_parts=column in places, countries=countries
             )
             if marks.any():
-                frame, marked = frame.with_columns(cells), marked | marks
+                frame, marked = frame.with_columns(whole), marked | marks
         return cls(table, frame, frame[ROW].filter(marked))
 
     @property
@@ -82,9 +81,13 @@ class Cells:
 
     def distinct(self, columns: Iterable[str]) -> Distinct:
         keys = list(dict.fromkeys(columns))
+        if self.frame.height == 1:
+            count, index = filled(1, 1, _COUNT, pl.Int64), filled(0, 1, _INDEX, pl.UInt32)
+            only = self.table.having(self.frame[*keys, ROW])
+            return Distinct(only, self.frame[ROW], count, index)
         rows = self.frame.group_by(keys).agg(pl.min(ROW), pl.len().cast(pl.Int64).alias(_COUNT))
         numbered = rows.lazy().with_row_index(_INDEX)
-        index = self.frame.lazy().join(
+        joined = self.frame.lazy().join(
             numbered, keys, "left", nulls_equal=True, maintain_order="left"
         )
         cells = rows.drop(_COUNT).cast({pl.Categorical: pl.String})
@@ -92,7 +95,7 @@ class Cells:
             self.table.having(cells),
             rows[ROW],
             rows[_COUNT],
-            self.table.collect(index.select(_INDEX)).to_series(),
+            self.table.collect(joined.select(_INDEX)).to_series(),
         )
 
 

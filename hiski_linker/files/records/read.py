@@ -97,7 +97,8 @@ def read_records(
                 dates, unread = _dates(cells, roles["date"])
                 notes += unread
             sets[name] = PlaceSet(roles, distinct.index + sum(map(len, places)), dates)
-            places.append(found.with_columns(visit=pl.lit(None, pl.Int64), records=distinct.counts))
+            visits = filled(None, len(found), "visit", pl.Int64)
+            places.append(found.hstack([visits, distinct.counts.alias("records")]))
         table = replace(table, notes=(*table.notes, *dict.fromkeys(notes)))
         files.append(RecordFile(table, sets, {tie: _groups(cells, tie) for tie in choice.ties}))
     if not files:
@@ -119,6 +120,8 @@ def merge_places(
     files: Sequence[RecordFile], places: pl.DataFrame
 ) -> tuple[list[RecordFile], pl.DataFrame]:
     """PLACES, each once and in an order that the rows' order does not change."""
+    if len(places) == 1:
+        return list(files), places.hstack(_years(files, 1))[list(PLACES)]
     used = [name for name in NAMES if places[name].count()] or NAMES[0]
     number = places.select(pl.struct(used).rank("dense").alias("row") - 1).to_series()
     row = number.to_numpy()

@@ -191,9 +191,8 @@ def _suits(table: Table, column: str, role: str) -> bool:
         return role != "date"  # to be refused by name when it is read
     cells = table.rows.select(column)
     for rows in (cells.head(SAMPLE_ROWS), cells):
-        text = (
-            table.having(table.collect(rows.unique().with_row_index(ROW))).text(column).drop_nulls()
-        )
+        distinct = (rows.unique() if table.height > 1 else rows).with_row_index(ROW)
+        text = table.having(table.collect(distinct)).text(column)
         if role == "date":
             fits = read_dates(text)["year"].is_not_null()
             if fits.any():

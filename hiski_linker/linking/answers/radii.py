@@ -26,7 +26,6 @@ LEVEL_OF_RANK = np.array([VILLAGE, PARISH, REGION, REGION, COUNTRY])
 NORMAL_90 = 2.15  # nine tenths of a round normal lie within this many deviations
 WIDEST_PARISH_KM = 25.0  # a position of no stated level is called a region beyond this extent
 FEWEST_FOR_FIELD = 5  # links that show how far the file's places spread
-MOST_CELLS = 1000  # of the gazetteer's, which stand in for them
 FAINTEST_PLACEMENT = 1e-3  # a rarer one cannot move a radius
 # Rings of equal chance under a bell, as shares of the radius that holds nine tenths of it.
 _RINGS = np.sqrt(4.5 * ((1 - (np.arange(25) + 0.5) / 25) ** (-1 / 3) - 1)) / RADIUS_SCALES
@@ -211,7 +210,7 @@ def _field(points: Floats, gazetteer: Prepared) -> tuple[Floats, float]:
     """The middle of the file's links, or of a short file's gazetteer; and its radius."""
     if len(points) >= FEWEST_FOR_FIELD:
         return _middle(to_space(points), np.ones(len(points)))
-    return _middle(*gazetteer.density.coarse(MOST_CELLS))
+    return _middle(*gazetteer.density.coarse)
 
 
 def _middle(space: Floats, mass: Floats) -> tuple[Floats, float]:

@@ -155,6 +155,16 @@ def _parts(
 
 
 def _nodes_of(steps: pl.DataFrame, parent: Ints) -> pl.DataFrame:
+    nodes = _grouped(steps) if len(steps) > len(parent) else steps.drop("row", "own", "depth")
+    nodes = nodes.rename({"lat": "known_lat", "lon": "known_lon"}).sort("node_id")
+    paths = nodes["name"].to_list()
+    for node, above in enumerate(parent.tolist()):
+        if above >= 0:
+            paths[node] += SEPARATOR + paths[above]
+    return nodes.hstack([_or_null("parent_id", parent), pl.Series("path", paths, pl.String)])
+
+
+def _grouped(steps: pl.DataFrame) -> pl.DataFrame:
     # The commonest way of writing a name is the one shown.
     ordered = steps.sort("records", "name", "key", "lat", "lon", descending=[True] + [False] * 4)
     # Rows of one text with points far apart are different places, and say nothing of the others.
@@ -162,22 +172,11 @@ def _nodes_of(steps: pl.DataFrame, parent: Ints) -> pl.DataFrame:
     if steps["lat"].count():
         agree = (pl.max(axis) - pl.min(axis) < AGREEING_DEGREES for axis in ("lat", "lon"))
         known = pl.when(*agree).then(pl.col("lat", "lon").drop_nulls().first())
-    nodes = (
-        ordered.group_by("node_id")
-        .agg(
-            pl.first("name", "level", "key"),
-            pl.sum("records", "own_records"),
-            pl.min("first_year"),
-            pl.max("last_year"),
-            known.name.prefix("known_"),
-        )
-        .sort("node_id")
+    return ordered.group_by("node_id").agg(
+        pl.first("name", "level", "key"),
+        pl.sum("records", "own_records"),
+        *(pl.min("first_year"), pl.max("last_year"), known),
     )
-    paths = nodes["name"].to_list()
-    for node, above in enumerate(parent.tolist()):
-        if above >= 0:
-            paths[node] += SEPARATOR + paths[above]
-    return nodes.hstack([_or_null("parent_id", parent), pl.Series("path", paths, pl.String)])
 
 
 def _with_one_node_a_parish(
