@@ -5,8 +5,6 @@ when the number of its narrowest area lies in that range. Old lands overlap, so 
 they are numbered after the others, and each is a set of such ranges.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 import polars as pl
 
@@ -20,6 +18,7 @@ from hiski_linker.solver.arrays import (
     Floats,
     Ints,
     expand,
+    frozen,
     group_argmax,
     group_max,
     group_sum_rows,
@@ -45,7 +44,7 @@ FEW_MEMBERS = 3.0  # as how many members that counts
 _INSIDE, _PAST = "\x01", "\x02"  # sort before any letter
 
 
-@dataclass(frozen=True)
+@frozen
 class Areas:
     end: Ints  # -1 for an old land, and last for no area
     members: Counts
@@ -80,7 +79,7 @@ class Areas:
         return np.where(is_member, np.float32(1), FORMER * self.holds(former, narrowest))
 
 
-@dataclass(frozen=True)
+@frozen
 class Membership:
     """For each entry."""
 

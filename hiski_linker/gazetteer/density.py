@@ -1,14 +1,21 @@
 """How thickly entries lie, at any scale and under any weights, from counts by cell and class."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from hiski_linker.gazetteer.sites import Sites, apart_km, cell_keys
 from hiski_linker.names.texts import Keep, in_memory
-from hiski_linker.solver.arrays import Floats, Ints, group_sum, group_sum_rows, offsets_of, runs_of
+from hiski_linker.solver.arrays import (
+    Floats,
+    Ints,
+    frozen,
+    group_sum,
+    group_sum_rows,
+    offsets_of,
+    runs_of,
+)
 from hiski_linker.solver.numbering import number
 
 AREA = 1.5 * np.pi  # the integral of `closeness` over the plane
@@ -30,7 +37,7 @@ def _of_squares(squared_scales: Floats) -> Floats:
     return inverse * inverse
 
 
-@dataclass(frozen=True)
+@frozen
 class Counts:
     """How many entries of each class some sets hold."""
 
@@ -64,7 +71,7 @@ class Counts:
         return group_sum(cell, part[which] * self.count[row], shape[0] * shape[1]).reshape(shape)
 
 
-@dataclass(frozen=True)
+@frozen
 class Density:
     """The cells of all levels, the finest first."""
 

@@ -1,7 +1,5 @@
 """The names that entries bear, in all their forms, and the indexes that find them."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import polars as pl
 
@@ -14,7 +12,7 @@ from hiski_linker.names.index import ALL, Forms, index_many_forms, release
 from hiski_linker.names.normalise import words
 from hiski_linker.names.scripts import is_latin, romanised
 from hiski_linker.names.texts import Keep, in_batches
-from hiski_linker.solver.arrays import Bools, Floats, Ints, expand, offsets_of
+from hiski_linker.solver.arrays import Bools, Floats, Ints, expand, frozen, offsets_of
 
 MAX_NAME_LETTERS = 200  # the longest real place names have under 100
 SAMPLE = 60_000  # names; more would cost time and teach little of what names look like
@@ -27,7 +25,7 @@ USUAL_AGAIN, PRIOR_NAMES = 0.4, 20.0
 NO_YEAR = 9999
 
 
-@dataclass(frozen=True)
+@frozen
 class Names:
     forms: Forms
     # For each name.

@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -23,7 +23,7 @@ from hiski_linker.gazetteer.tables import ENTRIES, as_entries
 from hiski_linker.names.index import distinct, release
 from hiski_linker.names.texts import Keep, Texts, hashes, in_memory, slices
 from hiski_linker.parallel import run_all
-from hiski_linker.solver.arrays import Bools, Floats, Ints, group_argmax
+from hiski_linker.solver.arrays import Bools, Floats, Ints, frozen, group_argmax
 from hiski_linker.solver.geometry import to_space
 
 NEAREST_KM = 12.0
@@ -31,7 +31,7 @@ TIER_RATIO, SMALLEST_TIER = 4, 2000
 MOST_SIDE_BY_SIDE = 2_000_000  # entries: past this, saving memory matters more than saving time
 
 
-@dataclass(frozen=True)
+@frozen
 class Prepared:
     """Entries are in the order of their ids, with the areas and countries that were added."""
 

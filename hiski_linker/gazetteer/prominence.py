@@ -1,14 +1,12 @@
 """How well known each entry is, and the classes of entries that are alike in type and size."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import polars as pl
 
 from hiski_linker.gazetteer.entry_types import EntryType, entry_type
 from hiski_linker.names.index import positions
 from hiski_linker.names.texts import Texts
-from hiski_linker.solver.arrays import Floats, Ints, group_sum
+from hiski_linker.solver.arrays import Floats, Ints, frozen, group_sum
 from hiski_linker.solver.numbering import number
 
 HAMLET = 300  # people, added to every population so that an unknown one is a small one
@@ -16,7 +14,7 @@ MOST_NAMES = 30  # past this, more names only mean that more languages were coll
 MOST_TYPES = 400  # rarer types are taken for a blank one, since nothing could be learnt of them
 
 
-@dataclass(frozen=True)
+@frozen
 class Classes:
     types: Texts
     priors: Floats  # (types, 2): the weight of each as a place, and as a farm

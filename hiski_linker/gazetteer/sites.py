@@ -1,11 +1,10 @@
 """An index of points by bands of latitude: two plain arrays, which need no building when loaded."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
-from hiski_linker.solver.arrays import Floats, Ints, expand, group_sum
+from hiski_linker.solver.arrays import Floats, Ints, expand, frozen, group_sum
 from hiski_linker.solver.geometry import EARTH_RADIUS_KM, from_space
 
 KM_PER_DEGREE = EARTH_RADIUS_KM * np.pi / 180
@@ -14,7 +13,7 @@ _LAYER = 48  # where its bits start in a key
 _NO_RUNS = (np.empty(0, np.int64),) * 3
 
 
-@dataclass(frozen=True)
+@frozen
 class Sites:
     """Several layers of points can be searched in one call."""
 

@@ -13,10 +13,10 @@ from hiski_linker.linking.geography.given import Given
 from hiski_linker.linking.model import Parameters
 from hiski_linker.linking.state import State
 from hiski_linker.names.forms import SHORTENED
-from hiski_linker.solver.arrays import Bools, Floats, Ints, group_sum
+from hiski_linker.solver.arrays import Bools, Floats, Ints, frozen, group_sum
 
 
-@dataclass(frozen=True)
+@frozen
 class Evidence:
     state: State
     scores: Scores

@@ -3,7 +3,7 @@
 A run, its farms, and the solving again after a decision are all this one `run_stage`.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -28,12 +28,12 @@ from hiski_linker.linking.tree.arrays import FREE, Tree
 from hiski_linker.linking.weighing import Weighed, weigh
 from hiski_linker.parallel import one_blas_thread
 from hiski_linker.progress import Progress, silent
-from hiski_linker.solver.arrays import group_sum, marked
+from hiski_linker.solver.arrays import frozen, group_sum, marked
 
 RECORDED_CHILDREN = 2  # a recorded point says as much of a centre as this many children
 
 
-@dataclass(frozen=True)
+@frozen
 class Outcome:
     """A stage's new state, and what it weighed and solved on the way."""
 

@@ -1,6 +1,6 @@
 """What is given to the solving of a tree, and what each stage of it hands to the next."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property
 
 import numpy as np
@@ -25,13 +25,13 @@ from hiski_linker.linking.tree.arrays import Tree
 from hiski_linker.linking.tree.decisions import NOTHING_DECIDED, Decided
 from hiski_linker.linking.tree.neighbours import NO_NEIGHBOURS
 from hiski_linker.names.background import Background
-from hiski_linker.solver.arrays import Bools, Floats, Ints, Rows, group_max
+from hiski_linker.solver.arrays import Bools, Floats, Ints, Rows, frozen, group_max
 from hiski_linker.solver.numbering import sum_alike
 
 SURE_MASS = 0.9  # then a place's other placements can be left out of a search
 
 
-@dataclass(frozen=True)
+@frozen
 class Ties(Rows):
     """Pairs of nodes, each pair once for each label."""
 
@@ -44,7 +44,7 @@ class Ties(Rows):
         return {label: self.take(self.label == label) for label in sorted({*self.label.tolist()})}
 
 
-@dataclass(frozen=True)
+@frozen
 class Others(Rows):
     """The links of the part of the file that is not being solved."""
 
@@ -62,12 +62,12 @@ NO_TIES = Ties(_NONE.astype(str), _NONE, _NONE)
 NO_OTHERS = Others(np.empty((0, 3)), _NONE, np.empty(0), _NONE, _NONE, _NEITHER, _NEITHER)
 
 
-@dataclass(frozen=True)
+@frozen
 class Task:
     gazetteer: Prepared
     matcher: Matcher
     decided: Decided = NOTHING_DECIDED
-    settings: Settings = Settings()  # noqa: RUF009 (it is frozen)
+    settings: Settings = Settings()
     ties: Ties = NO_TIES
     neighbours: Ints = field(default_factory=lambda: NO_NEIGHBOURS)  # (pairs, 2) of parishes
     learns: bool = False
@@ -79,7 +79,7 @@ class Task:
     within: Ints = field(default_factory=_NONE.copy)  # see `within.Within`
 
 
-@dataclass(frozen=True)
+@frozen
 class Circles(Rows):
     """Where the children of some nodes have been searched for."""
 
@@ -91,7 +91,7 @@ class Circles(Rows):
 NO_CIRCLES = Circles(_NONE, np.empty((0, 3)), np.empty(0))
 
 
-@dataclass(frozen=True)
+@frozen
 class Pool:
     """Each stage solves with the few matches that are `live`. A search brings others back."""
 
@@ -105,7 +105,7 @@ class Pool:
     background: Background | None
 
 
-@dataclass(frozen=True)
+@frozen
 class State:
     task: Task
     stage: Stage

@@ -1,6 +1,5 @@
 """One stage's candidates, with each piece of evidence on them that needs no solving."""
 
-from dataclasses import dataclass
 from math import prod
 
 import numpy as np
@@ -21,6 +20,7 @@ from hiski_linker.solver.arrays import (
     Bools,
     Floats,
     Ints,
+    frozen,
     group_argmax,
     group_max,
     group_sum,
@@ -37,7 +37,7 @@ DOUBT = 0.1  # a spelling with odds below this share of the gazetteer's weight n
 FAINT_OVERLAP = 0.05  # below this, a name hardly repeats others however little else it says
 
 
-@dataclass(frozen=True)
+@frozen
 class Weighed:
     evidence: Evidence
     factors: dict[str, Factor]  # by name

@@ -1,7 +1,5 @@
 """How likely a name is to be met less some words: by the kind of form, and by those words."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import polars as pl
 
@@ -15,7 +13,7 @@ from hiski_linker.names.vocabulary import (
     TOWN_WORDS,
     any_of,
 )
-from hiski_linker.solver.arrays import Bools, Floats, Ints
+from hiski_linker.solver.arrays import Bools, Floats, Ints, frozen
 
 # How likely each kind of form of a written name is to be what the gazetteer calls the place.
 WRITTEN_FORMS = {
@@ -50,7 +48,7 @@ _IS_GENERIC = _LABEL.str.contains(_GENERIC).alias("is_generic")
 _IS_BEFORE_RIVER = _LABEL.str.contains(_BEFORE_RIVER).alias("is_before_river")
 
 
-@dataclass(frozen=True)
+@frozen
 class Affixes:
     """The words that some forms leave out, each with its kind of form."""
 

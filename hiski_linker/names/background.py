@@ -1,7 +1,6 @@
 """How likely a name is for any place at all: from its words' frequency and their letters."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
@@ -10,7 +9,7 @@ from hiski_linker.names.index import ALL, Forms
 from hiski_linker.names.smoothing import Events, LetterCounts, Table, smoothed
 from hiski_linker.names.sounds import LETTER_BITS, short_letters
 from hiski_linker.names.texts import hashes
-from hiski_linker.solver.arrays import Floats, Ints, expand, group_max, group_sum
+from hiski_linker.solver.arrays import Floats, Ints, expand, frozen, group_max, group_sum
 from hiski_linker.solver.numbering import number
 
 ORDER = 4  # knows elements such as -cott; a longer one learns whole names by heart
@@ -24,7 +23,7 @@ LETTERS_WEIGHT, LETTERS_PER_USE = 10_000, 2.0
 UNSEEN_USES = 3.0  # a word may be this much commoner than the gazetteer happens to show
 
 
-@dataclass(frozen=True)
+@frozen
 class UsualNames:
     """What some of the gazetteer's names look like."""
 

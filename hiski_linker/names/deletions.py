@@ -5,21 +5,19 @@ two edits off where one of the edits added a letter, as old spellings mostly did
 longer than PREFIX it may miss some of those.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 from numpy.typing import NDArray
 
 from hiski_linker.names.letters import Letters
 from hiski_linker.names.search import PREFIX, hashed, position_keys
 from hiski_linker.names.texts import Strings, Texts, slices
-from hiski_linker.solver.arrays import Bools, Ints, runs_of
+from hiski_linker.solver.arrays import Bools, Ints, frozen, runs_of
 
-BUCKET_KEYS = 8
+BUCKET_KEYS = 4
 _LOW = np.uint64(0xFFFFFFFF)
 
 
-@dataclass(frozen=True)
+@frozen
 class DeletionIndex:
     keys: NDArray[np.uint64]  # sorted: a deletion's hash, and then its name's number
     # Where the keys with each value of the leading bits start. A binary search would touch ten
@@ -38,15 +36,17 @@ class DeletionIndex:
         keys[:count].sort()
         bits = (count // BUCKET_KEYS).bit_length()
         firsts = np.arange(1 << bits, dtype=np.uint64) << np.uint64(64 - bits)
-        return cls(keys[:count], np.append(keys[:count].searchsorted(firsts), count))
+        offsets = np.append(keys[:count].searchsorted(firsts), count)
+        return cls(keys[:count], offsets.astype(np.uint32))
 
     def near(self, queries: Strings, most_deleted: int) -> tuple[Ints, Ints]:
         """Distinct (query, name) pairs, sorted. Some are further apart, and need checking."""
         asked = _keys(queries, np.arange(len(queries)), most_deleted)
         bucket = (asked >> 32) * np.uint64(len(self.offsets) - 1) >> 32
         which, row = runs_of(self.offsets, bucket.astype(np.int64))
-        asked, found = asked[which], self.keys[row]
-        pairs = np.sort((asked << 32 | found & _LOW)[asked ^ found <= _LOW].astype(np.int64))
+        is_hit = self.keys[row] ^ asked[which] <= _LOW
+        pairs = asked[which[is_hit]] << 32 | self.keys[row[is_hit]] & _LOW
+        pairs = np.sort(pairs.astype(np.int64))
         pairs = pairs[pairs != np.append(-1, pairs[:-1])]
         return pairs >> 32, pairs & 0xFFFFFFFF
 

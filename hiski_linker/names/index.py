@@ -1,6 +1,6 @@
 """Many names with their forms, as arrays."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -10,13 +10,13 @@ from hiski_linker.names.forms import forms, kinds_among
 from hiski_linker.names.normalise import sound_key
 from hiski_linker.names.texts import Keep, Texts, hashes, in_batches, slices
 from hiski_linker.names.vocabulary import contrasts
-from hiski_linker.solver.arrays import Bools, Ints, offsets_of, runs_of
+from hiski_linker.solver.arrays import Bools, Ints, frozen, offsets_of, runs_of
 
 ALL = slice(None)
 _SOUND_KEY = sound_key(pl.first())
 
 
-@dataclass(frozen=True)
+@frozen
 class Forms:
     """One row for each form of each name, sorted by the place that bears it."""
 
@@ -82,7 +82,7 @@ def _sorted_forms(names: pl.DataFrame, written: bool) -> pl.DataFrame:
     )
 
 
-@dataclass(frozen=True)
+@frozen
 class _Batch:
     rows: pl.DataFrame  # as the fields of Forms, but `text` and `affix` are positions in `values`
     values: dict[str, pl.Series]

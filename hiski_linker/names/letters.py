@@ -1,14 +1,13 @@
 """Names as arrays of letters."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 import numpy as np
 
-from hiski_linker.solver.arrays import Ints
+from hiski_linker.solver.arrays import Ints, frozen
 
 
-@dataclass(frozen=True)
+@frozen
 class Letters:
     """Many names laid end to end. No letter is 0."""
 

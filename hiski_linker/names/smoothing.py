@@ -1,18 +1,17 @@
 """Probabilities from counts, leaning on a coarser estimate where the counts are few."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from hiski_linker.names.sounds import LETTER_BITS
-from hiski_linker.solver.arrays import Floats, Ints, group_sum_rows
+from hiski_linker.solver.arrays import Floats, Ints, frozen, group_sum_rows
 from hiski_linker.solver.numbering import number
 
 DISCOUNT = 0.9  # what is seen once proves little, or every false link would vouch for itself
 
 
-@dataclass(frozen=True)
+@frozen
 class Table:
     """Rows of numbers by key. The last row is that of any other key."""
 
@@ -34,7 +33,7 @@ class Table:
         return self.rows.take(np.where(self.keys[row] == keys, row, -1), 0)
 
 
-@dataclass(frozen=True)
+@frozen
 class Events:
     """Letters, each in a series of ever richer contexts."""
 
@@ -49,7 +48,7 @@ class Events:
         return cls(cells, cell.reshape(keys.shape))
 
 
-@dataclass(frozen=True)
+@frozen
 class LetterCounts:
     cells: Table  # how often each was seen, and how often given
     contexts: Table  # what the discount frees, and their total

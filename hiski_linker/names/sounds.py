@@ -2,13 +2,12 @@
 
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 
 from hiski_linker.names.letters import Letters
-from hiski_linker.solver.arrays import Ints
+from hiski_linker.solver.arrays import Ints, frozen
 
 LETTER_BITS = 12  # holds the alphabets up to Tibetan; later scripts share the upper half
 VOWEL = 1
@@ -19,7 +18,7 @@ _ALIKE = (
 )
 
 
-@dataclass(frozen=True)
+@frozen
 class Sounds:
     """Tables over letter codes."""
 

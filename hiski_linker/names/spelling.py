@@ -16,7 +16,7 @@ from hiski_linker.names.sounds import short_letters
 from hiski_linker.names.steps import StepModel, Steps
 from hiski_linker.names.texts import Strings, Texts
 from hiski_linker.parallel import run_all
-from hiski_linker.solver.arrays import Bools, Floats, Ints, group_sum, offsets_of, runs_of
+from hiski_linker.solver.arrays import Bools, Floats, Ints, frozen, group_sum, offsets_of, runs_of
 from hiski_linker.solver.numbering import number, sum_alike
 
 EXAMPLE_WEIGHT = 0.7  # of each example of a habit, against a link
@@ -55,7 +55,7 @@ def _example_steps() -> Ints:
     return step.align(modern, written, each, each)[1]
 
 
-@dataclass(frozen=True)
+@frozen
 class _Batch:
     """The alignments of some pairs whose names differ. Each has at least one step."""
 

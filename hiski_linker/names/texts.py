@@ -1,7 +1,6 @@
 """Many texts as two arrays, so that a file of them can be memory-mapped and read in part."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from typing import Protocol, TypeVar
 
 import numpy as np
@@ -9,7 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from hiski_linker.parallel import run_all
-from hiski_linker.solver.arrays import Ints
+from hiski_linker.solver.arrays import Ints, frozen
 
 BATCH = 30_000  # rows that are worked on at once: their texts fit the processor's cache
 FEW_BYTES = 30_000  # Python splits so few in the time that Polars takes to start
@@ -46,7 +45,7 @@ def in_batches(work: Callable[[slice], Done], count: int, size: int | None = Non
     return run_all(work, slices(count, size))
 
 
-@dataclass(frozen=True)
+@frozen
 class Texts:
     utf8: NDArray[np.uint8]  # each text followed by _END
     offsets: Ints

@@ -1,7 +1,7 @@
 """Ragged arrays: runs of values that share a group number, sorted by it."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, Self, TypeVar, cast, dataclass_transform
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +11,16 @@ Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 
 
-@dataclass(frozen=True)
+Class = TypeVar("Class", bound=type)
+
+
+@dataclass_transform(eq_default=False, frozen_default=True)
+def frozen(cls: Class) -> Class:
+    """A dataclass of arrays, which is never compared or printed, and so is quicker to import."""
+    return cast(Class, dataclass(frozen=True, eq=False, repr=False)(cls))
+
+
+@frozen
 class Rows:
     """Arrays of equal length."""
 

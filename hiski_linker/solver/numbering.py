@@ -9,12 +9,19 @@ FEW_KEYS = 1000  # are sorted in less time than it takes to choose another way
 
 def number(keys: Ints) -> tuple[Ints, Ints]:
     """The distinct keys, sorted, and each key's position among them."""
-    # Where the keys lie close together, a table is quickest.
-    if len(keys) > FEW_KEYS and keys.min() >= 0 and keys.max() < 4 * len(keys):
-        present = marked(keys, int(keys.max()) + 1)
+    count, bits = len(keys), len(keys).bit_length()
+    limit = int(keys.max()) + 1 if count > FEW_KEYS and keys.min() >= 0 else 1 << 63
+    order: Ints
+    ordered: Ints
+    if limit < 4 * count:  # they lie close together
+        present = marked(keys, limit)
         return present.nonzero()[0], (present.cumsum() - 1)[keys]
-    order, position = keys.argsort(), np.empty(len(keys), np.int64)
-    ordered, is_first = keys[order], np.ones(len(keys), bool)
+    if limit << bits < 1 << 63:  # values are sorted several times faster than their positions
+        packed = np.sort(keys.astype(np.int64) << bits | np.arange(count))
+        order, ordered = packed & (1 << bits) - 1, packed >> bits
+    else:
+        ordered = keys[order := keys.argsort()]
+    position, is_first = np.empty(count, np.int64), np.ones(count, bool)
     is_first[1:] = ordered[1:] != ordered[:-1]
     position[order] = is_first.cumsum() - 1
     return ordered[is_first].astype(np.int64, copy=False), position

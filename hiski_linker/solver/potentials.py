@@ -5,12 +5,11 @@ edges of about one width: a row for each narrow candidate, and a column for each
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cache, cached_property, partial
 
 import numpy as np
 
-from hiski_linker.solver.arrays import Floats, Ints, expand, weighted_sums
+from hiski_linker.solver.arrays import Floats, Ints, expand, frozen, weighted_sums
 from hiski_linker.solver.numbering import number
 from hiski_linker.solver.problem import Edges, Ends, Problem
 
@@ -20,7 +19,7 @@ MANY_PAIRS = 2_000_000
 MOST_PADDING = 4000  # pairs: about what one more block would cost
 
 
-@dataclass(frozen=True)
+@frozen
 class Block:
     edges: Ints  # (edges,)
     source_is_wide: bool

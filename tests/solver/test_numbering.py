@@ -7,9 +7,9 @@ from hiski_linker.solver.numbering import number
 
 
 @pytest.mark.parametrize("size", [0, 10, 20_000])
-@pytest.mark.parametrize("span", [50, 1 << 62])
+@pytest.mark.parametrize("span", [50, 1 << 40, 1 << 62])
 def test_numbering_agrees_with_numpy(size, span):
     rng = np.random.default_rng(0)
-    keys = rng.choice(rng.integers(-span * (span > 50), span, 1 + size // 2), size)
+    keys = rng.choice(rng.integers(-span * (span == 1 << 62), span, 1 + size // 2), size)
     for ours, theirs in zip(number(keys), np.unique(keys, return_inverse=True), strict=True):
         assert ours.tolist() == theirs.tolist()

@@ -1,6 +1,6 @@
 """What a method found, and how that is read from the joint method's last stage."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from hiski_linker.linking.tree.arrays import Tree
 from hiski_linker.solver.arrays import (
     Floats,
     Ints,
+    frozen,
     group_sum,
     group_sum_rows,
     marked,
@@ -32,7 +33,7 @@ OWN_NAME_PULL = 0.6  # of the way
 ALIAS_SHARE = 0.65  # of the bracketed names that are found, those that name the place itself
 
 
-@dataclass(frozen=True)
+@frozen
 class Findings:
     tree: Tree
     candidates: Candidates

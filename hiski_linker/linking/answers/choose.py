@@ -1,7 +1,5 @@
 """From beliefs in entries to one choice for each node. Entries that are one place are pooled."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from hiski_linker.gazetteer.areas import ENTRY
@@ -14,6 +12,7 @@ from hiski_linker.solver.arrays import (
     Bools,
     Floats,
     Ints,
+    frozen,
     group_argmax,
     group_max,
     group_order,
@@ -34,7 +33,7 @@ PREFERRED_SHARE = 0.15  # of the place's belief: a town with less only shares a 
 TWIN_KM, TWIN_SIZES = 50.0, 40.0
 
 
-@dataclass(frozen=True)
+@frozen
 class Chosen:
     # For each node.
     candidate: Ints  # or -1

@@ -4,7 +4,7 @@ A node with no point of its own takes that of the narrowest wider place that has
 places that it is tied to. Each radius holds nine tenths of the belief, rivals and absence included.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,7 @@ from hiski_linker.linking.answers.choose import ENTRY_RADIUS_KM, Chosen, coverin
 from hiski_linker.linking.geography.prominence import RADIUS_SCALES
 from hiski_linker.linking.geography.within import Within
 from hiski_linker.linking.tree.arrays import COUNTRY, PARISH, REGION, VILLAGE
-from hiski_linker.solver.arrays import Bools, Floats, Ints
+from hiski_linker.solver.arrays import Bools, Floats, Ints, frozen
 from hiski_linker.solver.geometry import from_space, great_circle_km, to_space
 
 SOURCES = DECIDED, LINKED, PLACED, RECORDED, WIDER = range(5)
@@ -31,7 +31,7 @@ FAINTEST_PLACEMENT = 1e-3  # a rarer one cannot move a radius
 _RINGS = np.sqrt(4.5 * ((1 - (np.arange(25) + 0.5) / 25) ** (-1 / 3) - 1)) / RADIUS_SCALES
 
 
-@dataclass(frozen=True)
+@frozen
 class Points:
     """For each node."""
 
@@ -47,7 +47,7 @@ class Points:
     extent_km: Floats  # what holds its children
 
 
-@dataclass(frozen=True)
+@frozen
 class Around:
     """What the run gave the nodes outside the part that is being solved. See `again`."""
 

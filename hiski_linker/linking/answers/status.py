@@ -1,6 +1,6 @@
 """From findings to answers: what each node's point comes from, and its status."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -30,6 +30,7 @@ from hiski_linker.linking.tree.decisions import Decided, Verdicts
 from hiski_linker.solver.arrays import (
     Bools,
     Floats,
+    frozen,
     group_argmax,
     group_sum,
     group_sum_rows,
@@ -44,7 +45,7 @@ LAND_KM = 15.0  # the entries this near a point show whether it is on settled la
 _STATUSES = np.array(["manual", "linked", "ambiguous", "not_found"], object)
 
 
-@dataclass(frozen=True)
+@frozen
 class _Positions:
     """Each node's likeliest position."""
 

@@ -1,13 +1,11 @@
 """The entries that each node may be."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from hiski_linker.solver.arrays import Bools, Floats, Ints, Rows
+from hiski_linker.solver.arrays import Bools, Floats, Ints, Rows, frozen
 
 
-@dataclass(frozen=True)
+@frozen
 class Candidates(Rows):
     """Sorted by node, and then by entry."""
 
@@ -24,7 +22,7 @@ class Candidates(Rows):
         return self.node << 32 | self.entry + 1
 
 
-@dataclass(frozen=True)
+@frozen
 class Links(Rows):
     """What a solve believed of the candidates, sorted as they are."""
 

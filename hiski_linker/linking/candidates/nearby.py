@@ -1,7 +1,5 @@
 """The search around a place: the most similar names there, at any edit distance."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from rapidfuzz.distance import DamerauLevenshtein, LCSseq
 from rapidfuzz.process import cdist, cpdist
@@ -14,7 +12,7 @@ from hiski_linker.linking.state import State, Task
 from hiski_linker.names.letters import Letters
 from hiski_linker.names.texts import Strings
 from hiski_linker.parallel import run_all
-from hiski_linker.solver.arrays import Floats, Ints, Rows, group_sum, group_top, offsets_of
+from hiski_linker.solver.arrays import Floats, Ints, Rows, frozen, group_sum, group_top, offsets_of
 from hiski_linker.solver.numbering import number
 
 NEARBY_SCALES, MOST_NEARBY = 5.0, 1000  # beyond these, an entry needs a near-exact name to count
@@ -29,7 +27,7 @@ NO_PAIRS = np.empty((2, 0), np.int64)
 BATCH_PAIRS, BATCH_CIRCLES = 1 << 22, 128  # these bound the memory
 
 
-@dataclass(frozen=True)
+@frozen
 class Surroundings(Rows):
     """Entries by the number of the search that they belong to."""
 

@@ -1,7 +1,5 @@
 """How strongly its spelling says that a written name is a gazetteer entry, and no lost place."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import polars as pl
 
@@ -16,14 +14,14 @@ from hiski_linker.names.affixes import (
     WRITTEN_FORMS,
 )
 from hiski_linker.names.spelling import Pairs, Spelling
-from hiski_linker.solver.arrays import Bools, Floats, Ints, Rows, group_sum, group_sum_rows
+from hiski_linker.solver.arrays import Bools, Floats, Ints, Rows, frozen, group_sum, group_sum_rows
 from hiski_linker.solver.numbering import number
 
 NAMESAKE_SHARE = 0.65  # of lost places: those whose name the gazetteer has elsewhere
 LEAST_LOG = -600.0  # keeps the longest names' probabilities above zero
 
 
-@dataclass(frozen=True)
+@frozen
 class Matches(Rows):
     written: Ints  # rows of the written forms
     modern: Ints  # rows of the gazetteer's forms
@@ -98,7 +96,7 @@ class Matcher:
         return written, self.modern.lose_words(matches.modern)
 
 
-@dataclass(frozen=True)
+@frozen
 class Commonness:
     """The share of places that bear a text. Row 0 is the gazetteer's, row 1 the file's lands'."""
 
@@ -107,7 +105,7 @@ class Commonness:
     share: Floats  # for each written form: how far it is judged by that row
 
 
-@dataclass(frozen=True)
+@frozen
 class Scores:
     """A matcher's pairs under one model.
 

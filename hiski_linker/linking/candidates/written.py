@@ -1,6 +1,6 @@
 """The names that the records give their places, in all their forms."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -9,12 +9,12 @@ import polars as pl
 from hiski_linker.names.index import Forms, index_forms
 from hiski_linker.names.scripts import is_latin, romanised
 from hiski_linker.names.texts import Strings
-from hiski_linker.solver.arrays import Bools, Floats, Ints
+from hiski_linker.solver.arrays import Bools, Floats, Ints, frozen
 
 _IS_LATIN = is_latin(pl.col("words"))
 
 
-@dataclass(frozen=True)
+@frozen
 class Written:
     forms: Forms
     # For each form.

@@ -4,8 +4,6 @@ An entry is less likely if another village already has it, and more likely the m
 linked villages nearest to it belong to this parish. The second lets a parish take any shape.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from hiski_linker.linking.factor import Beliefs, Evidence, Factor
@@ -13,7 +11,7 @@ from hiski_linker.linking.learning.draws import DRAWS
 from hiski_linker.linking.model import Parameters
 from hiski_linker.linking.state import State
 from hiski_linker.linking.tree.arrays import FARM, VILLAGE
-from hiski_linker.solver.arrays import Floats, Ints, Rows, group_sum, offsets_of
+from hiski_linker.solver.arrays import Floats, Ints, Rows, frozen, group_sum, offsets_of
 from hiski_linker.solver.numbering import number, sum_alike
 
 SUREST_ODDS, FAINTEST_ODDS, SURE_ODDS = 1e4, 0.01, 2.0  # only sure links show a territory
@@ -30,7 +28,7 @@ PRIOR_LINKS = 5.0  # as how many each of those counts
 _NOBODY = (1 << 31) - 1
 
 
-@dataclass(frozen=True)
+@frozen
 class _VillageLinks(Rows):
     """Villages' links to entries, with the odds of each."""
 

@@ -1,7 +1,5 @@
 """Each candidate's chance under its parent's likeliest placement, taken apart by how it comes."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from hiski_linker.gazetteer.density import closeness
@@ -10,13 +8,13 @@ from hiski_linker.linking.candidates.entries import Candidates
 from hiski_linker.linking.geography.placements import Placements, Spread
 from hiski_linker.linking.geography.prominence import FAR, NEAR
 from hiski_linker.linking.state import State
-from hiski_linker.solver.arrays import Floats, Ints
+from hiski_linker.solver.arrays import Floats, Ints, frozen
 
 WAYS = NEARBY, MEMBER, OUTSIDE = range(3)
 FURTHER_OUT = 0.02  # of outsiders, those that lie outside their parent's wider place too
 
 
-@dataclass(frozen=True)
+@frozen
 class Chances:
     # For each node, and last for the file.
     best: Placements

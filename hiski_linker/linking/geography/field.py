@@ -1,7 +1,5 @@
 """The file's own field: where a place with no parent is likely to lie, given the file's others."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from hiski_linker.gazetteer.areas import DISTRICT
@@ -10,7 +8,7 @@ from hiski_linker.linking.geography.prominence import FAR, Prominence, unseen
 from hiski_linker.linking.geography.smoothing import Unheard, smoothed
 from hiski_linker.linking.state import State
 from hiski_linker.linking.tree.arrays import Tree
-from hiski_linker.solver.arrays import Floats, Ints, group_sum
+from hiski_linker.solver.arrays import Floats, Ints, frozen, group_sum
 from hiski_linker.solver.numbering import sum_alike
 
 # Bells around the links, from "the very same place" up. A last share lies anywhere.
@@ -25,7 +23,7 @@ def place_of(gazetteer: Prepared, entry: Ints) -> Ints:
     return (1 << 30) + gazetteer.place[entry].astype(np.int64)
 
 
-@dataclass(frozen=True)
+@frozen
 class Field:
     prominence: Prominence
     space: Floats

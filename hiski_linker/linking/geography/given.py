@@ -1,7 +1,5 @@
 """Points that people gave for parishes: recorded in their table, or decided."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from hiski_linker.gazetteer.areas import ENTRY
@@ -10,7 +8,7 @@ from hiski_linker.gazetteer.sites import apart_km
 from hiski_linker.linking.geography.positions import thickness
 from hiski_linker.linking.geography.prominence import NEAR, UNSEEN_ENTRIES, Prominence
 from hiski_linker.linking.state import State
-from hiski_linker.solver.arrays import Bools, Floats, Ints
+from hiski_linker.solver.arrays import Bools, Floats, Ints, frozen
 from hiski_linker.solver.geometry import to_space
 
 WRONG_RECORD, WRONG_DECISION = 0.01, 1e-80  # no count of villages outweighs a person
@@ -19,7 +17,7 @@ LEAST_COVERED = 0.02  # a parish is not even tried at a point with less
 WIDEST_DECIDED, FARTHEST_DECIDED = 1.8, 1.2  # deviations of the scale, and scales from the point
 
 
-@dataclass(frozen=True)
+@frozen
 class Given:
     """For each node."""
 

@@ -1,6 +1,6 @@
 """What a node that holds others may be, and where its children then lie."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -25,6 +25,7 @@ from hiski_linker.solver.arrays import (
     Ints,
     Rows,
     expand,
+    frozen,
     group_argmax,
     group_rank,
     group_sum,
@@ -53,7 +54,7 @@ NO_PARENT, NOT_INHERITED = -1, -2
 _NONE = np.empty(0)
 
 
-@dataclass(frozen=True)
+@frozen
 class Placements(Rows):
     node: Ints  # -1 for the file itself
     space: Floats
@@ -180,7 +181,7 @@ def with_missing(tree: Tree, own: Placements) -> tuple[Placements, Bools]:
     return found, marked(source, len(found.node))
 
 
-@dataclass(frozen=True)
+@frozen
 class Spread(Rows):
     """A placement's children that the gazetteer has are entry g with probability
 

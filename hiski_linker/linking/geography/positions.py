@@ -5,7 +5,7 @@ fixed pattern of samples around them, and weight the samples as importance sampl
 solve the modes move to where the belief went.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from statistics import NormalDist
 
@@ -20,6 +20,7 @@ from hiski_linker.solver.arrays import (
     Floats,
     Ints,
     Rows,
+    frozen,
     group_argmax,
     group_rank,
     group_sum,
@@ -45,7 +46,7 @@ LOGIT_MISS_RANGE = (-6, 6)
 EMPTY_LAND = 0.03  # the Z of land that counts as half empty
 
 
-@dataclass(frozen=True)
+@frozen
 class Shapes(Rows):
     """Normal distributions over (log scale in km, logit miss rate)."""
 
@@ -53,7 +54,7 @@ class Shapes(Rows):
     deviation: Floats  # (rows, 2)
 
 
-@dataclass(frozen=True)
+@frozen
 class Modes(Shapes):
     node: Ints
     centre: Floats  # (modes, 3) in space
@@ -69,7 +70,7 @@ class Modes(Shapes):
         return self.mass / (group_sum(self.node, np.nan_to_num(self.mass), 0) + 1e-300)[self.node]
 
 
-@dataclass(frozen=True)
+@frozen
 class Samples(Rows):
     mode: Ints
     centre: Floats

@@ -1,6 +1,6 @@
 """How likely a record is to name each entry, wherever it lies: by its type and its prominence."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from hiski_linker.gazetteer.areas import COUNTRY, ENTRY
 from hiski_linker.gazetteer.prepared import Prepared
 from hiski_linker.gazetteer.prominence import HAMLET
 from hiski_linker.linking.model import Model
-from hiski_linker.solver.arrays import Floats, Ints
+from hiski_linker.solver.arrays import Floats, Ints, frozen
 from hiski_linker.solver.numbering import number
 
 NEAR, FAR, AS_FARM = range(3)
@@ -23,7 +23,7 @@ UNLISTED_NAMES = 1000.0  # a name or an entry is not common just because the gaz
 UNSEEN_ENTRIES, UNSEEN_SCALE_KM = 0.3, 6.0  # far fewer than any gazetteer has at that scale
 
 
-@dataclass(frozen=True)
+@frozen
 class Prominence:
     """A typical village weighs about 1."""
 

@@ -1,6 +1,6 @@
 """Where to try a position first: the cells of the map where most children have a candidate."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from hiski_linker.solver.arrays import (
     Floats,
     Ints,
     Rows,
+    frozen,
     group_max,
     group_rank,
     group_sum,
@@ -33,7 +34,7 @@ LEAST_VOTES = 0.1  # nats
 WITHIN_VOTES = 9.0  # a cell this many nats behind its node's best is not worth trying
 
 
-@dataclass(frozen=True)
+@frozen
 class Votes(Rows):
     """One row for each candidate of each voter."""
 
@@ -44,7 +45,7 @@ class Votes(Rows):
     odds: Floats
 
 
-@dataclass(frozen=True)
+@frozen
 class Tally(Rows):
     """For each node and cell."""
 

@@ -5,7 +5,7 @@ nearer each other than any two of the file's places, the tie falls silent.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -23,6 +23,7 @@ from hiski_linker.solver.arrays import (
     Floats,
     Ints,
     Rows,
+    frozen,
     group_argmax,
     group_rank,
     group_sum,
@@ -217,7 +218,7 @@ def power_of(ties: Ties) -> float:
     return FURTHER if str(ties.label[0]).startswith("order, further") else 1.0
 
 
-@dataclass(frozen=True)
+@frozen
 class TiedPoints(Rows):
     """Each tie both ways, by the node that it speaks for, from a place that has a point."""
 

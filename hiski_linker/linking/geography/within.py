@@ -5,7 +5,6 @@ place in an area that its own cell names is judged as it would be without them.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -18,7 +17,7 @@ from hiski_linker.linking.candidates.entries import Candidates
 from hiski_linker.linking.geography.placements import NAMED
 from hiski_linker.linking.geography.prominence import FAR, RADIUS_SCALES
 from hiski_linker.linking.state import State
-from hiski_linker.solver.arrays import Bools, Floats, Ints, group_sum
+from hiski_linker.solver.arrays import Bools, Floats, Ints, frozen, group_sum
 from hiski_linker.solver.geometry import great_circle_km
 
 # How likely a place outside is, against one inside: borders move, and some people come from afar.
@@ -26,7 +25,7 @@ NEARBY, ELSEWHERE = 0.02, 0.005
 NAMED_MASS = 0.5  # a node names an area where that has this much probability
 
 
-@dataclass(frozen=True)
+@frozen
 class Within:
     gazetteer: Prepared
     entry: Ints  # of each area, in the order given

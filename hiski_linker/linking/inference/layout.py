@@ -1,6 +1,6 @@
 """The hypotheses of every item of the tree's problem, as one list. See `potentials`."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -30,7 +30,7 @@ from hiski_linker.linking.schedule import ANSWER
 from hiski_linker.linking.state import State
 from hiski_linker.linking.tree.arrays import FREE
 from hiski_linker.linking.weighing import Weighed
-from hiski_linker.solver.arrays import Bools, Floats, Ints, Rows, group_sum, marked
+from hiski_linker.solver.arrays import Bools, Floats, Ints, Rows, frozen, group_sum, marked
 
 DECIDED_OUTSIDERS = 1e-6  # or a parish that a person moves would keep its links, all as outsiders
 MOST_WITNESSES = 10  # more would only underflow
@@ -48,7 +48,7 @@ _USUAL: dict[str, np.generic] = {
 _NORMAL_POINTS = np.polynomial.hermite_e.hermegauss(9)
 
 
-@dataclass(frozen=True)
+@frozen
 class Hypotheses(Rows):
     item: Ints
     space: Floats  # NaN for one that is lost and has inherited no centre
@@ -70,7 +70,7 @@ class Hypotheses(Rows):
     sampled: Ints  # its row in `Layout.sampled`, or -1
 
 
-@dataclass(frozen=True)
+@frozen
 class Layout:
     items: int  # the nodes, the names of `named_positions`, and last the file
     hypotheses: Hypotheses

@@ -7,7 +7,7 @@ the edges listed from the leaves up, one round of belief propagation is exact; t
 add loops.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -25,7 +25,7 @@ from hiski_linker.linking.schedule import ANSWER
 from hiski_linker.linking.state import State
 from hiski_linker.linking.weighing import Weighed
 from hiski_linker.solver import Edges, Problem, solve
-from hiski_linker.solver.arrays import Bools, Floats, Ints, group_sum
+from hiski_linker.solver.arrays import Bools, Floats, Ints, frozen, group_sum
 from hiski_linker.solver.geometry import straight
 from hiski_linker.solver.problem import Ends
 
@@ -35,7 +35,7 @@ RULED_OUT = -1e6  # a log prior that no count of children outweighs
 LOOPY_ROUNDS = 3  # evidence from further off than this is faint
 
 
-@dataclass(frozen=True)
+@frozen
 class Solved:
     candidate: Floats  # the belief in each, as people decided
     lost: Floats  # for each node: that it is missing, or beyond the gazetteer

@@ -6,7 +6,7 @@ link. A class's odds are lowered until the model expects as many false links as 
 What that leaves unexplained is `doubt`: look-alikes that no evidence tells from the real thing.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from hiski_linker.gazetteer.sites import apart_km
 from hiski_linker.linking.answers.choose import are_one_place
 from hiski_linker.linking.factor import Evidence
 from hiski_linker.linking.model import LOST_WORDS_TRUST, Model
-from hiski_linker.solver.arrays import Floats, Ints, Rows, group_argmax, group_sum
+from hiski_linker.solver.arrays import Floats, Ints, Rows, frozen, group_argmax, group_sum
 
 KIN_KM = 8.0  # entries this near that share the hidden one's name are parts of it (Little Sutton)
 PRIOR_FALSE_LINKS, PRIOR_LINKS = 2.0, 50.0  # as how many the prior trust and the prior doubt count
@@ -25,7 +25,7 @@ FAINTEST_ODDS = 1e-3  # below this a candidate adds nothing to the sums
 STEPS = 8  # of the fixed-point iteration
 
 
-@dataclass(frozen=True)
+@frozen
 class _Trial(Rows):
     """Candidates, with their odds against "not in the gazetteer" under today's trust."""
 

@@ -1,18 +1,18 @@
 """The tree that is solved: the nodes, and the wider places that their parts add, as arrays."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, reduce
 
 import numpy as np
 
 from hiski_linker.linking.tables import LEVELS
-from hiski_linker.solver.arrays import Bools, Floats, Ints, Rows, group_sum
+from hiski_linker.solver.arrays import Bools, Floats, Ints, Rows, frozen, group_sum
 
 FARM, VILLAGE, PARISH, REGION, COUNTRY, FREE = range(len(LEVELS) + 1)
 """A node's level. FREE is that of a part of a cell, which nobody gave one."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Tree(Rows):
     """The first rows are those of the table of nodes."""
 

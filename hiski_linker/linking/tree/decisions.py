@@ -1,6 +1,6 @@
 """People's decisions and known points, matched to this run's nodes and entries."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -11,7 +11,7 @@ from hiski_linker.gazetteer.prepared import Prepared
 from hiski_linker.linking.candidates.entries import Candidates
 from hiski_linker.linking.tables import DECISIONS, NAMED_POINT, PLACE
 from hiski_linker.linking.tree.paths import node_of
-from hiski_linker.solver.arrays import Bools, Floats, Ints, Rows
+from hiski_linker.solver.arrays import Bools, Floats, Ints, Rows, frozen
 from hiski_linker.solver.geometry import great_circle_km, to_space
 
 FOLLOWED_KM = 2.0  # a decision follows its entry to one of the same name this near
@@ -19,7 +19,7 @@ UNMOVED_KM, MOVED_KM = 0.05, 10.0  # by rounding, and by a correction of its poi
 _RENUMBERED_AREAS = r"^(iso|fips|region):"  # ids in stores of 0.2.0, whose built-in areas had them
 
 
-@dataclass(frozen=True)
+@frozen
 class Verdicts(Rows):
     node: Ints
     entry: Ints  # the gazetteer's row, or -1
@@ -35,7 +35,7 @@ class Verdicts(Rows):
         return cls(node, entry, table.select("lat", "lon").to_numpy().astype(float), *names)
 
 
-@dataclass(frozen=True)
+@frozen
 class Decided:
     settled: Verdicts  # at most one a node, in order; no point means "not in the gazetteer"
     rejected: Verdicts

@@ -1,7 +1,7 @@
 """From the table of nodes to the tree that is solved, and the names to look for."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
 
@@ -17,13 +17,13 @@ from hiski_linker.names.forms import MOST_DROPPED_WORDS
 from hiski_linker.names.marks import is_church_village, names_nothing
 from hiski_linker.names.normalise import sound_key, unspaced, words
 from hiski_linker.names.vocabulary import AREA_WORDS, TOWN_WORDS, any_of
-from hiski_linker.solver.arrays import Bools, Floats, Ints, Rows, marked
+from hiski_linker.solver.arrays import Bools, Floats, Ints, Rows, frozen, marked
 
 _LEVEL = {level: number for number, level in enumerate(LEVELS)} | {None: FREE}
 _NAMES = {"owner": int, "words": str, "most_dropped": int, "dotted": bool, "share": float}
 
 
-@dataclass(frozen=True)
+@frozen
 class Unread(Rows):
     """Nodes whose names are yet to be read. The other fields are those of `Tree`."""
 
