@@ -44,6 +44,17 @@ def test_the_radius_of_an_unsure_link_reaches_its_rival():
     assert sure["geo_radius_km"] < 20
 
 
+def test_of_one_places_entries_the_one_amid_houses_is_shown_unless_another_is_far_likelier():
+    def shown(people):
+        apart = entry("Zalesie/apart", 0, 0, population=people)
+        houses = ring(NAMES[:12], 9, 0, km=0.7)
+        gazetteer = land(apart, entry("Zalesie/houses", 9, 0, population=500), *houses)
+        return ids(written(["Zalesie"], gazetteer))
+
+    assert shown(people=600) == ["Zalesie/houses"]
+    assert shown(people=20_000) == ["Zalesie/apart"]
+
+
 @pytest.mark.parametrize("bystanders", [0, 1000])
 @needs("two places of one name")
 def test_two_far_parishes_of_one_name_both_keep_their_villages(bystanders):

@@ -26,7 +26,7 @@ COVERAGE = 0.9  # what a radius should hold
 ENTRY_RADIUS_KM = 1.0  # a village is not a point
 PEOPLE_PER_KM2 = 3000.0  # and a city is as wide as its people would fill
 MOST_POOLED = 12  # candidates of a node that are compared with one another
-FAR_POINT = 0.01  # the merit of such a point against one in the settlement
+FAR_POINT = 0.2  # the merit of a point in a place's land against one in its settlement
 CLOSE_CALL = 0.5  # of the best merit
 PREFERRED_SHARE = 0.15  # of the place's belief: a town with less only shares a word with its area
 # A town is the twin of the area that it names, unless the area is both wide and far larger.
@@ -73,7 +73,8 @@ def choose(
     in_pool = np.zeros(len(live), bool)
     in_pool[other[same & (one == centre[node[one]])]] = True
     is_preferred = np.where(kept.rank > ENTRY, 1, -1) == np.sign(prefers)[node]
-    is_preferred &= mass > PREFERRED_SHARE * pooled[centre[node]]
+    of_kind = group_sum(node, mass * is_preferred * in_pool, nodes)[node]
+    is_preferred &= of_kind > PREFERRED_SHARE * pooled[centre[node]]
     # A place's far points are only in its land.
     off_km = apart_km(kept.space, gazetteer.space(gazetteer.place[kept.entry]))
     merit = mass * np.where(off_km <= SAME_PLACE_KM, 1, FAR_POINT)
