@@ -47,10 +47,11 @@ def _namesakes_within(name: Ints, space: Floats, counted: Bools) -> tuple[Ints, 
     along = name[rows] * 1e5 + space[rows].sum(axis=1) / np.sqrt(3)
     order = np.argsort(along, kind="stable")
     rows, along = rows[order], np.append(along[order], np.inf)
+    space = space.take(rows, 0)
     first, step, pairs = np.arange(len(rows)), 1, [np.empty((2, 0), np.int64)]
     while len(first := first[along[first + step] - along[first] <= SAME_TOWN_KM]):
-        pair = np.stack([rows[first], rows[first + step]])
-        pairs.append(pair[:, apart_km(*space[pair]) <= SAME_TOWN_KM])
+        near = first[apart_km(space.take(first, 0), space.take(first + step, 0)) <= SAME_TOWN_KM]
+        pairs.append(rows[np.stack([near, near + step])])
         step += 1
     one, other = np.concatenate(pairs, axis=1)
     return one, other

@@ -30,7 +30,7 @@ def find_ties(
         return pl.DataFrame(schema=TIES)
     named = is_named(places)
     columns = dict.fromkeys(column for file in files for column in file.groups)
-    found = [pl.DataFrame(schema=TIES), _counted(shared.with_columns(days=None), "row")]
+    found = [pl.DataFrame(schema=TIES), _counted(shared.with_columns(days=_NO_DATES["day"]), "row")]
     for number, column in enumerate(columns or [""]):
         if not column and all(own.dates is None for file in files for own in file.sets.values()):
             break
@@ -104,7 +104,7 @@ def _by_date(mentions: pl.DataFrame) -> pl.DataFrame:
     """Each group, its undated rows first. Sorting by one number is nine times as fast."""
     day = (pl.col("day") - _FIRST_DAY).fill_null(0).cast(pl.UInt64)  # under 2 ** 20
     shuffled = _mix(pl.col("place"), day * 2**9 + pl.col("span").fill_null(0).cast(pl.UInt64))
-    by_date = mentions.sort(day * 2**44 + shuffled // 2**20)
+    by_date = mentions.sort(_in_pieces(mentions, day * 2**44 + shuffled // 2**20))
     is_one_group = mentions["group"].min() == mentions["group"].max()
     return by_date if is_one_group else by_date.sort("group", maintain_order=True)
 
@@ -114,12 +114,11 @@ def _successive(mentions: pl.DataFrame, *within: str) -> pl.DataFrame:
     place, day, span = pl.col("place"), pl.col("day"), pl.col("span")
     gap = (day.shift(-1) - day).abs()
     gap = pl.when(gap.is_not_null()).then(pl.max_horizontal(gap, span, span.shift(-1)))
-    step = gap.clip(1).log(2).round().clip(upper_bound=LONGEST_STEP)
     together = pl.all_horizontal(pl.col(name) == pl.col(name).shift(-1) for name in within)
     pairs = mentions.select(
         one=place,
         other=place.shift(-1),
-        days=pl.when(gap == 0).then(0).otherwise(2**step).cast(pl.Int16),
+        days=gap,
         count=pl.lit(1, pl.UInt32),
         together=together,
     )
@@ -133,7 +132,9 @@ def _counted(pairs: pl.DataFrame, kind: str) -> pl.DataFrame:
     )
     if pairs.height > MOST_PAIRS:
         pairs = _sample(pairs)
-    counted = pairs.group_by(*ends, "days").agg(pl.sum("count"))
+    step = pl.col("days").clip(1).log(2).round().clip(upper_bound=LONGEST_STEP)
+    days = pl.when(pl.col("days") == 0).then(0).otherwise(2**step).cast(pl.Int16)
+    counted = pairs.group_by(*ends, days=days).agg(pl.sum("count"))
     return counted.with_columns(kind=pl.lit(kind)).select(*TIES).cast(pl.Schema(TIES))
 
 
@@ -142,8 +143,13 @@ def _sample(pairs: pl.DataFrame) -> pl.DataFrame:
     degree = pl.Series(np.bincount(pl.concat([pairs["one"], pairs["other"]]).to_numpy()))
     quota = MOST_PAIRS / (degree > 0).sum()
     rarer = pl.min_horizontal(degree.gather(pairs["one"]), degree.gather(pairs["other"]))
-    draw = _mix(pl.col("one"), pl.col("other")) / 2.0**64
+    draw = _in_pieces(pairs, _mix(pl.col("one"), pl.col("other")) / 2.0**64)
     return pairs.filter(draw * rarer < quota)
+
+
+def _in_pieces(rows: pl.DataFrame, values: pl.Expr) -> pl.Series:
+    """A long formula is several times quicker where its steps stay in the processor's cache."""
+    return rows.lazy().select(values).collect(engine="streaming").to_series()
 
 
 def _mix(one: pl.Expr, other: pl.Expr) -> pl.Expr:
