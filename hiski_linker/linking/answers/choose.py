@@ -26,7 +26,7 @@ COVERAGE = 0.9  # what a radius should hold
 ENTRY_RADIUS_KM = 1.0  # a village is not a point
 PEOPLE_PER_KM2 = 3000.0  # and a city is as wide as its people would fill
 MOST_POOLED = 12  # candidates of a node that are compared with one another
-FAR_POINT = 0.2  # the merit of a point in a place's land against one in its settlement
+FAR_POINT = 0.5  # the merit of a point in a place's land against one in its settlement
 CLOSE_CALL = 0.5  # of the best merit
 PREFERRED_SHARE = 0.15  # of the place's belief: a town with less only shares a word with its area
 # A town is the twin of the area that it names, unless the area is both wide and far larger.
@@ -77,13 +77,14 @@ def choose(
     is_preferred &= of_kind > PREFERRED_SHARE * pooled[centre[node]]
     # A place's far points are only in its land.
     off_km = apart_km(kept.space, gazetteer.space(gazetteer.place[kept.entry]))
-    merit = mass * np.where(off_km <= SAME_PLACE_KM, 1, FAR_POINT)
+    standing = np.where(off_km <= SAME_PLACE_KM, 1, FAR_POINT)
+    merit = mass * standing
     in_choice = in_pool & (
         is_preferred | (group_sum(node, in_pool & is_preferred, nodes) == 0)[node]
     )
     # Names settle a close call, which the least change elsewhere in the file would otherwise turn.
     in_choice &= merit >= CLOSE_CALL * group_max(node, merit * in_choice, nodes)[node]
-    best = group_argmax(node, np.where(in_choice, by_name[live], -1), nodes)
+    best = group_argmax(node, np.where(in_choice, by_name[live] * standing, -1), nodes)
     apart = group_sum(one, mass[other] * same * ~in_pool[other], len(live)) * ~in_pool
     is_pooled = np.zeros(len(belief), bool)
     is_pooled[live[in_pool]] = True
