@@ -298,6 +298,7 @@ def test_a_hamlet_over_the_border_is_doubted_in_a_county_of_the_named_state():
     [
         ("ties", NORTHERN, "called ties"),
         ("northern", NORTHERN.replace("odds, 1.0)", "np.nan, 1.0)"), "no number"),
+        ("northern", NORTHERN.replace("odds, 1.0)", "np.inf, 1.0)"), "infinite"),
         ("northern", NORTHERN.replace("(north + 1)", "-(north + 1)"), "negative"),
     ],
 )

@@ -1,14 +1,15 @@
 """The evidence on a candidate: one module for each piece.
 
 A module with `weigh(evidence)` gives a `Factor` on each candidate's odds, or None where it has
-nothing to say. Its `in_words(log10)` is its sentence in an explanation; one with several terms has
-`WORDS` for them instead. With `IS_OF_THE_NAME` it counts as spelling, and else as geography.
+nothing to say. Its `in_words(log10)` is its sentence in an explanation. With `IS_OF_THE_NAME` it
+counts as spelling, and else as geography. `WORDS` is only for the terms that `answers.terms` makes.
 """
 
 import json
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
+from math import inf
 from pkgutil import iter_modules
 from types import ModuleType
 from typing import TYPE_CHECKING
@@ -37,8 +38,10 @@ def weigh(evidence: "Evidence") -> dict[str, "Factor"]:
     weighers = ((name, getattr(module, "weigh", None)) for name, module in modules().items())
     factors = {name: factor for name, each in weighers if each and (factor := each(evidence))}
     for name, factor in factors.items():
-        if not (factor.odds >= 0).all():
-            raise ValueError(f"The factor {name} gave odds that are negative or no number.")
+        if not 0 <= factor.odds.min(initial=0) <= factor.odds.max(initial=0) < inf:
+            raise ValueError(
+                f"The factor {name} gave odds that are negative, infinite or no number."
+            )
     return factors
 
 
