@@ -39,9 +39,7 @@ def weigh(evidence: "Evidence") -> dict[str, "Factor"]:
     factors = {name: factor for name, each in weighers if each and (factor := each(evidence))}
     for name, factor in factors.items():
         if not 0 <= factor.odds.min(initial=0) <= factor.odds.max(initial=0) < inf:
-            raise ValueError(
-                f"The factor {name} gave odds that are negative, infinite or no number."
-            )
+            raise ValueError(f"The factor {name} gave negative or infinite odds, or no number.")
     return factors
 
 
