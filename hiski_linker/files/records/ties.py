@@ -11,6 +11,7 @@ import numpy as np
 import polars as pl
 
 from hiski_linker.files.records.read import RecordFile, is_named, set_names
+from hiski_linker.files.tables.table import collect
 from hiski_linker.linking.tables import TIES
 
 # Of each kind. A place's twentieth tie says little, so beyond this the commonest are sampled.
@@ -104,13 +105,14 @@ def _by_date(mentions: pl.DataFrame) -> pl.DataFrame:
     """Each group, its undated rows first. Sorting by one number is nine times as fast."""
     day = (pl.col("day") - _FIRST_DAY).fill_null(0).cast(pl.UInt64)  # under 2 ** 20
     shuffled = _mix(pl.col("place"), day * 2**9 + pl.col("span").fill_null(0).cast(pl.UInt64))
-    by_date = mentions.sort(_in_pieces(mentions, day * 2**44 + shuffled // 2**20))
+    keys = mentions.lazy().select(day * 2**44 + shuffled // 2**20)
+    by_date = mentions.sort(collect(keys, mentions.height).to_series())
     is_one_group = mentions["group"].min() == mentions["group"].max()
     return by_date if is_one_group else by_date.sort("group", maintain_order=True)
 
 
 def _successive(mentions: pl.DataFrame, *within: str) -> pl.DataFrame:
-    """Each mention with the next, and the days between them as a power of two."""
+    """Each mention with the next, and the days between them."""
     place, day, span = pl.col("place"), pl.col("day"), pl.col("span")
     gap = (day.shift(-1) - day).abs()
     gap = pl.when(gap.is_not_null()).then(pl.max_horizontal(gap, span, span.shift(-1)))
@@ -126,6 +128,7 @@ def _successive(mentions: pl.DataFrame, *within: str) -> pl.DataFrame:
 
 
 def _counted(pairs: pl.DataFrame, kind: str) -> pl.DataFrame:
+    """TIES of one kind, with their days rounded to a power of two."""
     ends = ("one", "other")
     pairs = pairs.filter(pl.col("one") != pl.col("other")).select(
         "days", "count", one=pl.min_horizontal(ends), other=pl.max_horizontal(ends)
@@ -143,13 +146,8 @@ def _sample(pairs: pl.DataFrame) -> pl.DataFrame:
     degree = pl.Series(np.bincount(pl.concat([pairs["one"], pairs["other"]]).to_numpy()))
     quota = MOST_PAIRS / (degree > 0).sum()
     rarer = pl.min_horizontal(degree.gather(pairs["one"]), degree.gather(pairs["other"]))
-    draw = _in_pieces(pairs, _mix(pl.col("one"), pl.col("other")) / 2.0**64)
-    return pairs.filter(draw * rarer < quota)
-
-
-def _in_pieces(rows: pl.DataFrame, values: pl.Expr) -> pl.Series:
-    """A long formula is several times quicker where its steps stay in the processor's cache."""
-    return rows.lazy().select(values).collect(engine="streaming").to_series()
+    draws = pairs.lazy().select(_mix(pl.col("one"), pl.col("other")) / 2.0**64)
+    return pairs.filter(collect(draws, pairs.height).to_series() * rarer < quota)
 
 
 def _mix(one: pl.Expr, other: pl.Expr) -> pl.Expr:

@@ -64,8 +64,7 @@ class Table:
         return self.collect(self.rows.drop(ROW))
 
     def collect(self, rows: pl.LazyFrame) -> pl.DataFrame:
-        """Streaming saves memory, but is slow to start."""
-        return rows.collect(engine="streaming" if self.height > FEW_ROWS else "in-memory")
+        return collect(rows, self.height)
 
     def having(self, rows: pl.DataFrame) -> Self:
         """The same source cut down to `rows`, which keep their ROW column."""
@@ -155,6 +154,11 @@ class Table:
         row, value = self.rows.select(ROW, column).filter(wrong).sort(ROW).collect().row(0)
         shown = "a blank" if value is None else repr(str(value)[:60])
         raise InputError(f"{self.name}, row {row}, column {column!r}: {shown} {problem}")
+
+
+def collect(rows: pl.LazyFrame, height: int) -> pl.DataFrame:
+    """Streaming saves memory and keeps long formulas in the cache, but is slow to start."""
+    return rows.collect(engine="streaming" if height > FEW_ROWS else "in-memory")
 
 
 def shown_cells(rows: pl.LazyFrame) -> list[list[str]]:
