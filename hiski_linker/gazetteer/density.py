@@ -1,12 +1,11 @@
 """How thickly entries lie, at any scale and under any weights, from counts by cell and class."""
 
-from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
 
 from hiski_linker.gazetteer.sites import Sites, apart_km, cell_keys
-from hiski_linker.names.texts import Keep, in_memory
+from hiski_linker.names.texts import Keep, in_batches, in_memory
 from hiski_linker.solver.arrays import (
     Floats,
     Ints,
@@ -122,7 +121,9 @@ class Density:
             return total
         middle, usual_km = centres.mean(axis=1), np.exp(np.log(scales_km).mean(axis=1))
         axes, per_km2 = centres.transpose(2, 1, 0).astype("f"), (scales_km.T**-2).astype("f")
-        for rows, group, cell in self._near(middle, usual_km):
+
+        def add_up(rows: slice) -> None:
+            group, cell = self._near(middle[rows], usual_km[rows])
             counts = np.bincount(group, minlength=len(usual_km[rows]))
             squared = sum(
                 np.square(own[:, rows].repeat(counts, 1) - theirs.take(cell))
@@ -133,6 +134,8 @@ class Density:
             bell *= self.counts.weigh(touched, weight).astype("f")[position]
             firsts = (counts.cumsum() - counts)[counts > 0]
             total[rows][counts > 0] = np.add.reduceat(bell, firsts, axis=1).T
+
+        in_batches(add_up, len(total), BATCH_GROUPS)
         return total
 
     def at(self, weight: Floats, centres: Floats, scales_km: Floats) -> Floats:
@@ -142,16 +145,17 @@ class Density:
     def by_class(self, centres: Floats, scales_km: Floats, classes: int) -> Floats:
         """(bells, classes): Σ f over each class's entries."""
         found = np.zeros((len(centres), classes))
-        for rows, group, cell in self._near(centres, scales_km):
+
+        def add_up(rows: slice) -> None:
+            group, cell = self._near(centres[rows], scales_km[rows])
             km = apart_km(self.space[:, cell].T, centres[rows].take(group, 0))
             nearness = closeness(km / scales_km[rows][group])
             found[rows] = self.counts.by_class(group, cell, nearness, found[rows].shape)
+
+        in_batches(add_up, len(found), BATCH_GROUPS)
         return found
 
-    def _near(self, centres: Floats, scales_km: Floats) -> Iterator[tuple[slice, Ints, Ints]]:
-        """In batches: some of the bells, and (position among them, cell) pairs."""
+    def _near(self, centres: Floats, scales_km: Floats) -> tuple[Ints, Ints]:
+        """(bell, cell) pairs."""
         level = np.floor(np.log2(scales_km) + 0.5).clip(0, LEVELS - 1).astype(int)
-        for start in range(0, len(level), BATCH_GROUPS):
-            rows = slice(start, start + BATCH_GROUPS)
-            reach_km = SUMMED_SCALES * scales_km[rows]
-            yield rows, *self.sites.around(centres[rows], reach_km, level[rows])
+        return self.sites.around(centres, SUMMED_SCALES * scales_km, level)

@@ -114,7 +114,10 @@ def group_softmax(group: Ints, log_values: Floats, groups: int) -> Floats:
 
 def group_order(group: Ints, values: Floats) -> Ints:
     """The positions by group, and then with the greatest value first. Ties keep their order."""
-    return _packed(group, values).argsort(kind="stable")
+    keys, bits = _packed(group, values), len(group).bit_length()
+    if int(group.max(initial=0)) + 1 << 32 + bits >= 1 << 63:
+        return keys.argsort(kind="stable")
+    return np.sort(keys << bits | np.arange(len(keys))) & (1 << bits) - 1  # several times as quick
 
 
 def group_rank(group: Ints, values: Floats) -> Ints:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Self
 
+import numpy as np
 import polars as pl
 
 from hiski_linker.columns import filled
@@ -11,8 +12,9 @@ from hiski_linker.files.records.columns import Choice
 from hiski_linker.files.records.dittos import fill_dittos
 from hiski_linker.files.records.usual_columns import date_columns
 from hiski_linker.files.tables.table import FEW_ROWS, ROW, Table
+from hiski_linker.solver.numbering import number
 
-_COUNT, _INDEX = f"{ROW} count", f"{ROW} index"
+_INDEX = f"{ROW} index"
 
 
 @dataclass(frozen=True)
@@ -81,21 +83,17 @@ class Cells:
 
     def distinct(self, columns: Iterable[str]) -> Distinct:
         keys = list(dict.fromkeys(columns))
-        if self.frame.height == 1:
-            count, index = filled(1, 1, _COUNT, pl.Int64), filled(0, 1, _INDEX, pl.UInt32)
-            only = self.table.having(self.frame[*keys, ROW])
-            return Distinct(only, self.frame[ROW], count, index)
-        rows = self.frame.group_by(keys).agg(pl.min(ROW), pl.len().cast(pl.Int64).alias(_COUNT))
-        numbered = rows.lazy().with_row_index(_INDEX)
-        joined = self.frame.lazy().join(
-            numbered, keys, "left", nulls_equal=True, maintain_order="left"
-        )
-        cells = rows.drop(_COUNT).cast({pl.Categorical: pl.String})
+        first = np.zeros(1, np.uint32)
+        if self.frame.height > 1:
+            firsts = self.frame.lazy().with_row_index(_INDEX).select(pl.min(_INDEX).over(keys))
+            first = self.table.collect(firsts).to_series().to_numpy()
+        chosen, index = number(first)
+        rows = self.frame[chosen, [*keys, ROW]]
         return Distinct(
-            self.table.having(cells),
+            self.table.having(rows.cast({pl.Categorical: pl.String})),
             rows[ROW],
-            rows[_COUNT],
-            self.table.collect(joined.select(_INDEX)).to_series(),
+            pl.Series(np.bincount(index)),
+            pl.Series(index.astype(np.uint32)),
         )
 
 

@@ -188,7 +188,9 @@ def from_grid(name: str, grid: pl.LazyFrame, headers: Mapping[str, str], header_
         else pl.col(column).is_not_null()
         for column, dtype in grid.collect_schema().items()
     }
-    has_cells = pl.any_horizontal(is_filled.values())
+    # Where the first cells are filled, Polars then searches no others.
+    first, *others = is_filled.values()
+    has_cells = pl.when(first).then(True).otherwise(pl.any_horizontal(False, *others))
     total, height, *used = (
         grid.select(
             pl.len().alias(ROW),

@@ -67,11 +67,9 @@ def add_near_names(matcher: Matcher, tree: Tree, sought: Bools, max_edits: int |
 
     batches = np.array_split(asked, 1 + len(asked) // BATCH_TEXTS * (max_edits is None))
     pairs = matcher.pairs.add(*np.hstack(run_all(nearest, batches)))
-    return (
-        pairs
-        if max_edits is not None
-        else np.union1d(pairs, _add_abbreviations(matcher, tree, sought))
-    )
+    if max_edits is not None:
+        return pairs
+    return number(np.append(pairs, _add_abbreviations(matcher, tree, sought)))[0]
 
 
 def _near_in_sound(texts: Strings, keys: Strings, names: Names) -> tuple[Ints, Ints, Ints]:
@@ -82,6 +80,8 @@ def _near_in_sound(texts: Strings, keys: Strings, names: Names) -> tuple[Ints, I
     if len(rare := np.flatnonzero(is_rare)):
         c, d = names.index.near(keys[rare], 2)
         a, b = np.append(a[~is_rare[a]], rare[c]), np.append(b[~is_rare[a]], d)
+    # By name, so that the texts are read in the order of memory, which is twice as quick.
+    b, a = np.divmod(np.sort(b << 32 | a), 1 << 32)
     sounds = _edits(keys[a], names.forms.sound_keys, b)
     a, b, sounds = (each[sounds <= USUAL_EDITS] for each in (a, b, sounds))
     return a, b, sounds + _edits(texts[a], names.forms.texts, b)

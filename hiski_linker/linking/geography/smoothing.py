@@ -7,10 +7,12 @@ import numpy as np
 
 from hiski_linker.gazetteer.density import SUMMED_SCALES, closeness
 from hiski_linker.gazetteer.sites import Sites, apart_km, cell_centres, cell_keys
+from hiski_linker.names.texts import in_batches
 from hiski_linker.solver.arrays import Bools, Floats, Ints, group_sum, offsets_of, runs_of
 from hiski_linker.solver.numbering import number
 
 CELL_SCALES = 0.7  # a bell is nearly flat across a cell this wide
+BATCH_CELLS = 2000  # the cells around so many fit the processor's cache
 
 
 class Unheard(NamedTuple):
@@ -47,11 +49,14 @@ def smoothed(
         scales = apart_km(points.take(target, 0), centres.take(source, 0)) / scale_km
         return closeness(scales) * (scales < SUMMED_SCALES - 0.1)
 
-    reach_km = SUMMED_SCALES * scale_km * 1.02
-    target, source = Sites.of(centres, scale_km).around(points, reach_km)
-    counted = bell(target, source) * group_sum(cell, mass, len(keys))[source]
-    total = group_sum(target, counted, len(asked))[at]
+    sites, in_cell = Sites.of(centres, scale_km), group_sum(cell, mass, len(keys))
 
+    def summed(rows: slice) -> Floats:
+        target, source = sites.around(points[rows], SUMMED_SCALES * scale_km * 1.02)
+        counted = bell(rows.start + target, source) * in_cell[source]
+        return group_sum(target, counted, len(points[rows]))
+
+    total = np.concatenate(in_batches(summed, len(asked), BATCH_CELLS))[at]
     rest = total.copy()
     for each in (each for each in unheard if len(each.target)):
         groups, group = number(each.group)
