@@ -14,8 +14,10 @@ def number(keys: Ints) -> tuple[Ints, Ints]:
     order: Ints
     ordered: Ints
     if limit < 4 * count:  # they lie close together
-        present = marked(keys, limit)
-        return present.nonzero()[0], (present.cumsum() - 1)[keys]
+        keys = keys.astype(np.int64, copy=False)
+        distinct, position = marked(keys, limit).nonzero()[0], np.empty(limit, np.int64)
+        position[distinct] = np.arange(len(distinct))
+        return distinct, position.take(keys)
     if limit << bits < 1 << 63:  # values are sorted several times faster than their positions
         packed = np.sort(keys.astype(np.int64) << bits | np.arange(count))
         order, ordered = packed & (1 << bits) - 1, packed >> bits

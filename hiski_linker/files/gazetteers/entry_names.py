@@ -56,7 +56,7 @@ def read_names(columns: Columns, name_column: str) -> pl.DataFrame:
         others.append(own.list.slice(1))
     nothing = pl.lit([], pl.List(pl.String))
     return pl.DataFrame({"name": own.list.first()}).with_columns(
-        alt_names=pl.concat_list(others).list.drop_nulls() if others else nothing,
+        alt_names=pl.concat_list(others) if others else nothing,
         dated_names=pl.concat_list(dated) if dated else pl.lit(None, pl.List(DATED_NAME)),
     )
 

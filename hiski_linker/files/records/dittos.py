@@ -27,7 +27,8 @@ def fill_dittos(
     `countries` has each row's country, if the table says it.
     Only the distinct cells are searched, so a long column without marks costs little.
     """
-    distinct, marked = cells.unique().cast(pl.String), filled(False, len(cells), "", pl.Boolean)
+    kind, marked = cells.dtype, filled(False, len(cells), "", pl.Boolean)
+    distinct = kind.categories.to_series() if isinstance(kind, pl.Categorical) else cells.unique()
     if not distinct.str.contains(f"{_WHOLE}|{_PART}").any():
         return cells, marked
     whole, partial = (distinct.filter(distinct.str.contains(each)) for each in (_WHOLE, _PART))
