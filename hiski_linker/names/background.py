@@ -1,6 +1,7 @@
 """How likely a name is for any place at all: from its words' frequency and their letters."""
 
 from collections.abc import Sequence
+from copy import copy
 
 import numpy as np
 import polars as pl
@@ -9,7 +10,7 @@ from hiski_linker.names.index import ALL, Forms
 from hiski_linker.names.smoothing import Events, LetterCounts, Table, smoothed
 from hiski_linker.names.sounds import LETTER_BITS, short_letters
 from hiski_linker.names.texts import hashes
-from hiski_linker.solver.arrays import Floats, Ints, expand, frozen, group_max, group_sum
+from hiski_linker.solver.arrays import Bools, Floats, Ints, expand, frozen, group_max, group_sum
 from hiski_linker.solver.numbering import number
 
 ORDER = 4  # knows elements such as -cott; a longer one learns whole names by heart
@@ -54,14 +55,23 @@ class Background:
         self._log_odd = np.log(ODD) - np.log(ALPHABET) * (length + 1)
         self._real = written.is_kind(self._form, "whole", "phrase")
         used = np.bincount(self._word[self._real], minlength=len(vocabulary)) > 0
-        own = [] if alone else [letters_of(vocabulary.filter(used))]
-        letters = [*own, *(each.letters for each in usual)]
-        spelt = np.exp(log_word_probability(vocabulary, letters).clip(-600))
+        self._grams, self._keys = _Grams.of(vocabulary), _hashes(vocabulary)
+        self._own = [] if alone else [self._grams.counts(used)]
+        self._spelt = self._as_spelt(usual)
+
+    def among(self, usual: Sequence[UsualNames]) -> "Background":
+        """The same names, judged by these of the gazetteer's."""
+        other = copy(self)
+        other._spelt = self._as_spelt(usual)
+        return other
+
+    def _as_spelt(self, usual: Sequence[UsualNames]) -> Floats:
+        letters = [*self._own, *(each.letters for each in usual)]
+        spelt = np.exp(self._grams.log_probability(letters).clip(-600))
         # Letters alone make short words far commoner than the gazetteer shows them to be.
-        keys = _hashes(vocabulary)
-        seen = sum(each.uses.at(keys)[:, 0] for each in usual)
+        seen = sum(each.uses.at(self._keys)[:, 0] for each in usual)
         expected = spelt * sum(each.uses.rows.sum() for each in usual)
-        self._spelt = spelt * np.minimum((seen + UNSEEN_USES) / (expected + UNSEEN_USES), 1)
+        return np.asarray(spelt * np.minimum((seen + UNSEEN_USES) / (expected + UNSEEN_USES), 1))
 
     def log_probability(self, lost: Floats) -> Floats:
         """`lost` is the chance that each owner is a place that the gazetteer lacks."""
@@ -85,32 +95,44 @@ class Background:
 
 def letters_of(words: pl.Series) -> LetterCounts:
     """Each distinct word counts once."""
-    events, _, gram = _grams(words.unique())
-    seen = np.bincount(gram).astype(float)
-    return LetterCounts.of(events, seen, 0 * seen)
+    distinct = words.unique()
+    return _Grams.of(distinct).counts(np.ones(len(distinct), bool))
 
 
 def log_word_probability(words: pl.Series, known: Sequence[LetterCounts]) -> Floats:
     """Of each word, learnt from the `known` words less that word itself."""
-    events, word, gram = _grams(words)
-    evenly = np.full(events.cell.shape[1], 1 / ALPHABET)
-    probability = smoothed(events, known, evenly, STRENGTH, own=1)
-    probability += ODD * (evenly - probability)
-    return group_sum(word, np.log(probability)[gram], len(words))
+    return _Grams.of(words).log_probability(known)
 
 
-def _grams(words: pl.Series) -> tuple[Events, Ints, Ints]:
-    """The distinct runs of letters, and for each letter its word and the run that ends at it."""
-    letters = short_letters(each + " " for each in words.to_list())
-    word, position = expand(letters.starts, letters.lengths)
-    grams = np.zeros(len(word), np.int64)
-    for back in range(ORDER):
-        earlier = letters.codes.take(position - back, mode="clip").astype(np.int64)
-        grams |= earlier * (position - back >= letters.starts[word]) << (LETTER_BITS * back)
-    distinct, gram = number(grams)
-    before, last = np.divmod(distinct, 1 << LETTER_BITS)
-    contexts = [before % (1 << LETTER_BITS * back) for back in range(ORDER)]
-    return Events.of(contexts, last), word, gram
+@frozen
+class _Grams:
+    events: Events  # the distinct runs of letters
+    # For each letter.
+    word: Ints
+    gram: Ints  # the run that ends at it
+
+    @classmethod
+    def of(cls, words: pl.Series) -> "_Grams":
+        letters = short_letters(each + " " for each in words.to_list())
+        word, position = expand(letters.starts, letters.lengths)
+        grams = np.zeros(len(word), np.int64)
+        for back in range(ORDER):
+            earlier = letters.codes.take(position - back, mode="clip").astype(np.int64)
+            grams |= earlier * (position - back >= letters.starts[word]) << (LETTER_BITS * back)
+        distinct, gram = number(grams)
+        before, last = np.divmod(distinct, 1 << LETTER_BITS)
+        contexts = [before % (1 << LETTER_BITS * back) for back in range(ORDER)]
+        return cls(Events.of(contexts, last), word, gram)
+
+    def counts(self, is_counted: Bools) -> LetterCounts:
+        seen = group_sum(self.gram, is_counted[self.word], 0)
+        return LetterCounts.of(self.events, seen, 0 * seen)
+
+    def log_probability(self, known: Sequence[LetterCounts]) -> Floats:
+        evenly = np.full(self.events.cell.shape[1], 1 / ALPHABET)
+        probability = smoothed(self.events, known, evenly, STRENGTH, own=1)
+        probability += ODD * (evenly - probability)
+        return group_sum(self.word, np.log(probability)[self.gram], 0)
 
 
 def _hashes(words: pl.Series) -> Ints:

@@ -140,9 +140,8 @@ class Pairs:
         """Learn from each pair's expected links. `certain` ones count again, past the discount."""
         kept = links[self.same].sum() + UNCHANGED_STRENGTH * UNCHANGED_PRIOR
         parts: list[tuple[Ints, Ints]] = [(np.empty(0, np.int64), np.empty(0, np.int64))]
-        for batch in self._batches:
-            likely = np.flatnonzero((links + certain)[batch.pairs] > FAINTEST_COUNT / 10)
-            parts.append(batch.taken(likely))
+        is_likely = links + certain > FAINTEST_COUNT / 10
+        parts += [batch.taken(np.flatnonzero(is_likely[batch.pairs])) for batch in self._batches]
         steps, pair = map(np.concatenate, zip(*parts, strict=True))
         seen, position = number(steps)
         # A step is learnt once from each name, or a false link's spellings would vouch for it.

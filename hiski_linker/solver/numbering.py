@@ -10,23 +10,24 @@ FEW_KEYS = 1000  # are sorted in less time than it takes to choose another way
 def number(keys: Ints) -> tuple[Ints, Ints]:
     """The distinct keys, sorted, and each key's position among them."""
     count, bits = len(keys), len(keys).bit_length()
-    limit = int(keys.max()) + 1 if count > FEW_KEYS and keys.min() >= 0 else 1 << 63
+    keys = keys.astype(np.int64, copy=False)
+    least = int(keys.min()) if count > FEW_KEYS else 0
+    span = int(keys.max()) + 1 - least if count > FEW_KEYS else 1 << 63
     order: Ints
-    ordered: Ints
-    if limit < 4 * count:  # they lie close together
-        keys = keys.astype(np.int64, copy=False)
-        distinct, position = marked(keys, limit).nonzero()[0], np.empty(limit, np.int64)
+    if span < 4 * count:  # they lie close together
+        keys = keys - least
+        distinct, position = marked(keys, span).nonzero()[0], np.empty(span, np.int64)
         position[distinct] = np.arange(len(distinct))
-        return distinct, position.take(keys)
-    if limit << bits < 1 << 63:  # values are sorted several times faster than their positions
-        packed = np.sort(keys.astype(np.int64) << bits | np.arange(count))
-        order, ordered = packed & (1 << bits) - 1, packed >> bits
+        return distinct + least, position.take(keys)
+    if span << bits < 1 << 63:  # values are sorted several times faster than their positions
+        packed = np.sort(keys - least << bits | np.arange(count))
+        order, ordered = packed & (1 << bits) - 1, (packed >> bits) + least
     else:
         ordered = keys[order := keys.argsort()]
     position, is_first = np.empty(count, np.int64), np.ones(count, bool)
     is_first[1:] = ordered[1:] != ordered[:-1]
     position[order] = is_first.cumsum() - 1
-    return ordered[is_first].astype(np.int64, copy=False), position
+    return ordered[is_first], position
 
 
 def sum_alike(values: Floats, keys: Ints) -> Floats:

@@ -25,7 +25,7 @@ from hiski_linker.linking.geography.ties import tied_positions
 from hiski_linker.linking.geography.within import Within
 from hiski_linker.linking.state import Circles, Pool, State
 from hiski_linker.linking.tree.arrays import VILLAGE
-from hiski_linker.names.background import Background, UsualNames
+from hiski_linker.names.background import UsualNames
 from hiski_linker.names.normalise import words
 from hiski_linker.solver.arrays import (
     Bools,
@@ -76,7 +76,7 @@ def search_nearby(state: State, field: Field) -> Pool:
     is_wide = len(task.gazetteer.points) >= SAMPLE and pool.is_sought.sum() > FEWEST_FOR_LOCAL
     if pool.background and is_first and is_wide and len(field.mass):
         usual = [_local_names(state, field), task.gazetteer.names.usual]
-        pool = replace(pool, background=Background(state.written.forms, state.written.words, usual))
+        pool = replace(pool, background=pool.background.among(usual))
     return replace(pool, commonness=commonness(task.matcher, state.model, state.prominence, state))
 
 

@@ -82,14 +82,14 @@ def new_seeds(state: State, weighed: Weighed, prior: Shapes, wanted: Bools) -> M
 
 def tally(votes: Votes, cell_km: Floats) -> tuple[Tally, Floats]:
     """Also the vote of each row's voter in its cell."""
-    cell = number(cell_keys(votes.space, cell_km[:, None]))[1].astype(np.int64)
-    ballots, ballot = number(votes.voter << 32 | cell)
+    cells, cell = number(cell_keys(votes.space, cell_km[:, None]))
+    ballots, ballot = number(votes.voter * len(cells) + cell)
     for_cell = group_sum(ballot, votes.odds, len(ballots))[ballot]
     vote = np.log1p(for_cell) * votes.share
     pull = vote * votes.odds / np.maximum(for_cell, 1e-300)
-    keys, row = number(votes.node << 32 | cell)
+    keys, row = number(votes.node * len(cells) + cell)
     centre = group_sum_rows(row, pull[:, None] * votes.space, len(keys))
-    return Tally(keys >> 32, group_sum(row, pull, len(keys)), centre), vote
+    return Tally(keys // len(cells), group_sum(row, pull, len(keys)), centre), vote
 
 
 def _best_cells(votes: Votes, cells: Shapes, prior: Shapes) -> Modes:
