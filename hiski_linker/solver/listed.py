@@ -6,13 +6,13 @@ Arrays over candidates have one more slot at the end, where padding reads and wr
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import partial
+from itertools import chain
 from operator import call
 
 import numpy as np
 
 from hiski_linker.parallel import run_all
-from hiski_linker.solver.arrays import Floats, Ints, group_softmax
+from hiski_linker.solver.arrays import Floats, group_softmax
 from hiski_linker.solver.potentials import MANY_PAIRS, Block, blocks
 from hiski_linker.solver.problem import Edges, Problem, Round
 from hiski_linker.solver.rules import Rule, safe_log
@@ -44,11 +44,8 @@ class _Blocks:
         if problem.pairs <= KEPT_PAIRS:
             self._kept = run_all(call, self._makers, side_by_side=problem.pairs > MANY_PAIRS)
 
-    def __len__(self) -> int:
-        return len(self._makers)
-
-    def __getitem__(self, number: int) -> Block:
-        return self._makers[number]() if self._kept is None else self._kept[number]
+    def __iter__(self) -> Iterator[Block]:
+        return map(call, self._makers) if self._kept is None else iter(self._kept)
 
 
 def _listen(problem: Problem, rule: Rule, belief: Floats) -> Iterator[Floats]:
@@ -60,7 +57,7 @@ def _listen(problem: Problem, rule: Rule, belief: Floats) -> Iterator[Floats]:
     while True:
         said = np.append(belief, 0).astype(np.float32)
         log_belief = np.append(log_prior, 0)
-        for block in (each[number] for each in types for number in range(len(each))):
+        for block in chain(*types):
             heard = rule.evidence(block.to_wide(said[block.narrow]))
             log_belief[block.wide] += block.sum_by_wide_item(heard, np.ones(len(heard)))
             heard = rule.evidence(block.to_narrow(said[block.wide][block.wide_of_edge]))
@@ -74,19 +71,13 @@ def _propagate(problem: Problem) -> Iterator[Floats]:
     log_belief = np.append(candidates.log_prior, -np.inf)
     free = None if problem.fixed is None else np.append(~problem.fixed[candidates.item], False)
     types = [_Blocks(problem, edges) for edges in problem.edges]
-    is_large = problem.pairs > MANY_PAIRS
     messages: dict[tuple[_Blocks, int], _Messages] = defaultdict(_Messages)
-
-    def send(of_type: _Blocks, forward: bool, number: int) -> tuple[Ints, Floats]:
-        block = of_type[number]
-        return messages[of_type, number].send(block, forward, of_type.edges.share, log_belief)
-
     while True:
         for forward, ordered in ((True, types), (False, types[::-1])):
             for of_type in ordered:
-                change, sends = np.zeros(len(log_belief)), partial(send, of_type, forward)
-                for rows, values in run_all(sends, range(len(of_type)), side_by_side=is_large):
-                    np.add.at(change, rows, values)
+                change, share = np.zeros(len(log_belief)), of_type.edges.share
+                for number, block in enumerate(of_type):
+                    messages[of_type, number].send(block, forward, share, log_belief, change)
                 log_belief += change if free is None else change * free
         yield _normalise(problem, log_belief)
 
@@ -99,9 +90,8 @@ class _Messages:
         self.to_narrow: Floats | float = 0.0
 
     def send(
-        self, block: Block, forward: bool, share: Floats | None, log_belief: Floats
-    ) -> tuple[Ints, Floats]:
-        """The candidates that hear them, and what that adds to their log beliefs."""
+        self, block: Block, forward: bool, share: Floats | None, log_belief: Floats, change: Floats
+    ) -> None:
         power = share[block.edges] if forward and share is not None else np.ones(len(block.edges))
         if forward == block.source_is_wide:
             wide = log_belief[block.wide]
@@ -109,10 +99,11 @@ class _Messages:
             cavity = wide[block.wide_of_edge] - self.to_wide
             cavity -= cavity.max(axis=1, keepdims=True)
             message = safe_log(block.to_narrow(np.exp(cavity)))
-            change, self.to_narrow = message - self.to_narrow, message
-            return block.narrow, change * power[block.edge_of_row]
-        cavity = log_belief[block.narrow] - self.to_narrow
-        cavity -= np.maximum.reduceat(cavity, block.starts[:-1])[block.edge_of_row]
-        message = safe_log(block.to_wide(np.exp(cavity.astype(np.float32))))
-        change, self.to_wide = message - self.to_wide, message
-        return block.wide.ravel(), block.sum_by_wide_item(change, power).ravel()
+            np.add.at(change, block.narrow, (message - self.to_narrow) * power[block.edge_of_row])
+            self.to_narrow = message
+        else:
+            cavity = log_belief[block.narrow] - self.to_narrow
+            cavity -= np.maximum.reduceat(cavity, block.starts[:-1])[block.edge_of_row]
+            message = safe_log(block.to_wide(np.exp(cavity.astype(np.float32))))
+            change[block.wide] += block.sum_by_wide_item(message - self.to_wide, power)
+            self.to_wide = message
