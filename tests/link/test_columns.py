@@ -10,6 +10,7 @@ from hiski_linker import InputError
 from hiski_linker.files.records.columns import choose_columns
 from hiski_linker.files.records.read import read_records
 from hiski_linker.files.tables.read import read_table
+from hiski_linker.files.tables.table import FEW_ROWS
 
 
 def table_of(header, *rows):
@@ -180,6 +181,18 @@ def test_a_ditto_mark_repeats_the_cell_above(mark):
     cells = [mark, "Wing", mark, f" {mark} ", None, mark, "Ketton", mark]
     found = [row.get("village") for row in places({"village": cells})]
     assert found == [None, "Wing", "Wing", "Wing", None, None, "Ketton", "Ketton"]
+
+
+@pytest.mark.parametrize("times", [1, FEW_ROWS])
+def test_a_long_file_is_read_as_a_short_one(times):
+    rows = ["1,Wing,Rutland", ",do.,Rutland", " , , ", " ,,Rutland", "2,Wing,", ",,", "3,Wing,do."]
+    Path("r.csv").write_text("\n".join(["no,village,parish", *rows * times]))
+    [file], found = read_records("r.csv", {})
+    wing, only_wing = ("Wing", "Rutland"), ("Wing", None)
+    of_rows = found["village", "parish"][file.sets[""].index].rows()
+    assert of_rows == [wing, wing, (None, "Rutland"), only_wing, only_wing] * times
+    assert sorted(found["records"]) == [times, 2 * times, 2 * times]
+    assert file.table.dropped == 2 * times
 
 
 def test_a_ditto_mark_in_a_cell_repeats_that_part():

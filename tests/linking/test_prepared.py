@@ -8,6 +8,7 @@ from hiski_linker import Gazetteer
 from hiski_linker.gazetteer.density import Density, closeness
 from hiski_linker.gazetteer.prepared import Prepared, prepare, prepare_into
 from hiski_linker.gazetteer.sites import Sites
+from hiski_linker.linking.geography.smoothing import smoothed
 from hiski_linker.linking.link import link_places
 from hiski_linker.linking.tables import PLACES
 from hiski_linker.solver.geometry import from_space, great_circle_km, to_space
@@ -53,6 +54,19 @@ def test_density_from_cells_is_near_the_sum_over_all_entries(middle):
     assert np.median(errors) < 0.05
     assert errors.max() < 0.2
     assert density.by_class(centres, scales_km, 3) @ weight == pytest.approx(found, rel=0.01)
+
+
+def test_bells_are_summed_at_many_points_as_at_few():
+    space, centres = scattered((52, 20), 3000, 100, 0), scattered((52, 20), 9000, 100, 1)
+    density, ones = Density.of(space, np.zeros(len(space), int)), np.ones(len(space))
+    for summed in (
+        lambda at: smoothed(space, ones, at, 3.0),
+        lambda at: density.at(ones, at, np.full(len(at), 3.0)),
+        lambda at: density.by_class(at, np.full(len(at), 3.0), 1)[:, 0],
+    ):
+        by_few = np.concatenate([summed(few) for few in np.split(centres, 45)])
+        assert (by_few > 0).mean() > 0.5
+        assert summed(centres) == pytest.approx(by_few)
 
 
 def test_a_saved_gazetteer_links_as_it_did_before(tmp_path):
