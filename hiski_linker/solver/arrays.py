@@ -117,7 +117,16 @@ def group_order(group: Ints, values: Floats) -> Ints:
     keys, bits = _packed(group, values), len(group).bit_length()
     if int(group.max(initial=0)) + 1 << 32 + bits >= 1 << 63:
         return keys.argsort(kind="stable")
-    return np.sort(keys << bits | np.arange(len(keys))) & (1 << bits) - 1  # several times as quick
+    return sorted_with_order(keys, bits)[1]
+
+
+def sorted_with_order(keys: Ints, bits: int) -> tuple[Ints, Ints]:
+    """For keys that leave so many bits free for their positions. Ties keep their order.
+
+    Values are sorted several times faster than `argsort` finds their positions.
+    """
+    packed = np.sort(keys << bits | np.arange(len(keys)))
+    return packed >> bits, packed & (1 << bits) - 1
 
 
 def group_rank(group: Ints, values: Floats) -> Ints:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hiski_linker.solver.arrays import Floats, Ints, group_sum, marked
+from hiski_linker.solver.arrays import Floats, Ints, group_sum, marked, sorted_with_order
 
 FEW_KEYS = 1000  # are sorted in less time than it takes to choose another way
 
@@ -19,9 +19,9 @@ def number(keys: Ints) -> tuple[Ints, Ints]:
         distinct, position = marked(keys, span).nonzero()[0], np.empty(span, np.int64)
         position[distinct] = np.arange(len(distinct))
         return distinct + least, position.take(keys)
-    if span << bits < 1 << 63:  # values are sorted several times faster than their positions
-        packed = np.sort(keys - least << bits | np.arange(count))
-        order, ordered = packed & (1 << bits) - 1, (packed >> bits) + least
+    if span << bits < 1 << 63:
+        ordered, order = sorted_with_order(keys - least, bits)
+        ordered += least
     else:
         ordered = keys[order := keys.argsort()]
     position, is_first = np.empty(count, np.int64), np.ones(count, bool)

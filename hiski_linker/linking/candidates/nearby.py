@@ -10,7 +10,7 @@ from hiski_linker.linking.candidates.spelling import NO_MATCHES, Matches
 from hiski_linker.linking.geography.prominence import Prominence
 from hiski_linker.linking.state import State, Task
 from hiski_linker.names.letters import Letters
-from hiski_linker.names.texts import Strings
+from hiski_linker.names.texts import Strings, in_batches
 from hiski_linker.parallel import run_all
 from hiski_linker.solver.arrays import Floats, Ints, Rows, frozen, group_sum, group_top, offsets_of
 from hiski_linker.solver.numbering import number
@@ -79,12 +79,11 @@ def search_circles(
         return NO_MATCHES
     asked, (centres, scales_km, channels) = _Keys(state.written.sound_keys), circles
 
-    def search(start: int) -> Ints:
-        part = slice(start, start + BATCH_CIRCLES)
+    def search(part: slice) -> Ints:
         near = surroundings(state.prominence, centres[part], scales_km[part], channels[part])
         return _similar(state, asked, near, members[part], MOST_FORMS)
 
-    return _as_matches(state.task, run_all(search, range(0, len(members), BATCH_CIRCLES)))
+    return _as_matches(state.task, in_batches(search, len(members), BATCH_CIRCLES))
 
 
 def search_among(state: State, near: Surroundings, nodes: Ints) -> Matches:

@@ -137,7 +137,7 @@ def _taken(earlier: _VillageLinks, asked: _VillageLinks) -> Floats:
     contested = np.flatnonzero(np.isin(asked.entry, earlier.entry))
     earlier = earlier.take(np.isin(earlier.entry, asked.entry))
     both = earlier.plus(asked.take(contested))
-    in_parish = number(both.entry << 32 | both.parish)[1].astype(np.int64)
+    in_parish = number(both.entry << 32 | both.parish)[1]
     anywhere, here, alike = (
         sum_alike(both.odds, key)[len(earlier.odds) :]
         for key in (both.entry, in_parish, in_parish << 32 | both.sound)

@@ -83,6 +83,7 @@ def new_seeds(state: State, weighed: Weighed, prior: Shapes, wanted: Bools) -> M
 def tally(votes: Votes, cell_km: Floats) -> tuple[Tally, Floats]:
     """Also the vote of each row's voter in its cell."""
     cells, cell = number(cell_keys(votes.space, cell_km[:, None]))
+    # Packed more tightly than by 32 bits, so that `number` can sort them the quick way.
     ballots, ballot = number(votes.voter * len(cells) + cell)
     for_cell = group_sum(ballot, votes.odds, len(ballots))[ballot]
     vote = np.log1p(for_cell) * votes.share
